@@ -1,14 +1,18 @@
 import { availableParallelism } from "node:os";
-import { defineConfig } from "vitest/config";
+import { configDefaults, defineConfig } from "vitest/config";
 import { OPTIMISE_WASM_LATE } from "./test/support/node-flags.ts";
 
-export default defineConfig({
+const SLOW = "{packages,apps,test}/**/*.slow.test.ts";
+
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ["{packages,apps,test}/**/*.test.ts"],
+    ...(mode === "slow"
+      ? { include: [SLOW] }
+      : { include: ["{packages,apps,test}/**/*.test.ts"], exclude: [...configDefaults.exclude, SLOW] }),
     // Much of the time is spent waiting on other processes, so the default of one core held back would idle.
     maxWorkers: availableParallelism() + 1,
     execArgv: [OPTIMISE_WASM_LATE],
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },
-});
+}));
