@@ -12,6 +12,8 @@ export default defineConfig(({ mode }) => ({
     // Much of the time is spent waiting on other processes, so the default of one core held back would idle.
     maxWorkers: availableParallelism() + 1,
     execArgv: [OPTIMISE_WASM_LATE],
+    // Tracked changes carry the local time.
+    env: { TZ: "UTC" },
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

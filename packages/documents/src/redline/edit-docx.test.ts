@@ -27,7 +27,7 @@ describe("wording", () => {
         ],
       },
     ]);
-    expect(partOf(bytes)).toContain('w:author="Us" w:date="2026-03-01T09:30:00Z"');
+    expect(partOf(bytes)).toMatch(/w:author="Us" w:date="[^"]+" w16du:dateUtc="2026-03-01T09:30:00Z"/);
   });
 
   test("a change inside a word or an amount replaces the whole of it, across runs", () => {
@@ -264,7 +264,9 @@ describe("the file", () => {
     const { bytes } = edit(contract, "cheque", "card");
     expect(edit(contract, "cheque", "card").bytes).toEqual(bytes);
     const [before = "", after = ""] = partOf(contract).split(run("by cheque."));
-    expect(partOf(bytes).startsWith(before) && partOf(bytes).endsWith(after)).toBe(true);
+    // The root also declares the namespace of the UTC time.
+    const edited = partOf(bytes).replace(/ xmlns:w16du="[^"]*"| mc:Ignorable="w16du"/g, "");
+    expect(edited.startsWith(before) && edited.endsWith(after)).toBe(true);
   });
 
   test("a file in UTF-16 with other prefixes is edited like any other", () => {

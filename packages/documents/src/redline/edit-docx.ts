@@ -33,7 +33,7 @@ const COMPOUND_FILE = "d0cf11e0";
 
 /**
  * Makes the edits as tracked changes. Each `oldText` is looked up in the document as given, and must occur once.
- * All edits are made or none is, and the same arguments always give the same bytes.
+ * All edits are made or none is, and the same arguments give the same bytes in one time zone.
  */
 export function editDocx(
   bytes: Uint8Array,

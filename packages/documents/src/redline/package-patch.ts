@@ -4,6 +4,7 @@ import { escapeXml, RELATIONSHIP_NAMESPACE, WORD_NAMESPACE, XML_HEADER } from ".
 import { parseXml, type XmlElement } from "../xml.ts";
 import { openZip } from "../zip.ts";
 import { refusal } from "./refusal.ts";
+import { declareUtc, UTC_DECLARATIONS } from "./revision-time.ts";
 import { type Revisions, runXml } from "./revisions.ts";
 import { writeZip } from "./write-zip.ts";
 import { XmlPatch } from "./xml-source.ts";
@@ -26,7 +27,7 @@ export class PackagePatch {
     this.#package = wordPackage;
   }
 
-  /** The patch of a part in WordprocessingML, where our markup may use the prefix `w`. */
+  /** The patch of a part in WordprocessingML, where our markup may use the prefixes `w` and `w16du`. */
   story(path: string): XmlPatch {
     const isNew = !this.#patches.has(path);
     const patch = this.#patch(path);
@@ -37,6 +38,7 @@ export class PackagePatch {
     } else if (isNew && bound !== namespaceOf(root)) {
       throw refusal("Its XML is of an unusual kind. Open and save it in Word, then try again.");
     }
+    if (isNew) declareUtc(root, patch);
     return patch;
   }
 
@@ -78,7 +80,10 @@ export class PackagePatch {
     const dangling = this.#package.relationships(main.path).find(({ type }) => type === "comments");
     let path = dangling?.path ?? posix.join(posix.dirname(main.path), "comments.xml");
     while (zip.has(path)) path = path.replace(/\.xml$/, "1.xml");
-    this.#added.set(path, `${XML_HEADER}<w:comments xmlns:w="${escapeXml(namespace)}">${comments}</w:comments>`);
+    this.#added.set(
+      path,
+      `${XML_HEADER}<w:comments xmlns:w="${escapeXml(namespace)}" ${UTC_DECLARATIONS}>${comments}</w:comments>`,
+    );
     const types = this.#package.part("[Content_Types].xml").root;
     if (!types.elements("Override").some((override) => override.attribute("PartName") === `/${path}`)) {
       this.#appendTo(

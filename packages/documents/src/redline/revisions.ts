@@ -2,6 +2,7 @@ import { LINE_BREAK } from "../docx/model.ts";
 import type { Part } from "../docx/word-package.ts";
 import { escapeXml } from "../write/xml-text.ts";
 import type { NewRun } from "./plan.ts";
+import { timeAttributes } from "./revision-time.ts";
 
 /** An `r:id` names a relationship and must stay. */
 const ID = /((?<!\br):id\s*=\s*["'])(\d+)/g;
@@ -16,7 +17,7 @@ export class Revisions {
 
   constructor(parts: Part[], author: string, date: Date) {
     for (const { root } of parts) for (const match of root.scope.source.matchAll(ID)) this.#taken.add(Number(match[2]));
-    this.#signature = `w:author="${escapeXml(author)}" w:date="${date.toISOString().replace(/\.\d+/, "")}"`;
+    this.#signature = `w:author="${escapeXml(author)}" ${timeAttributes(date)}`;
   }
 
   freshId(): number {

@@ -1,6 +1,7 @@
 import type { ExtractedDocument } from "../../document.ts";
 import { DocumentError } from "../../document-error.ts";
 import { extractDocument } from "../../extract.ts";
+import { addUtcTimes, clockTime } from "../../redline/revision-time.ts";
 import { paragraphsToDocx } from "../markdown/markdown-to-docx.ts";
 import { passagesOf } from "./compare-drafts.ts";
 import { isTracked, linesOf, withNumber } from "./passages.ts";
@@ -58,11 +59,12 @@ async function verifiedRedline(
 ): Promise<Uint8Array | undefined> {
   return withEngine(async (engine) => {
     try {
-      const redline = await engine.docxDiffCompare(original.bytes, revised.bytes, {
+      const compared = await engine.docxDiffCompare(original.bytes, revised.bytes, {
         authorForRevisions: author,
-        dateTimeForRevisions: date.toISOString().replace(/\.\d+/, ""),
+        dateTimeForRevisions: clockTime(date),
         preAcceptInputRevisions: true,
       });
+      const redline = addUtcTimes(compared, revised.name, author, date);
       const faithful =
         (await reads(await engine.docxDiffAcceptRevisions(redline), revised)) &&
         (await reads(await engine.docxDiffRejectRevisions(redline), original));
