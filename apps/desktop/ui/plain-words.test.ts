@@ -1,22 +1,28 @@
-import { SERVER_ERRORS } from "@junior-sealed/protocol";
+import { JuniorError, remedySchema, SERVER_ERRORS, serverError } from "@junior-sealed/protocol";
 import { expect, test } from "vitest";
 import { plainWords, roughly } from "./plain-words.ts";
 
-test("no refusal from the server sends a lawyer to a terminal", () => {
-  for (const [code, [, message]] of Object.entries(SERVER_ERRORS))
-    expect(plainWords({ code, message })).toMatch(/^(?!.*(?:junior-sealed|JUNIOR_|--))[A-Z].*\.$/);
+test("no refusal from the server, and no remedy, sends a lawyer to a terminal", () => {
+  const kinds = remedySchema.unwrap().unwrap().shape.kind.options;
+  const errors = [
+    ...Object.keys(SERVER_ERRORS).map(serverError),
+    ...kinds.map((kind) => new JuniorError("internal", "It failed.", kind)),
+  ];
+  for (const error of errors) expect(plainWords(error)).toMatch(/^(?!.*(?:junior-sealed|[A-Z]_[A-Z]|--))[A-Z].*\.$/);
 });
 
-test("a message keeps its cause and its next step when its command or variable goes", () => {
-  const reworded = (message: string): string => plainWords({ code: "other", message });
-  expect(reworded("ANTHROPIC_API_KEY is not set. Check JUNIOR_MODEL_URL.")).toBe(
-    "The API key is not set. Check the model's address.",
+test("the terminal and the app word one remedy differently, and neither rewrites the cause", () => {
+  const error = new JuniorError("folder_not_found", "It is no longer at /JUNIOR_HOME.", "choose-moved-folder");
+  expect(error.message).toBe(
+    "It is no longer at /JUNIOR_HOME. Attach it again where it is now, with --folder or in the app.",
   );
-  expect(
-    reworded(
-      "It has vanished. Tell your administrator; if they restored a backup, run `junior-sealed restore accept`.",
-    ),
-  ).toBe("It has vanished. Tell your administrator.");
+  expect(plainWords(error)).toBe("It is no longer at /JUNIOR_HOME. Choose it again where it is now.");
+});
+
+test("an error from an earlier or a later version is shown by its message", () => {
+  const message = "It failed. Try again.";
+  for (const stored of [undefined, { kind: "not-invented-yet", cause: "It failed." }])
+    expect(plainWords({ message, remedy: remedySchema.parse(stored) })).toBe(message);
 });
 
 test("time left is rounded to its largest unit", () => {

@@ -1,35 +1,47 @@
-// The agent's messages also serve the command line. Here they lose their commands and variables.
+// The app's own words for errors, counts and times.
 import type { Problem } from "@junior-sealed/agent";
+import type { RemedyKind } from "@junior-sealed/protocol";
 
-const BY_CODE: Record<string, string> = {
-  model_not_configured: "No model is set, so questions cannot be answered yet. You can still read, search and compare.",
-  no_folder: "This Conversation has no folder. Choose one first.",
-  awaiting_device:
-    "This Conversation's folder is on another device. Carry on there, or choose this computer's own copy of it.",
-  conversation_not_found: "There is no such Conversation. Choose another from the list.",
-  recovery_key_unseen: "Save your recovery key before you add a device.",
-  already_set_up: "This computer is already set up. Open Junior Sealed again to unlock it.",
+const NEXT_STEPS: Record<RemedyKind, string> = {
+  "set-up": "Open Junior Sealed again to set it up.",
+  "use-another-home": "Open Junior Sealed again to unlock it.",
+  "check-home": "Check that the app's data folder is one that you can write to.",
+  "avoid-home": "Choose a folder that holds only the documents to work on.",
+  "give-passphrase": "Enter a passphrase.",
+  "use-https": "Use its https:// address.",
+  recover: "Otherwise, use your recovery key.",
+  "save-recovery-key": "Save your recovery key before you add a device.",
+  "replace-recovery-key": "If you still have it, you can replace it in Settings.",
+  "accept-restore": "If your administrator restored a backup, you can accept the loss once they confirm it.",
+  "read-about-restore": "Ask whether they restored a backup.",
+  "set-up-afresh": "If they restored a backup, set this computer up afresh, and revoke every lost device again.",
+  "restore-or-set-up":
+    "If your administrator restored a backup, accept it on a device that is older than the backup. If they reset your account, move the app's data folder away and set up again.",
+  "list-devices": "Choose another from the list.",
+  "list-conversations": "Choose another from the list.",
+  "list-approvals": "Look at the Conversation again to see what still waits.",
+  "list-rules": "It may have been removed already.",
+  "choose-folder": "Choose one first.",
+  "choose-own-copy": "Carry on there, or choose this computer's own copy of it.",
+  "choose-moved-folder": "Choose it again where it is now.",
+  "test-sandbox": "Settings shows whether commands can run.",
+  "choose-model": "Questions cannot be answered yet, but you can still read, search and compare.",
+  "choose-own-model": "Ask your administrator, or choose your own in Settings.",
+  "use-team-model": "Choose your team's model in Settings.",
+  "complete-model": "Fill them in under Settings.",
+  "check-model-name": "Check the model's name and address in Settings; with Ollama, pull the model first.",
+  "check-model-or-restart": "Check the model's name in Settings, or start a new conversation.",
+  "check-model-address": "Check the model's address in Settings, and any proxy.",
+  "use-final-address": "Enter the final address in Settings.",
+  "check-model-running": "Check the network and the model's address, and that the model is running.",
+  "trust-model-certificate":
+    "Check the model's address. If your firm has its own certificate authority, this computer must trust it.",
+  "set-model-window": "Start a new conversation, or enter the model's real context window in Settings.",
 };
 
-const REWORDINGS: [RegExp, string][] = [
-  [/, with --folder or in the app| with --folder or in the app/g, ""],
-  [/, or pass --allow-http[^.]*|,? or set JUNIOR_ALLOW_HTTP[^.]*/g, ""],
-  [/Unset JUNIOR_MODEL, or remove the model in the app's settings, to use it/, "Choose your team's model in Settings"],
-  [/does not open the vault/, "is not right"],
-  [/ with `junior-sealed init --recover`/, ""],
-  [/(?:; if| If) [^.;]*run `junior-sealed restore accept`/, ""],
-  [/ ?[^.]*`junior-sealed [^`]*`[^.]*\./g, ""],
-  [/\b(?:JUNIOR_MODEL_KEY|[A-Z_]+_API_KEY)\b/g, "the API key"],
-  [/\bJUNIOR_MODEL_URL\b/g, "the model's address"],
-  [/\bJUNIOR_MODEL_CONTEXT\b/g, "the context window"],
-  [/\bJUNIOR_MODEL\b/g, "the model's name"],
-  [/ \(JUNIOR_HOME\)/g, ""],
-  [/\bJUNIOR_HOME\b/g, "the app's data folder"],
-];
-
-export function plainWords({ code, message }: Problem): string {
-  const reworded = REWORDINGS.reduce((text, [pattern, words]) => text.replace(pattern, words), message);
-  return BY_CODE[code] ?? reworded.replace(/(^|\. )the /g, "$1The ");
+/** An error with no remedy, such as one that an earlier version stored, has its next step in its message. */
+export function plainWords({ message, remedy }: Omit<Problem, "code">): string {
+  return remedy ? `${remedy.cause} ${NEXT_STEPS[remedy.kind]}` : message;
 }
 
 export const isOffline = (problem: Problem | undefined): boolean =>

@@ -134,7 +134,7 @@ describe("retries", () => {
   });
 
   test("waits double, and differ from one device to the next", () => {
-    const failure = { code: "model_unavailable", message: "", remedy: "wait" } as const;
+    const failure = { code: "model_unavailable", message: "", recovery: "wait" } as const;
     for (const [index, longest] of [1000, 2000, 4000, 8000].entries()) {
       const waits = Array.from({ length: 50 }, () => retryWaitMs(failure, index + 1, 1000) ?? 0);
       expect(waits.filter((wait) => wait < longest / 2 || wait > longest)).toEqual([]);

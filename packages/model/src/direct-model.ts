@@ -44,8 +44,8 @@ export function createDirectModel(
       if ("reply" in outcome) return outcome.reply;
       const { failure, text } = outcome;
       if (signal?.aborted) return cancelledReply(text);
-      if (text) return failedReply(text, failure.remedy ? INTERRUPTED : failure);
-      if (failure.remedy === "drop-reasoning" && hasReasoning(messages)) {
+      if (text) return failedReply(text, failure.recovery ? INTERRUPTED : failure);
+      if (failure.recovery === "drop-reasoning" && hasReasoning(messages)) {
         // A signature is tied to one model, account or prefix. Losing old reasoning beats losing the Conversation.
         messages = withoutReasoning(messages);
         continue;

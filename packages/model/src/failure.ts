@@ -1,22 +1,23 @@
-import type { ModelErrorCode } from "@junior-sealed/protocol";
+import { errorWords, type ModelErrorCode, type Remedy, type RemedyKind } from "@junior-sealed/protocol";
 
 /** Why an attempt failed. The message is always one of ours: a provider's text can echo the prompt. */
 export interface Failure {
   code: ModelErrorCode;
   message: string;
+  remedy?: Remedy;
   /** What may help: asking again after a wait, or asking again without the earlier reasoning. */
-  remedy?: "wait" | "drop-reasoning";
+  recovery?: "wait" | "drop-reasoning";
   retryAfterMs?: number;
 }
 
 export const INCOMPLETE_SETTINGS: Failure = {
   code: "model_not_configured",
-  message: "The model has no API key or no address. Set the provider's key, or JUNIOR_MODEL_URL for your own server.",
+  ...errorWords("The model has no API key or no address.", "complete-model"),
 };
 export const INTERRUPTED: Failure = {
   code: "model_interrupted",
   message: "The model's reply broke off before its end. Ask it to continue.",
-  remedy: "wait",
+  recovery: "wait",
 };
 export const STALLED: Failure = {
   code: "model_interrupted",
@@ -24,12 +25,12 @@ export const STALLED: Failure = {
 };
 export const NOT_A_STREAM: Failure = {
   code: "model_rejected",
-  message: "The model's address answered with something other than a reply. Check JUNIOR_MODEL_URL and any proxy.",
+  ...errorWords("The model's address answered with something other than a reply.", "check-model-address"),
 };
 export const UNSENDABLE: Failure = {
   code: "model_rejected",
   message: "This conversation could not be put in the form that the model needs. Start a new conversation.",
-  remedy: "drop-reasoning",
+  recovery: "drop-reasoning",
 };
 
 const CONTEXT_OVERFLOW = new RegExp(
@@ -51,13 +52,17 @@ const STALE_REASONING = /signature|thinking|reasoning|encrypted.content/i;
 
 /** A provider's refusal. `detail` is its own text, which is only matched and never kept. */
 export function refusal(status: number, detail: string): Failure {
-  const failure = (code: ModelErrorCode, cause: string, nextStep: string, remedy?: Failure["remedy"]): Failure => ({
+  const failure = (code: ModelErrorCode, cause: string, nextStep: string, recovery?: Failure["recovery"]): Failure => ({
     code,
     message: `${cause} (HTTP ${status}). ${nextStep}`,
-    remedy,
+    recovery,
+  });
+  const remedied = (code: ModelErrorCode, cause: string, kind: RemedyKind): Failure => ({
+    code,
+    ...errorWords(`${cause} (HTTP ${status}).`, kind),
   });
   if (status < 400) {
-    return failure("model_rejected", "The model's address redirects", "Set JUNIOR_MODEL_URL to the final address.");
+    return remedied("model_rejected", "The model's address redirects", "use-final-address");
   }
   if (status === 402 || OUT_OF_CREDIT.test(detail)) {
     return failure("model_rejected", "The provider account is out of credit", "Check its billing and spending limit.");
@@ -66,8 +71,7 @@ export function refusal(status: number, detail: string): Failure {
     return failure("model_rate_limited", "The provider's rate limit was reached", "Try again shortly.", "wait");
   }
   if (status === 413 || CONTEXT_OVERFLOW.test(detail)) {
-    const nextStep = "Start a new conversation, or set JUNIOR_MODEL_CONTEXT to the model's real context window.";
-    return failure("model_context_overflow", "The conversation is too long for the model", nextStep);
+    return remedied("model_context_overflow", "The conversation is too long for the model", "set-model-window");
   }
   if (status < 500 && NO_RETENTION_ROUTE.test(detail)) {
     const nextStep = "Choose another model, or check that your Gateway plan includes it.";
@@ -81,8 +85,7 @@ export function refusal(status: number, detail: string): Failure {
     );
   }
   if (status === 404) {
-    const nextStep = "Check JUNIOR_MODEL and JUNIOR_MODEL_URL; with Ollama, pull the model first.";
-    return failure("model_not_found", "The provider has no such model", nextStep);
+    return remedied("model_not_found", "The provider has no such model", "check-model-name");
   }
   if (NO_TOOLS.test(detail)) {
     const nextStep = "Choose one that can, or turn on tool calling in the model server.";
@@ -91,9 +94,8 @@ export function refusal(status: number, detail: string): Failure {
   if (status >= 500 || status === 408 || status === 409) {
     return failure("model_unavailable", "The provider is overloaded or down", "Try again in a few minutes.", "wait");
   }
-  const nextStep = "Check JUNIOR_MODEL, or start a new conversation.";
-  const remedy = STALE_REASONING.test(detail) ? "drop-reasoning" : undefined;
-  return failure("model_rejected", "The provider refused the request", nextStep, remedy);
+  const recovery = STALE_REASONING.test(detail) ? "drop-reasoning" : undefined;
+  return { ...remedied("model_rejected", "The provider refused the request", "check-model-or-restart"), recovery };
 }
 
 /** No answer came at all. */
@@ -102,15 +104,13 @@ export function connectionFailure(error: unknown): Failure {
   if (/CERT|SSL|TLS|UNABLE_TO_VERIFY/.test(code)) {
     return {
       code: "model_unreachable",
-      message:
-        "No trusted connection to the model could be made. Check JUNIOR_MODEL_URL; " +
-        "for a company's own certificate authority, set NODE_EXTRA_CA_CERTS.",
+      ...errorWords("No trusted connection to the model could be made.", "trust-model-certificate"),
     };
   }
   return {
     code: "model_unreachable",
-    message: "The model could not be reached. Check the network and JUNIOR_MODEL_URL, and that the model is running.",
-    remedy: "wait",
+    ...errorWords("The model could not be reached.", "check-model-running"),
+    recovery: "wait",
   };
 }
 

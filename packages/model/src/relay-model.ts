@@ -49,7 +49,7 @@ function refusedReply(error: unknown): ModelReply {
   if (!(error instanceof JuniorError)) throw error;
   const code = MODEL_ERROR_CODES.find((modelCode) => modelCode === error.code);
   if (!code) throw error;
-  return failedReply("", { code, message: error.message });
+  return failedReply("", { code, message: error.message, remedy: error.remedy });
 }
 
 async function readReply({ body }: Response, stallMs: number, options: ReplyOptions): Promise<ModelReply> {

@@ -46,7 +46,9 @@ export function relayResponse(model: Model, request: ModelRequest, options: Rela
     await Promise.allSettled([(async () => onReply?.(reply))()]);
     clearInterval(keepAlive);
     signal?.removeEventListener("abort", stop);
-    frames.push({ type: "reply", reply });
+    // The remedy is for whoever set the model up, and only the message says so.
+    const error = reply.error && { code: reply.error.code, message: reply.error.message };
+    frames.push({ type: "reply", reply: { ...reply, error } });
   }
 
   void run();

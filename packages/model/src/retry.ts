@@ -7,7 +7,7 @@ const LONGEST_WAIT_MS = 60_000;
 /** How long to wait after failed attempt number `attempt` (from 1), or undefined to give up. */
 export function retryWaitMs(failure: Failure, attempt: number, firstWaitMs: number): number | undefined {
   const asked = failure.retryAfterMs ?? 0;
-  if (failure.remedy !== "wait" || attempt > MAX_RETRIES || asked > LONGEST_WAIT_MS) return undefined;
+  if (failure.recovery !== "wait" || attempt > MAX_RETRIES || asked > LONGEST_WAIT_MS) return undefined;
   // The jitter keeps a team's devices from all coming back at the same moment.
   const backoff = firstWaitMs * 2 ** (attempt - 1) * (0.5 + Math.random() / 2);
   return Math.ceil(failure.retryAfterMs === undefined ? backoff : asked * (1 + Math.random() / 10));

@@ -1,4 +1,4 @@
-import type { ModelErrorCode, ModelReply } from "@junior-sealed/protocol";
+import type { ModelReply } from "@junior-sealed/protocol";
 
 /** A reply that the user stopped, with the text that had arrived. */
 export function cancelledReply(text: string): ModelReply {
@@ -10,6 +10,6 @@ export function cancelledReply(text: string): ModelReply {
 }
 
 /** A reply that failed, with the text that had arrived. */
-export function failedReply(text: string, { code, message }: { code: ModelErrorCode; message: string }): ModelReply {
-  return { ...cancelledReply(text), finish: "failed", error: { code, message } };
+export function failedReply(text: string, { code, message, remedy }: NonNullable<ModelReply["error"]>): ModelReply {
+  return { ...cancelledReply(text), finish: "failed", error: { code, message, ...(remedy && { remedy }) } };
 }

@@ -1,4 +1,5 @@
 import type { ModelErrorCode } from "./model.ts";
+import { errorWords, type Remedy, type RemedyKind } from "./remedy.ts";
 import { SERVER_ERRORS, type ServerErrorCode } from "./server-errors.ts";
 import type { ToolErrorCode } from "./tools.ts";
 
@@ -46,20 +47,42 @@ export type ErrorCode =
   | "cancelled"
   | "internal";
 
-/** A failure that a user can act on: a stable code, and a message with the cause and the next step. */
+/** A failure as it may be shown, printed, stored or returned. */
+export interface Problem {
+  code: string;
+  /** The cause and the next step, as the command line words it. */
+  message: string;
+  /** Present when the next step differs between front ends, each of which words it for itself. */
+  remedy?: Remedy;
+}
+
+/**
+ * A failure that a user can act on. Where the next step is the same in every front end, it ends `cause`.
+ *
+ * @example new JuniorError("no_folder", "This Conversation has no folder.", "choose-folder")
+ */
 export class JuniorError extends Error {
   override name = "JuniorError";
   readonly code: ErrorCode;
+  readonly remedy: Remedy | undefined;
 
-  constructor(code: ErrorCode, message: string) {
+  constructor(code: ErrorCode, cause: string, kind?: RemedyKind) {
+    const { message, remedy } = errorWords(cause, kind);
     super(message);
     this.code = code;
+    this.remedy = remedy;
+  }
+
+  /** The error for a failure that arrived as data. */
+  static from({ code, message, remedy }: Problem & { code: ErrorCode }): JuniorError {
+    return new JuniorError(code, remedy?.cause ?? message, remedy?.kind);
   }
 }
 
 /** One of the server's refusals, in its fixed words. */
 export function serverError(code: ServerErrorCode): JuniorError {
-  return new JuniorError(code, SERVER_ERRORS[code][1]);
+  const [, cause, kind] = SERVER_ERRORS[code];
+  return new JuniorError(code, cause, kind);
 }
 
 /** Whether `error` is ours and has one of these codes. */

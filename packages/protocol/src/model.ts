@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { remedySchema } from "./remedy.ts";
 
 export const MODEL_ERROR_CODES = [
   "model_not_configured",
@@ -78,7 +79,7 @@ export const modelReplySchema = z.object({
   /** `inputTokens` counts the whole prompt, cached or not. Zero when the provider gave no count. */
   usage: z.object({ inputTokens: z.int().nonnegative(), outputTokens: z.int().nonnegative() }),
   /** Present when `finish` is `failed`. The message is ours, never the provider's, which can echo the prompt. */
-  error: z.object({ code: z.enum(MODEL_ERROR_CODES), message: z.string() }).optional(),
+  error: z.object({ code: z.enum(MODEL_ERROR_CODES), message: z.string(), remedy: remedySchema }).optional(),
 });
 export type ModelReply = z.infer<typeof modelReplySchema>;
 

@@ -8,6 +8,7 @@ import {
   modeSchema,
   proposalSchema,
   quotationSchema,
+  remedySchema,
   timeSchema,
   toolOutputSchema,
 } from "@junior-sealed/protocol";
@@ -70,7 +71,7 @@ export const CONTENT_SCHEMAS = {
   /** The summary stands for all that entered the model's context up to `through`. */
   compaction: z.object({ after, through: countSchema, summary: z.string() }),
   turn_completed: z.object({ after }),
-  turn_failed: z.object({ after, error: z.object({ code: z.string(), message: z.string() }) }),
+  turn_failed: z.object({ after, error: z.object({ code: z.string(), message: z.string(), remedy: remedySchema }) }),
 } as const satisfies Record<EventType, z.ZodType>;
 
 export type Content<T extends EventType> = z.infer<(typeof CONTENT_SCHEMAS)[T]>;

@@ -83,7 +83,11 @@ function modelStep({ direct, reply, steps }: Turn): Step {
     case "cancelled":
       return fail("cancelled", "cancelled", "Stopped.");
     case "failed":
-      return fail("model", reply.error?.code ?? "model_unavailable", reply.error?.message ?? "The model failed.");
+      return {
+        kind: "fail",
+        reason: "model",
+        error: reply.error ?? { code: "model_unavailable", message: "The model failed." },
+      };
     case "length":
       return fail(
         "model",

@@ -1,5 +1,5 @@
 // History as a person reads it. It needs no earlier events, so it also works on the newest page alone.
-import type { Proposal, Quotation, Stub } from "@junior-sealed/protocol";
+import type { Proposal, Quotation, Remedy, Stub } from "@junior-sealed/protocol";
 import type { CallRef, CallResult } from "./content.ts";
 import type { HistoryEvent } from "./history-event.ts";
 import { textOf } from "./state.ts";
@@ -16,7 +16,7 @@ export type TranscriptItem = { seq: number; deviceId: string; time: number } & (
   | { kind: "user"; text: string }
   | { kind: "assistant"; text: string; model: string; quotations: Quotation[] }
   | ToolItem
-  | { kind: "notice"; text: string; code?: string }
+  | { kind: "notice"; text: string; code?: string; remedy?: Remedy }
 );
 
 export function transcriptOf(events: readonly HistoryEvent[]): TranscriptItem[] {
@@ -33,7 +33,7 @@ export function transcriptOf(events: readonly HistoryEvent[]): TranscriptItem[] 
       tools.set(keyOf({ eventHash, index }), item);
       items.push(item);
     };
-    const notice = (text: string, code?: string): number => items.push({ ...at, kind: "notice", text, code });
+    const notice = (text: string): number => items.push({ ...at, kind: "notice", text });
     if (event.content === null) {
       notice("An entry that could not be opened was cleared here, with the owner's consent.");
       continue;
@@ -61,7 +61,8 @@ export function transcriptOf(events: readonly HistoryEvent[]): TranscriptItem[] 
     } else if (event.type === "history_restored") {
       notice("The server was restored from a backup, and the messages that followed here were lost.");
     } else if (event.type === "turn_failed") {
-      notice(event.content.error.message, event.content.error.code);
+      const { message: text, ...error } = event.content.error;
+      items.push({ ...at, kind: "notice", text, ...error });
     }
   }
   return items;

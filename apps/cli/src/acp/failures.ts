@@ -11,8 +11,8 @@ const RPC_CODES: Record<string, number> = {
   conversation_expired: NOT_FOUND,
 };
 
-export function requestError({ code, message }: Problem): RequestError {
-  return new RequestError(RPC_CODES[code] ?? INTERNAL, message, { code });
+export function requestError({ code, message, remedy }: Problem): RequestError {
+  return new RequestError(RPC_CODES[code] ?? INTERNAL, message, { code, ...(remedy && { remedy }) });
 }
 
 /** The SDK would pass on any error's words, and editors log them. A library's error can quote a document. */

@@ -66,7 +66,7 @@ export const Item = memo(function Item({ item, found, working, last }: ItemProps
   // The newest failure is shown below the transcript instead, with what to do about it.
   if (item.kind === "notice" && item.code && last) return null;
   if (item.kind === "notice")
-    return <p className="item aside">{item.code ? plainWords({ code: item.code, message: item.text }) : item.text}</p>;
+    return <p className="item aside">{plainWords({ message: item.text, remedy: item.remedy })}</p>;
   return (
     <article className={className} aria-label={item.kind === "user" ? "You" : "Junior Sealed"}>
       {item.kind === "user" ? <p className="bubble">{item.text}</p> : <Reply item={item} />}

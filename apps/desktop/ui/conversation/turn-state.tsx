@@ -45,7 +45,8 @@ export function TurnState({ overview, activity, last, forTable }: TurnStateProps
   if (activity.running) return forTable ? null : <Running {...activity} />;
   const resume = (label: string): ReactNode =>
     !forTable && <Button onClick={() => action.run(() => call("resume", { id }))}>{label}</Button>;
-  const failure = last?.kind === "notice" && last.code ? { code: last.code, message: last.text } : undefined;
+  const failure =
+    last?.kind === "notice" && last.code ? { code: last.code, message: last.text, remedy: last.remedy } : undefined;
 
   function standing(): ReactNode {
     if (turn === "awaiting_approval" && approval)

@@ -1,4 +1,10 @@
-import { isServerErrorCode, JuniorError, SERVER_ERRORS, type ServerErrorCode } from "@junior-sealed/protocol";
+import {
+  isServerErrorCode,
+  JuniorError,
+  SERVER_ERRORS,
+  type ServerErrorCode,
+  serverError,
+} from "@junior-sealed/protocol";
 import { databaseFailure } from "@junior-sealed/server-store";
 
 export class RateLimited extends JuniorError {
@@ -34,7 +40,8 @@ export function describeFailure(error: unknown): Failure {
 }
 
 export function refusal(code: ServerErrorCode, headers: Record<string, string> = {}): Response {
-  const [status, message] = SERVER_ERRORS[code];
+  const [status] = SERVER_ERRORS[code];
+  const { message } = serverError(code);
   return new Response(JSON.stringify({ error: { code, message } }), {
     status,
     headers: { "content-type": "application/json", ...headers },

@@ -3,7 +3,7 @@ import { createServer, type ServerResponse, STATUS_CODES } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import type { Duplex } from "node:stream";
 import { getRequestListener } from "@hono/node-server";
-import { JuniorError, SERVER_ERRORS, type ServerErrorCode } from "@junior-sealed/protocol";
+import { JuniorError, SERVER_ERRORS, type ServerErrorCode, serverError } from "@junior-sealed/protocol";
 import { refusal } from "./failures.ts";
 import type { App } from "./guards.ts";
 
@@ -35,7 +35,8 @@ export interface ListenOptions {
 /** For what never became a request. Node's own answer has no body, so it would explain nothing. */
 function rawRefusal({ code: cause }: NodeJS.ErrnoException): string {
   const code = NODE_REFUSALS[cause ?? ""] ?? "invalid_request";
-  const [status, message] = SERVER_ERRORS[code];
+  const [status] = SERVER_ERRORS[code];
+  const { message } = serverError(code);
   const body = JSON.stringify({ error: { code, message } });
   const headers = `connection: close\r\ncontent-type: application/json\r\ncontent-length: ${Buffer.byteLength(body)}`;
   return `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}\r\n\r\n${body}`;

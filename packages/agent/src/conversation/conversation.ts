@@ -208,10 +208,7 @@ export class Conversation {
   async removeRule(seq: number): Promise<void> {
     const { rules, settings } = stateOf(this.events);
     if (!rules.some((rule) => rule.seq === seq)) {
-      throw new JuniorError(
-        "approval_not_found",
-        "This Conversation has no such rule. List them with `junior-sealed approvals rules ID`.",
-      );
+      throw new JuniorError("approval_not_found", "This Conversation has no such rule.", "list-rules");
     }
     await this.#saveSettings({ removedRules: [...settings.removedRules, seq] });
   }

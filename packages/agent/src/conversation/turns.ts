@@ -147,7 +147,8 @@ async function recordAnswer(host: TurnHost, run: TurnRun, approvalId: string, de
   if (!call?.approval || pendingApproval(host)?.id !== approvalId) {
     throw new JuniorError(
       "approval_not_found",
-      "That approval has been answered, has expired or does not exist. List those that wait with `junior-sealed approvals`.",
+      "That approval has been answered, has expired or does not exist.",
+      "list-approvals",
     );
   }
   if (call.approval.deviceId !== run.deviceId) {
@@ -186,9 +187,6 @@ export function answerOnly(host: TurnHost, approvalId: string, decision: Decisio
 
 export function noFolder(onAnotherDevice: boolean): JuniorError {
   return onAnotherDevice
-    ? new JuniorError(
-        "awaiting_device",
-        "This Conversation's folder is on another device. Work there, or attach this device's own copy with --folder or in the app.",
-      )
-    : new JuniorError("no_folder", "This Conversation has no folder. Choose one with --folder or in the app.");
+    ? new JuniorError("awaiting_device", "This Conversation's folder is on another device.", "choose-own-copy")
+    : new JuniorError("no_folder", "This Conversation has no folder.", "choose-folder");
 }

@@ -57,7 +57,8 @@ export async function confirmGrant(vault: Vault, { root }: Grant): Promise<void>
   if ((await checkFolder(root, { home: vault.home }).catch(() => undefined)) === root) return;
   throw new JuniorError(
     "folder_not_found",
-    `This Conversation's folder is no longer at ${root}. Attach it again where it is now, with --folder or in the app.`,
+    `This Conversation's folder is no longer at ${root}.`,
+    "choose-moved-folder",
   );
 }
 

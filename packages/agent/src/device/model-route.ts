@@ -5,6 +5,7 @@ import {
   type Model,
   type ModelSettings,
   modelSettingsFromEnv,
+  modelSettingsFromForm,
   noModelError,
 } from "@junior-sealed/model";
 import { allowsModel, JuniorError } from "@junior-sealed/protocol";
@@ -21,12 +22,7 @@ export interface ChosenModel {
 
 /** Held to the same checks as the environment's settings. */
 export function savedModelSettings({ model }: Preferences): ModelSettings | undefined {
-  return modelSettingsFromEnv({
-    JUNIOR_MODEL: model?.name,
-    JUNIOR_MODEL_URL: model?.url,
-    JUNIOR_MODEL_KEY: model?.key,
-    JUNIOR_MODEL_CONTEXT: model?.contextWindow?.toString(),
-  });
+  return model && modelSettingsFromForm(model);
 }
 
 const PROVIDER_NAMES = {
@@ -58,7 +54,8 @@ export async function chooseModel(
   if (direct && !policy.allowDirectModels) {
     throw new JuniorError(
       "model_not_allowed",
-      "Your organisation's policy allows only the server's model. Unset JUNIOR_MODEL, or remove the model in the app's settings, to use it.",
+      "Your organisation's policy allows only the server's model.",
+      "use-team-model",
     );
   }
   const info = direct ?? relay;
@@ -89,7 +86,7 @@ export async function probeModel({ model }: ChosenModel): Promise<void> {
     { ...request, maxOutputTokens: 16 },
     { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) },
   );
-  if (error) throw new JuniorError(error.code, error.message);
+  if (error) throw JuniorError.from(error);
   if (finish === "cancelled")
     throw new JuniorError("model_unreachable", "The model did not answer in time. Check its address and try again.");
 }

@@ -1,4 +1,4 @@
-import type { Proposal, Quotation } from "@junior-sealed/protocol";
+import type { Problem, Proposal, Quotation } from "@junior-sealed/protocol";
 import type { CallResult, Rule } from "@junior-sealed/replay";
 
 export type Decision = "once" | "always" | "denied";
@@ -45,7 +45,7 @@ export interface TurnResult {
   /** The model's newest words in this Turn, whole or cut short. */
   reply: string;
   quotations: Quotation[];
-  error?: { code: string; message: string };
+  error?: Problem;
   approval?: PendingApproval;
   /** The result of the user's own tool call, when the Turn was one. */
   toolResult?: CallResult;

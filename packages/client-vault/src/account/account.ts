@@ -29,7 +29,7 @@ export interface AccountView {
 }
 
 export function notSetUp(): JuniorError {
-  return new JuniorError("not_set_up", "This device has no account yet. Run `junior-sealed init`.");
+  return new JuniorError("not_set_up", "This device has no account yet.", "set-up");
 }
 
 /** Whether `entries`, which start at index `from`, agree with `known` wherever both have an entry. */
@@ -40,15 +40,13 @@ function agrees(known: readonly SignedEntry[], entries: readonly SignedEntry[], 
 export function forked(): JuniorError {
   return new JuniorError(
     "history_tampered",
-    "The server's list of your devices is not the one that this device knows. Nothing was run or overwritten. Tell your administrator. If they restored a backup, set this device up afresh in an empty JUNIOR_HOME, and revoke every lost device again.",
+    "The server's list of your devices is not the one that this device knows. Nothing was run or overwritten. Tell your administrator.",
+    "set-up-afresh",
   );
 }
 
 function forgotten(): JuniorError {
-  return new JuniorError(
-    "device_unknown",
-    "The server no longer knows this device. If your administrator restored a backup, run `junior-sealed restore accept` on a device that is older than the backup. If they reset your account, move JUNIOR_HOME away and set up again.",
-  );
+  return new JuniorError("device_unknown", "The server no longer knows this device.", "restore-or-set-up");
 }
 
 /** This device's place in its account: who it is, its link to the server, and the device log that it has pinned. */
@@ -108,7 +106,8 @@ export class Account {
       if (pinned && state.entries.length === 0) {
         throw new JuniorError(
           "history_rolled_back",
-          "The server's list of your devices is older than the one this device has seen, so nothing was read or written. If your administrator restored a backup, run `junior-sealed restore accept`.",
+          "The server's list of your devices is older than the one this device has seen, so nothing was read or written.",
+          "accept-restore",
         );
       }
       const log = await this.#extend(pinned, state.entries, from);

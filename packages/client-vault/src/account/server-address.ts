@@ -25,7 +25,8 @@ export function checkServerUrl(typed: string, allowHttp: boolean): string {
   if (url.protocol === "http:" && !isLoopback(url.hostname) && !allowHttp) {
     throw new JuniorError(
       "insecure_server",
-      `${url.origin} is plain HTTP, so anyone on the network could read what goes to the model. Use its https:// address, or pass --allow-http if you trust the whole network.`,
+      `${url.origin} is plain HTTP, so anyone on the network could read what goes to the model.`,
+      "use-https",
     );
   }
   return url.origin + url.pathname.replace(/\/+$/, "");

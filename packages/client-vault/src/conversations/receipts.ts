@@ -26,7 +26,8 @@ function checkCheckpoint({ publicKey, checkpoint, consistency }: Proofs, pin: Au
   if (old?.size && !verifyConsistency({ oldSize: old.size, oldRoot: old.root, ...checkpoint, proof: consistency })) {
     throw new JuniorError(
       "history_rolled_back",
-      "The server's audit log has lost or changed records that this device has seen. If your administrator restored a backup, run `junior-sealed restore accept`.",
+      "The server's audit log has lost or changed records that this device has seen.",
+      "accept-restore",
     );
   }
 }
@@ -96,7 +97,8 @@ function checkAgainstPin({ conversationId, head, request }: Receipt, pin: Pin | 
   if (pin && (pin.seq > head.seq || (pin.seq === head.seq && pin.hash !== head.hash))) {
     throw new JuniorError(
       "history_rolled_back",
-      `Conversation ${conversationId} was deleted without events that this device had seen. If your administrator restored a backup, run \`junior-sealed restore accept\`.`,
+      `Conversation ${conversationId} was deleted without events that this device had seen.`,
+      "accept-restore",
     );
   }
 }
@@ -137,7 +139,8 @@ export async function receiptsForMissing(account: Account, conversationIds: stri
 export function vanished(): JuniorError {
   return new JuniorError(
     "history_tampered",
-    "This Conversation has vanished from the server with no Receipt for its deletion. Tell your administrator; if they restored a backup, run `junior-sealed restore accept`.",
+    "This Conversation has vanished from the server with no Receipt for its deletion. Tell your administrator.",
+    "accept-restore",
   );
 }
 

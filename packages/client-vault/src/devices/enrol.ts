@@ -54,10 +54,7 @@ export function enrol(
 ): Promise<Account> {
   return vault.exclusive("enrol", async () => {
     if (await isEnrolled(vault, options)) {
-      throw new JuniorError(
-        "already_set_up",
-        "This device already has an account. To set up another, point JUNIOR_HOME at an empty folder.",
-      );
+      throw new JuniorError("already_set_up", "This device already has an account.", "use-another-home");
     }
     const seed = randomKey();
     const save: SaveKeys = async ({ pins = [], ...extra } = {}) => {
@@ -102,7 +99,8 @@ export async function takeRecoveryKey(account: Account, show: (key: string) => v
   if (!key) {
     throw new JuniorError(
       "recovery_key_already_shown",
-      "The recovery key is shown once, and this device does not hold it. If you still have it, `junior-sealed recovery-key --replace` makes a new one.",
+      "The recovery key is shown once, and this device does not hold it.",
+      "replace-recovery-key",
     );
   }
   await show(key);

@@ -80,10 +80,7 @@ export async function pairDevice(
 ): Promise<{ deviceId: string; name: string }> {
   // A device that is lost while it still holds the recovery key could never be cut off.
   if (account.vault.read()?.unseenRecoveryKey) {
-    throw new JuniorError(
-      "recovery_key_unseen",
-      "Save your recovery key before adding a device: run `junior-sealed recovery-key`.",
-    );
+    throw new JuniorError("recovery_key_unseen", "Your recovery key has not been saved yet.", "save-recovery-key");
   }
   if (liveDevices((await account.refresh()).log).length >= LIMITS.liveDevices) {
     throw failed(`an account can have ${LIMITS.liveDevices} devices, so revoke one first`);

@@ -43,7 +43,8 @@ export async function protect(key: VaultKey, { passphrase, askPassphrase }: Unlo
   if (!chosen) {
     throw new JuniorError(
       "vault_locked",
-      "There is no system keychain here to protect the vault, so it needs a passphrase. Set JUNIOR_PASSPHRASE or JUNIOR_PASSPHRASE_FILE, or run this in a terminal.",
+      "There is no system keychain here to protect the vault, so it needs a passphrase.",
+      "give-passphrase",
     );
   }
   const salt = randomBytes(32);
@@ -62,20 +63,19 @@ export async function unlock(protection: Protection, { passphrase, askPassphrase
     if (key) return key;
     throw new JuniorError(
       "vault_locked",
-      "The vault's key is in the system keychain, which is locked or no longer holds it. Unlock the keychain and try again, or use your recovery key with `junior-sealed init --recover`.",
+      "The vault's key is in the system keychain, which is locked or no longer holds it. Unlock the keychain and try again.",
+      "recover",
     );
   }
   const typed = passphrase ?? (await askPassphrase?.("unlock"));
   if (typed === undefined) {
-    throw new JuniorError(
-      "vault_locked",
-      "The vault is locked. Set JUNIOR_PASSPHRASE or JUNIOR_PASSPHRASE_FILE, or run this in a terminal.",
-    );
+    throw new JuniorError("vault_locked", "The vault is locked.", "give-passphrase");
   }
   const key = openVaultKey(sealed, await passphraseKey(typed, fromBase64(protection.salt)));
   if (key) return key;
   throw new JuniorError(
     "vault_locked",
-    "That passphrase does not open the vault. Try again or, if it is forgotten, use your recovery key with `junior-sealed init --recover`.",
+    "That passphrase is not right, so it does not open the vault. Try again if you remember it.",
+    "recover",
   );
 }

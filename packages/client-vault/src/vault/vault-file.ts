@@ -34,7 +34,8 @@ const checksumOf = (file: VaultFile): string => hash("sha256", JSON.stringify(bo
 export function vaultDamaged(path: string): JuniorError {
   return new JuniorError(
     "vault_damaged",
-    `The vault at ${path} is damaged, and was left as it is. Restore it from a backup, or use your recovery key with \`junior-sealed init --recover\`.`,
+    `The vault at ${path} is damaged, and was left as it is. Restore it from a backup if you have one.`,
+    "recover",
   );
 }
 

@@ -62,7 +62,8 @@ const byRevokedDevice = (): JuniorError => tampered("an event was added by a dev
 function unvouched(): JuniorError {
   return new JuniorError(
     "history_tampered",
-    "This Conversation ends in events from a revoked device that cannot be shown to date from before it was revoked. Nothing was run or overwritten. Tell your administrator; if they restored a backup, see `junior-sealed restore accept --help`.",
+    "This Conversation ends in events from a revoked device that cannot be shown to date from before it was revoked. Nothing was run or overwritten. Tell your administrator.",
+    "read-about-restore",
   );
 }
 
@@ -76,7 +77,8 @@ export function peekEvent(event: SealedEvent, context: ReadContext): OpenedEvent
 export function rolledBack(): JuniorError {
   return new JuniorError(
     "history_rolled_back",
-    "The server is missing events that your devices have seen. If your administrator restored a backup, accept the loss with `junior-sealed restore accept`.",
+    "The server is missing events that your devices have seen.",
+    "accept-restore",
   );
 }
 

@@ -14,7 +14,11 @@ export async function checkFolder(path: string, { home }: { home: string }): Pro
   if (isWithin(folder, realLocation(homedir()))) throw refuse("is or contains your home folder");
   const state = realLocation(home);
   if (isWithin(folder, state) || isWithin(state, folder)) {
-    throw refuse("overlaps the folder where Junior Sealed keeps its keys (JUNIOR_HOME)");
+    throw new JuniorError(
+      "folder_refused",
+      `${path} overlaps the folder where Junior Sealed keeps its keys.`,
+      "avoid-home",
+    );
   }
   return folder;
 }

@@ -16,10 +16,7 @@ export function guardedExecutor(backend: Backend, hidden: string[]): Executor {
         return await backend.run(command, realHidden);
       } catch (error) {
         const cause = (error as NodeJS.ErrnoException).code ?? "unknown error";
-        throw new JuniorError(
-          "sandbox_unavailable",
-          `The sandbox failed (${cause}). Run \`junior-sealed status\` to test it.`,
-        );
+        throw new JuniorError("sandbox_unavailable", `The sandbox failed (${cause}).`, "test-sandbox");
       }
     },
   };
