@@ -27,7 +27,8 @@ export interface ToolResult {
  */
 export interface Tool<Args = unknown> {
   name: ToolName;
-  description: string;
+  /** What it does and what it cannot do, tersely: it is sent with every request. */
+  description: string | ((options: Pick<ToolboxOptions, "programs">) => string);
   args: z.ZodType<Args>;
   /** How to get the rest of a result that the toolbox had to cut, as one sentence. */
   whenCut?: string;

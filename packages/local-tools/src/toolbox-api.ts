@@ -14,6 +14,8 @@ export interface ToolboxOptions {
   undo: SealedStore;
   /** Asked only when a command is wanted, since the self-test takes time. Absent when policy forbids `bash`. */
   sandbox?: () => Promise<Sandbox>;
+  /** The programs that commands can run, where that is known. */
+  programs?: string[];
 }
 
 export interface CallOptions {

@@ -91,3 +91,10 @@ test("the text of a library's error never reaches the result", async () => {
   expect(output.code).toBe("tool_failed");
   expect(output.text).not.toContain("secret");
 });
+
+test("every tool says what it cannot do, and bash says what is installed", () => {
+  const sandbox = () => Promise.reject(new Error("Describing a tool must not start the sandbox."));
+  const { definitions } = scratchToolbox({}, { sandbox, programs: ["awk", "pandoc"] }).toolbox;
+  for (const { description } of definitions) expect(description).toMatch(/\bcannot\b/);
+  expect(definitions.find(({ name }) => name === "bash")?.description).toContain("core utilities, awk, pandoc.");
+});

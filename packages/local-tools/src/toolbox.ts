@@ -23,13 +23,13 @@ export function createToolbox(options: ToolboxOptions): Toolbox {
 
 /** What a toolbox would offer the model, for a device that lacks the folder. */
 export function toolDefinitions(options: Pick<ToolboxOptions, "mode" | "sandbox">): ToolDefinition[] {
-  return offeredTools(TOOLS, options).map(define);
+  return offeredTools(TOOLS, options).map((tool) => define(tool, {}));
 }
 
 export function assembleToolbox(tools: Tool[], context: ToolContext): Toolbox {
   const { root, reader } = context;
   return {
-    definitions: offeredTools(tools, context).map(define),
+    definitions: offeredTools(tools, context).map((tool) => define(tool, context)),
     needsApproval(name, input) {
       try {
         return needsApproval(parseCall(tools, name, input, context));
@@ -68,9 +68,9 @@ export function assembleToolbox(tools: Tool[], context: ToolContext): Toolbox {
   };
 }
 
-function define({ name, description, args }: Tool): ToolDefinition {
+function define({ name, description, args }: Tool, options: Pick<ToolboxOptions, "programs">): ToolDefinition {
   const { $schema: _, ...inputSchema } = z.toJSONSchema(args, { io: "input" });
-  return { name, description, inputSchema };
+  return { name, description: typeof description === "string" ? description : description(options), inputSchema };
 }
 
 async function explained<Result>(subject: string, work: () => Promise<Result>): Promise<Result> {

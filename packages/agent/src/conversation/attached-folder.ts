@@ -1,4 +1,4 @@
-import type { Toolbox } from "@junior-sealed/local-tools";
+import { installedPrograms, type Toolbox } from "@junior-sealed/local-tools";
 import type { Mode } from "@junior-sealed/protocol";
 import type { ThisDevice } from "../device/device.ts";
 import { cappedMode, confirmGrant, readGrant, toolboxFor } from "../device/grants.ts";
@@ -38,7 +38,7 @@ export class AttachedFolder {
         conversationId,
         mode,
         author,
-        ...(policy.allowBash && { sandbox }),
+        ...(policy.allowBash && { sandbox, programs: installedPrograms(env) }),
       });
       this.#open = { key, folder: { grantId: grant.id, mode, toolbox } };
     }

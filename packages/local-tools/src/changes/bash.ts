@@ -84,9 +84,12 @@ function report(result: CommandResult, timeoutMs: number, steps: Step[] = []): T
 
 export const bash = defineTool({
   name: "bash",
-  description:
-    "Runs a command in a sandbox that sees only the granted folder and has no network. The user approves each command. " +
-    "In read-only mode it cannot write to the folder. Prefer the file tools: they read Word and PDF files, and track changes.",
+  description: ({ programs }) =>
+    "Runs a command, once approved, in a sandbox that sees only the folder. It cannot use the network, install anything, or write " +
+    "in read-only mode. Prefer the file tools. " +
+    (programs
+      ? `Installed: ${["core utilities", ...programs].join(", ")}. Assume no others.`
+      : "Check for a program with command -v."),
   args,
   offered: (options) => options.sandbox !== undefined,
   needsApproval: () => true,

@@ -57,8 +57,8 @@ function page(lead: string, comparison: string, offset: number): ToolResult {
 export const compareFiles = defineTool({
   name: "compareFiles",
   description:
-    "Shows what changed between two drafts in any readable formats, clause by clause and word by word, " +
-    "including edits that were not tracked. With output, it also saves a redline DOCX.",
+    "Shows the wording that differs between two drafts in any readable formats, tracked or not. With output, it also saves a " +
+    "redline DOCX. It cannot show changes of formatting or pictures.",
   args,
   writes: ({ output }) => output !== undefined,
   propose: redline.propose,

@@ -26,8 +26,8 @@ const args = z.object({
 export const editFile = defineTool({
   name: "editFile",
   description:
-    "Changes passages of a file, once the user approves. In a .docx, only the words that differ become tracked changes " +
-    "under the user's name. Edits must not overlap; all are made, or none.",
+    "Replaces passages of a .docx or text file, once approved. In a .docx the words that differ become the user's tracked changes. " +
+    "All edits are made, or none. It cannot change formatting or a PDF's text.",
   args,
   writes: () => true,
   ...plannedWrite<z.infer<typeof args>>(

@@ -10,8 +10,8 @@ const args = z.object({
 export const writeFile = defineTool({
   name: "writeFile",
   description:
-    "Creates a file, or replaces one whole, once the user approves. A .docx path takes Markdown and gives a styled Word " +
-    "document; nested numbered lists become 1., 1.1, (a), (i). To change an existing document, use editFile, which tracks changes.",
+    "Creates or wholly replaces a file, once approved. A .docx takes Markdown; nested numbered lists become 1., 1.1, (a), (i). " +
+    "It cannot write PDF, or keep an existing document's formatting: use editFile.",
   args,
   writes: () => true,
   ...plannedWrite<z.infer<typeof args>>(

@@ -8,7 +8,7 @@ import { pageOfEntries, pagingArgs } from "./page-of-entries.ts";
 
 export const findFiles = defineTool({
   name: "findFiles",
-  description: "Finds files by name, in all subfolders, ignoring case. To search inside documents, use grep.",
+  description: "Finds files by name in all subfolders, ignoring case. It cannot look inside them: use grep.",
   args: z.strictObject({
     pattern: z.string().min(1).max(500).describe("A glob, such as *lease*, *.{docx,pdf} or Signed/**/*.pdf."),
     path: z.string().optional().describe("The subfolder to look in. Default: the whole granted folder."),

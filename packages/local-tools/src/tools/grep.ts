@@ -26,9 +26,8 @@ const args = z.strictObject({
 export const grep = defineTool({
   name: "grep",
   description:
-    "Searches the text of every document, as readFile shows it. A phrase is found across line wraps and " +
-    "tracked-change marks, with any kind of space, quote or dash. Each match gives file, line and clause or page, " +
-    "and says when it is deleted, hidden or in a comment. Files that could not be searched are named: tell the user.",
+    "Searches the text of every document, across line wraps and tracked changes. A match gives file, line and clause or page, " +
+    "and says if it is deleted, hidden or a comment. It cannot find synonyms. Tell the user of files that it could not search.",
   args,
   async run(input, { root, reader }, call) {
     const { path = ".", glob, limit = DEFAULT_LIMIT } = input;

@@ -6,7 +6,8 @@ import { pageOfEntries, pagingArgs } from "./page-of-entries.ts";
 
 export const listDir = defineTool({
   name: "listDir",
-  description: "Lists the files and subfolders of one folder, with sizes. A subfolder's name ends in a slash.",
+  description:
+    "Lists one folder, with sizes. A subfolder ends in a slash. It cannot look into subfolders: use findFiles.",
   args: z.strictObject({
     path: z.string().optional().describe("Relative to the granted folder. Default: the granted folder itself."),
     ...pagingArgs,

@@ -16,9 +16,8 @@ const args = z.strictObject({
 export const readFile = defineTool({
   name: "readFile",
   description:
-    "Reads a document as plain text: Word, PDF (scans by OCR), RTF, ODT, Excel, email or text. Clause numbers are " +
-    "as Word shows them. Tracked changes, comments, hidden text and page starts are marked in square brackets; " +
-    "deleted text is not the live wording. A long document comes in parts, each saying how to get the next.",
+    "Reads Word, PDF (scans by OCR), RTF, ODT, Excel, email or text, with Word's clause numbers. Square brackets mark " +
+    "tracked changes, comments, hidden text and pages. A long document comes in parts. It cannot see pictures, handwriting or signatures.",
   args,
   async run({ path, ...range }, { root, reader }, call) {
     const file = resolveExisting(root, path);
