@@ -4,9 +4,9 @@
 // by the size of the file and by the length of its text.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { readDocx } from "../packages/documents/src/docx/read-docx.ts";
-import { editDocx } from "../packages/documents/src/redline/index.ts";
-import { openZip } from "../packages/documents/src/zip.ts";
+import { openZip } from "../packages/documents/src/containers/zip.ts";
+import { editDocx } from "../packages/documents/src/edit/index.ts";
+import { readDocx } from "../packages/documents/src/formats/docx/read-docx.ts";
 import { type Figure, paired } from "./measure.ts";
 
 const WARM_UP = 20;

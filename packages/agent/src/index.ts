@@ -7,7 +7,7 @@ export {
   type RotationOptions,
   type RotationResult,
 } from "@junior-sealed/client-vault";
-export type { Anchor, ExtractedDocument, Span } from "@junior-sealed/documents";
+export type { Anchor, PrintedDocument, Span } from "@junior-sealed/documents";
 export type { FolderEntry } from "@junior-sealed/local-tools";
 export type { CallResult, HistoryEvent, Rule, StandingRule, TranscriptItem } from "@junior-sealed/replay";
 export type { Agent } from "./agent.ts";

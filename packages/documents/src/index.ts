@@ -1,3 +1,5 @@
-export type * from "./document.ts";
-export * from "./document-error.ts";
-export { extractDocument, MAX_FILE_BYTES } from "./extract.ts";
+export { DocumentError, type DocumentErrorCode } from "./errors.ts";
+export type { ReadOptions } from "./formats/reader.ts";
+export type * from "./model/document.ts";
+export { extractDocument, MAX_FILE_BYTES, readDocument } from "./read.ts";
+export type * from "./text/printed.ts";

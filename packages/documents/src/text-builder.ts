@@ -1,9 +1,10 @@
-import type { Anchor, DocumentFormat, ExtractedDocument, Span } from "./document.ts";
+import type { DocumentFormat } from "./model/document.ts";
+import type { Anchor, PrintedDocument, Span } from "./text/printed.ts";
 
 /** Collects a document's text, keeping its anchors and spans in step. */
 export class TextBuilder {
   #text = "";
-  #atLineStart = true;
+  #last = "\n";
   readonly #anchors: Anchor[] = [];
   readonly #spans: Span[] = [];
 
@@ -15,7 +16,7 @@ export class TextBuilder {
   write(text: string): void {
     if (!text) return;
     this.#text += text;
-    this.#atLineStart = text.endsWith("\n");
+    this.#last = text.charAt(text.length - 1);
   }
 
   /** Appends words of ours, which search and quotation checks skip. */
@@ -32,7 +33,7 @@ export class TextBuilder {
   }
 
   /** Appends another document with its spans. Its anchors mean nothing here. */
-  include({ text, spans }: ExtractedDocument): void {
+  include({ text, spans }: PrintedDocument): void {
     for (const span of spans)
       this.#spans.push({ ...span, start: span.start + this.length, end: span.end + this.length });
     this.write(text);
@@ -40,16 +41,24 @@ export class TextBuilder {
 
   /** Ends the current line, if one has begun. */
   endLine(): void {
-    if (!this.#atLineStart) this.write("\n");
+    if (this.#last !== "\n") this.write("\n");
+  }
+
+  /** Adds a space, unless a line has just begun or one is there. */
+  space(): void {
+    if (this.#last !== "\n" && this.#last !== " ") this.write(" ");
   }
 
   /** What follows is cited as `label`. */
-  anchor(label: string): void {
+  anchor(label: string, clause?: string): void {
     if (this.#anchors.at(-1)?.offset === this.length) this.#anchors.pop();
-    if (this.#anchors.at(-1)?.label !== label) this.#anchors.push({ offset: this.length, label });
+    const last = this.#anchors.at(-1);
+    if ((last?.label ?? "") !== label || last?.clause !== clause) {
+      this.#anchors.push({ offset: this.length, label, ...(clause !== undefined && { clause }) });
+    }
   }
 
-  finish(format: DocumentFormat): ExtractedDocument {
+  finish(format: DocumentFormat): PrintedDocument {
     const spans = this.#spans.filter((span) => span.end > span.start);
     return { format, text: this.#text, anchors: this.#anchors, spans };
   }

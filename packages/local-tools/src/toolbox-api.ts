@@ -1,4 +1,4 @@
-import type { ExtractedDocument } from "@junior-sealed/documents";
+import type { PrintedDocument } from "@junior-sealed/documents";
 import type { Mode, Proposal, Quotation, SealedStore, ToolDefinition, ToolOutput } from "@junior-sealed/protocol";
 import type { Sandbox } from "./sandbox/executor.ts";
 
@@ -52,7 +52,7 @@ export interface Toolbox {
   /** Checks each passage that `reply` quotes against the documents at `paths`. */
   checkQuotations(reply: string, paths: string[], options?: CallOptions): Promise<Quotation[]>;
   /** For the desktop's reader and file list. These reject with a JuniorError. */
-  readDocument(path: string, options?: CallOptions): Promise<ExtractedDocument>;
+  readDocument(path: string, options?: CallOptions): Promise<PrintedDocument>;
   listFolder(path: string): Promise<FolderEntry[]>;
   /** Drops the text held in memory. */
   close(): void;

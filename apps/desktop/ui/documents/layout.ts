@@ -1,5 +1,5 @@
 // Turns the reader's plain text, with its bracketed marks, back into something that looks like Word's review view.
-import type { ExtractedDocument, Span } from "@junior-sealed/agent";
+import type { PrintedDocument, Span } from "@junior-sealed/agent";
 
 /** A stretch of one line with the same marks throughout. A `note` is the reader's own words, such as `page 3`. */
 export interface Run {
@@ -33,7 +33,7 @@ const COMMENT = /^\[((?:resolved )?(?:comment|reply)\b.*): $/s;
 const LABEL = /^(?:\d{1,3}(?:\.\d{1,3})+\.?|\d{1,3}[.)]|\(\w{1,5}\)|[a-zA-Z][.)]|[ivxIVX]{2,5}[.)]|[•◦▪–])[ \t]+(?=\S)/;
 
 /** Each line's runs, marks and all. Spans are sorted by their start, so one pass finds those that cover each run. */
-function* linesOf({ text, spans }: ExtractedDocument): Generator<Line> {
+function* linesOf({ text, spans }: PrintedDocument): Generator<Line> {
   let next = 0;
   let open: Span[] = [];
   for (let start = 0; start < text.length; ) {
@@ -112,7 +112,7 @@ function paragraphsOf(lines: Iterable<Line>): Line[] {
   return paragraphs;
 }
 
-export function layOut(document: ExtractedDocument): Block[] {
+export function layOut(document: PrintedDocument): Block[] {
   const isProse = ["docx", "doc", "odt", "rtf", "pdf"].includes(document.format);
   const lines = document.format === "pdf" ? paragraphsOf(linesOf(document)) : linesOf(document);
   const blocks: Block[] = [];

@@ -1,4 +1,4 @@
-import type { ExtractedDocument, Span } from "@junior-sealed/agent";
+import type { PrintedDocument, Span } from "@junior-sealed/agent";
 import { createElement, memo, type ReactNode, useMemo } from "react";
 import { type Block, grouped, layOut, type Run, splitRuns } from "./layout.ts";
 
@@ -87,7 +87,7 @@ const Group = memo(function Group({ blocks, passage }: { blocks: Block[]; passag
   );
 });
 
-export function Page({ document, passage }: { document: ExtractedDocument; passage?: Passage }): ReactNode {
+export function Page({ document, passage }: { document: PrintedDocument; passage?: Passage }): ReactNode {
   const groups = useMemo(() => grouped(layOut(document)), [document]);
   const touches = (blocks: Block[]): boolean =>
     blocks.some(({ start, end }) => passage && passage.start <= end && start < passage.end);

@@ -1,4 +1,4 @@
-import type { ExtractedDocument } from "@junior-sealed/agent";
+import type { PrintedDocument } from "@junior-sealed/agent";
 import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { useQuery } from "../calls/use-query.ts";
 import { type Beside, useConversation } from "../conversation/conversation-context.ts";
@@ -9,14 +9,14 @@ import { SearchBox } from "../parts/search-box.tsx";
 import { counted } from "../plain-words.ts";
 import { Page, type Passage } from "./page.tsx";
 
-function lineIn({ text }: ExtractedDocument, line: number): Passage {
+function lineIn({ text }: PrintedDocument, line: number): Passage {
   const lines = text.split("\n", line);
   const end = lines.join("\n").length;
   return { start: end - (lines.at(-1)?.length ?? 0), end };
 }
 
 /** The places to step through: those with the words, or else the tracked changes and comments. */
-function stopsIn({ text, spans }: ExtractedDocument, words: string): Passage[] {
+function stopsIn({ text, spans }: PrintedDocument, words: string): Passage[] {
   if (!words) return spans.filter(({ kind }) => kind !== "markup");
   const pattern = words
     .replace(/[.*+?^${}()|[\]\\]/g, "\\$&")

@@ -5,7 +5,7 @@ import { MUTUAL_NDA, PLAYBOOK, SERVICES_AGREEMENT, TRACKED_BY_SUPPLIER, UNTRACKE
 /** Writes the fictional sample contracts into `folder` and returns their names. A file that is already there is kept. */
 export async function writeSamples(folder: string): Promise<string[]> {
   const { markdownToDocx } = await import("@junior-sealed/documents/write");
-  const { editDocx } = await import("@junior-sealed/documents/redline");
+  const { editDocx } = await import("@junior-sealed/documents/edit");
   const theirs = "Services Agreement - supplier's draft.docx";
   const quietlyChanged = markdownToDocx(
     SERVICES_AGREEMENT.replace(UNTRACKED_BY_SUPPLIER.from, UNTRACKED_BY_SUPPLIER.to),

@@ -1,6 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
 import { basename, relative } from "node:path";
-import { DocumentError, type ExtractedDocument, extractDocument, MAX_FILE_BYTES } from "@junior-sealed/documents";
+import { DocumentError, extractDocument, MAX_FILE_BYTES, type PrintedDocument } from "@junior-sealed/documents";
 import { Repertoire } from "./decode/utf16.ts";
 import { notRead, reasonOf, type ScanFinding, Unreadable } from "./findings.ts";
 import { PASSAGE_WORDS, PatternIndex } from "./match/pattern-index.ts";
@@ -10,7 +10,7 @@ import { walk } from "./sources/walk.ts";
 const LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|~\$.*|\._.*|\.~lock\..*#)$/;
 
 /** The text as the agent reads it, as it reads with its tracked changes accepted, and with them rejected. */
-function wordingsOf({ text, spans }: ExtractedDocument): string[] {
+function wordingsOf({ text, spans }: PrintedDocument): string[] {
   const without = (...kinds: string[]): string => {
     let [kept, done] = ["", 0];
     for (const { start, end } of spans.filter(({ kind }) => kinds.includes(kind))) {

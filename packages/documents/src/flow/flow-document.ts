@@ -1,12 +1,12 @@
-import type { DocumentFormat, ExtractedDocument } from "../document.ts";
-import { citeParagraphs } from "../docx/citations.ts";
-import type { Comment } from "../docx/comments.ts";
-import type { Margin } from "../docx/load-docx.ts";
-import { fullText, type Mark, type Note } from "../docx/model.ts";
-import { formatNumber } from "../docx/number-formats.ts";
-import { printDocument } from "../docx/print.ts";
+import { formatNumber } from "../build/number-formats.ts";
+import type { DocumentFormat } from "../model/document.ts";
 import { safeName } from "../safe-name.ts";
+import type { PrintedDocument } from "../text/printed.ts";
+import { citeParagraphs } from "./citations.ts";
 import { Flow } from "./flow.ts";
+import type { Comment, Margin } from "./model.ts";
+import { fullText, type Mark, type Note } from "./model.ts";
+import { printDocument } from "./print.ts";
 
 export interface CommentHeading {
   author: string | undefined;
@@ -70,7 +70,7 @@ export class FlowDocument {
     return [flow, comment];
   }
 
-  print(format: DocumentFormat): ExtractedDocument {
+  print(format: DocumentFormat): PrintedDocument {
     const body = this.body.paragraphs;
     citeParagraphs(body);
     // Every section repeats its headers and footers.

@@ -1,7 +1,14 @@
-import { ANCHOR_LENGTH } from "../docx/annotations.ts";
-import { type Inline, type ListLabel, type Mark, NOTE_SIGN, type Note, type Paragraph } from "../docx/model.ts";
+import { parseXml } from "../containers/xml.ts";
 import { safeName } from "../safe-name.ts";
-import { parseXml } from "../xml.ts";
+import {
+  ANCHOR_LENGTH,
+  type Inline,
+  type ListLabel,
+  type Mark,
+  NOTE_SIGN,
+  type Note,
+  type Paragraph,
+} from "./model.ts";
 
 /** These paragraphs come from no Word XML, and are never edited. */
 const NO_XML = parseXml("<none/>", "");

@@ -5,9 +5,9 @@ import { pathToFileURL } from "node:url";
 import { strToU8, zipSync } from "fflate";
 import type { TestContext } from "vitest";
 import { needProgram, scratchFolder } from "../../../../test/support/environment.ts";
-import { DocumentError, type ExtractedDocument, extractDocument, type Span } from "../index.ts";
+import { DocumentError, extractDocument, type PrintedDocument, type Span } from "../index.ts";
 
-export function extract(content: Uint8Array | string): Promise<ExtractedDocument> {
+export function extract(content: Uint8Array | string): Promise<PrintedDocument> {
   return extractDocument(typeof content === "string" ? Buffer.from(content) : content, { name: "Sample" });
 }
 
@@ -22,12 +22,12 @@ export async function refusalOf(content: Uint8Array | string): Promise<DocumentE
 }
 
 /** Each span of this kind as its author and its words. */
-export function spansOf({ text, spans }: ExtractedDocument, kind: Span["kind"]): [string | undefined, string][] {
+export function spansOf({ text, spans }: PrintedDocument, kind: Span["kind"]): [string | undefined, string][] {
   return spans.filter((span) => span.kind === kind).map(({ author, start, end }) => [author, text.slice(start, end)]);
 }
 
 /** How the first occurrence of `words` is cited. */
-export function placeOf({ text, anchors }: ExtractedDocument, words: string): string | undefined {
+export function placeOf({ text, anchors }: PrintedDocument, words: string): string | undefined {
   return anchors.findLast(({ offset }) => offset <= text.indexOf(words))?.label;
 }
 

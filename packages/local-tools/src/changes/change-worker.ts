@@ -1,11 +1,11 @@
-import type { ExtractedDocument } from "@junior-sealed/documents";
-import { compareDrafts, describeComparison } from "@junior-sealed/documents/write";
+import type { PrintedDocument } from "@junior-sealed/documents";
+import { compareDrafts, describeComparison } from "@junior-sealed/documents/compare";
 import { serveJobs } from "../workers/serve-jobs.ts";
 import { planEdit, planRedline, planWrite } from "./plans.ts";
 
 interface NamedDocument {
   name: string;
-  document: ExtractedDocument;
+  document: PrintedDocument;
 }
 
 const jobs = {

@@ -1,19 +1,22 @@
-import { DocumentError, type ExtractedDocument, extractDocument } from "@junior-sealed/documents";
-import { type DocxEdit, editDocx } from "@junior-sealed/documents/redline";
+import { DocumentError, extractDocument, type PrintedDocument } from "@junior-sealed/documents";
 import {
-  type Change,
   compareDrafts,
   type Draft,
   describePieces,
   describePlace,
+  redlineDrafts,
+} from "@junior-sealed/documents/compare";
+import {
+  type Change,
+  type DocxEdit,
+  editDocx,
   editTextFile,
   lineChanges,
-  markdownToDocx,
-  redlineDrafts,
   shortenContext,
   type TextFileChange,
   writeTextFile,
-} from "@junior-sealed/documents/write";
+} from "@junior-sealed/documents/edit";
+import { markdownToDocx } from "@junior-sealed/documents/write";
 import { JuniorError } from "@junior-sealed/protocol";
 import type { FolderPath } from "../folder/containment.ts";
 import { readBytes } from "../folder/read-bytes.ts";
@@ -47,10 +50,10 @@ async function readDraft(file: FolderPath, report: Report, bytes = readBytes(fil
 }
 
 /** The file that a write replaces. Its text is absent when it cannot be read, which does not protect it from approval. */
-async function readReplaced(target: Target): Promise<{ bytes: Uint8Array; document?: ExtractedDocument } | undefined> {
+async function readReplaced(target: Target): Promise<{ bytes: Uint8Array; document?: PrintedDocument } | undefined> {
   if (!target.exists) return undefined;
   const { bytes } = readBytes(target);
-  const blank: ExtractedDocument = { format: "text", text: "", anchors: [], spans: [] };
+  const blank: PrintedDocument = { format: "text", text: "", anchors: [], spans: [] };
   const document = await extractDocument(bytes, { name: target.path }).catch((error: DocumentError) => {
     if (error.code === "file_not_downloaded") throw error;
     return error.code === "file_empty" ? blank : undefined;
@@ -59,11 +62,11 @@ async function readReplaced(target: Target): Promise<{ bytes: Uint8Array; docume
 }
 
 /** A memo that starts with From and To reads as an email, but is still a text file. */
-function isText(path: string, document: ExtractedDocument | undefined): boolean {
+function isText(path: string, document: PrintedDocument | undefined): boolean {
   return document?.format === "text" || (document?.format === "eml" && /\.(?:txt|md)$/i.test(path));
 }
 
-function replacement(path: string, old: { document?: ExtractedDocument }, by: string): string {
+function replacement(path: string, old: { document?: PrintedDocument }, by: string): string {
   const lost = old.document
     ? "Its present text, formatting, comments and tracked changes are discarded, and this is not a tracked change."
     : "Its present contents, which could not be read and are not shown here, are discarded.";

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { ExtractedDocument } from "@junior-sealed/documents";
+import type { PrintedDocument } from "@junior-sealed/documents";
 import type { Quotation } from "@junior-sealed/protocol";
 import { throwIfCancelled } from "../failure.ts";
 import { resolveExisting } from "../folder/resolve-path.ts";
@@ -74,7 +74,7 @@ function bestSource(
   reply: string,
   { passage, ways }: Check,
   path: string,
-  document: ExtractedDocument,
+  document: PrintedDocument,
 ): Source | undefined {
   let best: { source: Source; distance: number } | undefined;
   for (const wording of wordingsOf(document)) {
@@ -95,11 +95,11 @@ function bestSource(
   return best?.source;
 }
 
-function isOurs({ spans }: ExtractedDocument, { start, end }: Range): boolean {
+function isOurs({ spans }: PrintedDocument, { start, end }: Range): boolean {
   return spans.some((span) => span.kind === "markup" && span.start <= start && end <= span.end);
 }
 
-function standing(document: ExtractedDocument, range: Range, version: Version): Source["within"] {
+function standing(document: PrintedDocument, range: Range, version: Version): Source["within"] {
   if (version === "live") return undefined;
   // Wording that an insertion has since changed is no more live than wording that was struck.
   if (version === "earlier") return "deleted";

@@ -1,15 +1,15 @@
 import { isAscii, transcode } from "node:buffer";
-import type { ExtractedDocument } from "@junior-sealed/documents";
+import type { PrintedDocument } from "@junior-sealed/documents";
 import type { ErrorCode } from "@junior-sealed/protocol";
 import { layoutOf, restoreLayout } from "./layout.ts";
 import type { Range } from "./places.ts";
 
 /** Raise this when a reader's output, the sieve or this layout changes, so that what an earlier release cached is dropped. */
-const EXTRACTOR_VERSION = 3;
+const EXTRACTOR_VERSION = 4;
 const LENGTH_BYTES = 4;
 
 /** What reading a file gave. */
-export type Reading = { document: ExtractedDocument } | { failure: { code: ErrorCode; message: string } };
+export type Reading = { document: PrintedDocument } | { failure: { code: ErrorCode; message: string } };
 
 /** A value, with the stamp of the file that it was made from. */
 export interface Stamped<Value> {

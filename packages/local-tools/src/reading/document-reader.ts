@@ -1,4 +1,4 @@
-import type { ExtractedDocument } from "@junior-sealed/documents";
+import type { PrintedDocument } from "@junior-sealed/documents";
 import type { ErrorCode, SealedStore } from "@junior-sealed/protocol";
 import { explain, throwIfCancelled } from "../failure.ts";
 import { checkReadable, stampOf } from "../folder/read-bytes.ts";
@@ -46,7 +46,7 @@ export class DocumentReader {
   }
 
   /** Rejects with a JuniorError that names the file. */
-  async read(file: ExistingPath, options: CallOptions = {}): Promise<ExtractedDocument> {
+  async read(file: ExistingPath, options: CallOptions = {}): Promise<PrintedDocument> {
     const known = this.recall(file);
     return documentOf(known && "document" in known ? known : await this.load(file, options));
   }

@@ -1,6 +1,6 @@
 import { realpath, stat } from "node:fs/promises";
 import { basename, dirname } from "node:path";
-import type { ExtractedDocument } from "@junior-sealed/documents";
+import type { PrintedDocument } from "@junior-sealed/documents";
 import { hasCode, JuniorError } from "@junior-sealed/protocol";
 import { explain } from "../failure.ts";
 import { checkReadable } from "../folder/read-bytes.ts";
@@ -17,13 +17,13 @@ export function extractRecords({ path, real, stats }: ExistingPath, options: Cal
   return pool.run("extract", { path, real, changedAt: stats.ctimeMs }, { ...options, subject: path });
 }
 
-export function documentOf(reading: Reading): ExtractedDocument {
+export function documentOf(reading: Reading): PrintedDocument {
   if ("failure" in reading) throw new JuniorError(reading.failure.code, reading.failure.message);
   return reading.document;
 }
 
 /** The text of any file that the user names, under the same caps as the tools. Nothing is cached. */
-export async function extractFile(path: string, options: CallOptions = {}): Promise<ExtractedDocument> {
+export async function extractFile(path: string, options: CallOptions = {}): Promise<PrintedDocument> {
   try {
     const real = await realpath(path).catch(() => respell(path));
     const stats = await stat(real);

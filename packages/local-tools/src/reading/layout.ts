@@ -1,4 +1,4 @@
-import type { ExtractedDocument } from "@junior-sealed/documents";
+import type { PrintedDocument } from "@junior-sealed/documents";
 import { INVISIBLES } from "./look-alikes.ts";
 import { lineEndAt, lineStartAt, type Range } from "./places.ts";
 
@@ -7,10 +7,10 @@ const LINES_AT_EACH_EDGE = 3;
 const PAGE_NUMBER = /^\W*\d+\W*$|\bpage\W*\d+|\d+(?= ?(?:of|\/) ?\d+\W*$)|\s\d+$/gi;
 const INVISIBLE = new RegExp(`[${INVISIBLES}]+`, "g");
 
-const known = new WeakMap<ExtractedDocument, Range[]>();
+const known = new WeakMap<PrintedDocument, Range[]>();
 
 /** What a document's text holds only for its layout, and a phrase passes over: invisible characters and running lines. */
-export function layoutOf(document: ExtractedDocument): Range[] {
+export function layoutOf(document: PrintedDocument): Range[] {
   const layout =
     known.get(document) ??
     Array.from(document.text.matchAll(INVISIBLE), ({ 0: run, index }) => ({
@@ -22,12 +22,12 @@ export function layoutOf(document: ExtractedDocument): Range[] {
 }
 
 /** Spares working the layout out again for a document that comes from the cache. */
-export function restoreLayout(document: ExtractedDocument, layout: Range[]): void {
+export function restoreLayout(document: PrintedDocument, layout: Range[]): void {
   known.set(document, layout);
 }
 
 /** A PDF's headers, footers and page numbers: the lines at a page's edge that at least half of its pages repeat. */
-function runningLines({ format, text, anchors }: ExtractedDocument): Range[] {
+function runningLines({ format, text, anchors }: PrintedDocument): Range[] {
   const pages = format === "pdf" ? anchors.filter(({ label }) => label.startsWith("page ")) : [];
   const byWording = new Map<string, Range[]>();
   for (const [index, { offset }] of pages.entries()) {

@@ -1,4 +1,4 @@
-import type { ExtractedDocument, Span } from "@junior-sealed/documents";
+import type { PrintedDocument, Span } from "@junior-sealed/documents";
 
 /** From `start` up to, but not including, `end`. */
 export interface Range {
@@ -22,14 +22,15 @@ export function lastAtMost<Item>(items: Item[], value: number, key: (item: Item)
 }
 
 /** The clause or page that holds `offset`; empty where there is none. */
-export function placeAt({ anchors }: ExtractedDocument, offset: number): string {
+export function placeAt({ anchors }: PrintedDocument, offset: number): string {
   return anchors[lastAtMost(anchors, offset, (anchor) => anchor.offset)]?.label ?? "";
 }
 
 /** The first struck, hidden or comment text that `range` touches. */
-export function asideIn({ spans }: ExtractedDocument, { start, end }: Range): Aside | undefined {
+export function asideIn({ spans }: PrintedDocument, { start, end }: Range): Aside | undefined {
   return spans.find(
-    (span): span is Aside => span.start < end && span.end > start && span.kind !== "markup" && span.kind !== "inserted",
+    (span): span is Aside =>
+      span.start < end && span.end > start && !["markup", "layout", "inserted"].includes(span.kind),
   );
 }
 
@@ -39,7 +40,7 @@ export function describeAside({ kind, author }: Aside): string {
 }
 
 /** A stretch of the text. One that starts inside struck, hidden or comment text has that mark put back in front. */
-export function markedSlice(document: ExtractedDocument, { start, end }: Range): string {
+export function markedSlice(document: PrintedDocument, { start, end }: Range): string {
   const aside = asideIn(document, { start, end: start + 1 });
   return (aside ? `[${describeAside(aside)}, continued: ` : "") + document.text.slice(start, end);
 }

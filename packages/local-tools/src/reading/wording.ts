@@ -1,4 +1,4 @@
-import type { ExtractedDocument, Span } from "@junior-sealed/documents";
+import type { PrintedDocument, Span } from "@junior-sealed/documents";
 import { layoutOf } from "./layout.ts";
 import { lastAtMost, type Range } from "./places.ts";
 
@@ -18,28 +18,28 @@ export const SEAM_REACH = 200;
 /** Stands where a stretch was shortened. No phrase matches across it. */
 const BREAK = "\n\0\n";
 
-const whole = new WeakMap<ExtractedDocument, Wording[]>();
-const seams = new WeakMap<ExtractedDocument, Wording[]>();
+const whole = new WeakMap<PrintedDocument, Wording[]>();
+const seams = new WeakMap<PrintedDocument, Wording[]>();
 
 /** The versions of a document that differ from each other, the live one first. */
-export function wordingsOf(document: ExtractedDocument): Wording[] {
+export function wordingsOf(document: PrintedDocument): Wording[] {
   const wordings = whole.get(document) ?? workOut(document, Number.POSITIVE_INFINITY);
   whole.set(document, wordings);
   return wordings;
 }
 
 /** The same for finding a short phrase, at half the work: far from any gap, the shown text speaks for every version. */
-export function seamsOf(document: ExtractedDocument): Wording[] {
+export function seamsOf(document: PrintedDocument): Wording[] {
   const wordings = seams.get(document) ?? workOut(document, SEAM_REACH);
   seams.set(document, wordings);
   return wordings;
 }
 
-function workOut(document: ExtractedDocument, reach: number): Wording[] {
+function workOut(document: PrintedDocument, reach: number): Wording[] {
   const { text, spans } = document;
   const ofKind = (kind: Span["kind"]): Range[] => spans.filter((span) => span.kind === kind);
   const [inserted, deleted, hidden] = [ofKind("inserted"), ofKind("deleted"), ofKind("hidden")];
-  const noise = ofKind("markup").concat(ofKind("comment"), layoutOf(document));
+  const noise = ofKind("markup").concat(ofKind("comment"), ofKind("layout"), layoutOf(document));
   const asShown = { text, pieces: [{ at: 0, source: 0 }] };
   if (noise.length + spans.length === 0) return [{ version: "live", ...asShown }];
 

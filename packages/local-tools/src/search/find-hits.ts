@@ -1,4 +1,4 @@
-import type { ExtractedDocument } from "@junior-sealed/documents";
+import type { PrintedDocument } from "@junior-sealed/documents";
 import { lastAtMost, lineEndAt, type Range } from "../reading/places.ts";
 import { seamsOf, sourceRange, type Version, wordingsOf } from "../reading/wording.ts";
 import type { Pattern } from "./pattern.ts";
@@ -18,7 +18,7 @@ export interface DocumentHits {
 }
 
 /** Searches every version of a document. Where several match at one spot, the live one is reported. */
-export function findHits(document: ExtractedDocument, { expression, isPhrase }: Pattern, most: number): DocumentHits {
+export function findHits(document: PrintedDocument, { expression, isPhrase }: Pattern, most: number): DocumentHits {
   let hits: Hit[] = [];
   for (const wording of isPhrase ? seamsOf(document) : wordingsOf(document)) {
     const known = hits;

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { ExtractedDocument } from "@junior-sealed/documents";
+import type { PrintedDocument } from "@junior-sealed/documents";
 import type { ErrorCode } from "@junior-sealed/protocol";
 import { throwIfCancelled } from "../failure.ts";
 import { byPath, type Entry } from "../folder/list-entries.ts";
@@ -27,7 +27,7 @@ export interface Unread {
 export interface Search {
   searched: number;
   /** In order of path. Only those whose hits are among the first `limit` keep their `document`. */
-  matched: (DocumentHits & { path: string; document?: ExtractedDocument })[];
+  matched: (DocumentHits & { path: string; document?: PrintedDocument })[];
   unread: Unread[];
 }
 
@@ -42,7 +42,7 @@ export async function searchFiles(entries: Entry[], options: SearchOptions): Pro
   const { pattern, limit, reader, signal, onProgress } = options;
   const search: Search = { searched: 0, matched: [], unread: [] };
   const toLoad: ExistingPath[] = [];
-  let batch: { path: string; document: ExtractedDocument }[] = [];
+  let batch: { path: string; document: PrintedDocument }[] = [];
   let batchCharacters = 0;
   let nextProgress = performance.now() + PROGRESS_MS;
 

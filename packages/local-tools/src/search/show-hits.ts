@@ -1,4 +1,4 @@
-import type { ExtractedDocument } from "@junior-sealed/documents";
+import type { PrintedDocument } from "@junior-sealed/documents";
 import {
   asideIn,
   countLineEnds,
@@ -15,7 +15,7 @@ import { EXCERPT_RADIUS, type Hit } from "./find-hits.ts";
 const LONGEST_MATCH = 1000;
 
 /** One block of lines for each hit: `path:line (place): text`, between its `path-line- text` context lines. */
-export function* showHits(path: string, document: ExtractedDocument, hits: Hit[], context: number): Generator<string> {
+export function* showHits(path: string, document: PrintedDocument, hits: Hit[], context: number): Generator<string> {
   const { text } = document;
   const contextLine = (line: number, start: number): string => {
     const end = Math.min(lineEndAt(text, start), start + EXCERPT_RADIUS);
@@ -50,7 +50,7 @@ export function* showHits(path: string, document: ExtractedDocument, hits: Hit[]
 }
 
 /** Says so when a hit is not the live wording. */
-function standing(document: ExtractedDocument, hit: Hit): string {
+function standing(document: PrintedDocument, hit: Hit): string {
   if (hit.version === "live") return "";
   const aside = asideIn(document, hit);
   if (aside) return describeAside(aside);
@@ -61,7 +61,7 @@ function standing(document: ExtractedDocument, hit: Hit): string {
 }
 
 /** The lines that `range` touches, as one line, shortened where they run on. */
-function excerpt(document: ExtractedDocument, range: Range): string {
+function excerpt(document: PrintedDocument, range: Range): string {
   const { text } = document;
   const lines = { start: lineStartAt(text, range.start), end: lineEndAt(text, range.end) };
   const start = wholeCharacter(text, Math.max(lines.start, range.start - EXCERPT_RADIUS));

@@ -1,11 +1,11 @@
-import type { ExtractedDocument } from "@junior-sealed/documents";
+import type { PrintedDocument } from "@junior-sealed/documents";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { compilePattern } from "./pattern.ts";
 import { buildSieve, passes } from "./sieve.ts";
 
 function sieveOf(text: string): Uint8Array {
-  const document: ExtractedDocument = { format: "text", text, anchors: [], spans: [] };
+  const document: PrintedDocument = { format: "text", text, anchors: [], spans: [] };
   return buildSieve(document);
 }
 

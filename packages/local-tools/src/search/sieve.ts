@@ -1,7 +1,7 @@
 // A sieve tells, without a document's text, that a pattern cannot match it. It is a Bloom filter of every run of four
 // ASCII letters and digits in any version of the text, with case and all other characters ignored. It may let a
 // document through in vain, but never holds one back that matches.
-import type { ExtractedDocument } from "@junior-sealed/documents";
+import type { PrintedDocument } from "@junior-sealed/documents";
 import { wordingsOf } from "../reading/wording.ts";
 
 const RUN = 4;
@@ -10,7 +10,7 @@ const LEAST_BYTES = 64;
 /** The runs that a document must have for a pattern to match: all those of at least one alternative. */
 export type Needs = number[][];
 
-export function buildSieve(document: ExtractedDocument): Uint8Array {
+export function buildSieve(document: PrintedDocument): Uint8Array {
   // Half a bit to one bit a character leaves most bits clear, since contracts repeat themselves.
   const sieve = new Uint8Array(2 ** Math.ceil(Math.log2(Math.max(LEAST_BYTES, document.text.length / 16))));
   const mask = sieve.length * 8 - 1;

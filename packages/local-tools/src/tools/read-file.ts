@@ -1,4 +1,4 @@
-import type { ExtractedDocument } from "@junior-sealed/documents";
+import type { PrintedDocument } from "@junior-sealed/documents";
 import { JuniorError } from "@junior-sealed/protocol";
 import { z } from "zod";
 import { resolveExisting } from "../folder/resolve-path.ts";
@@ -27,7 +27,7 @@ export const readFile = defineTool({
 });
 
 function partOf(
-  document: ExtractedDocument,
+  document: PrintedDocument,
   { offset, limit = Number.POSITIVE_INFINITY, column = 1 }: Omit<z.infer<typeof args>, "path">,
 ): ToolResult {
   const { text } = document;

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { strFromU8, unzipSync } from "fflate";
 import { expect, test, vi } from "vitest";
-import { parseXml } from "../../xml.ts";
+import { parseXml } from "../../containers/xml.ts";
 import { libreOfficeLines, pandoc } from "../test-support/judges.ts";
 import { markdownToDocx } from "./markdown-to-docx.ts";
 

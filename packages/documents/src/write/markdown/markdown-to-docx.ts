@@ -1,5 +1,5 @@
 import { strToU8, zipSync } from "fflate";
-import { RELATIONSHIP_NAMESPACE, WORD_NAMESPACE, XML_HEADER } from "../xml-text.ts";
+import { RELATIONSHIP_NAMESPACE, WORD_NAMESPACE, XML_HEADER } from "../../containers/xml-text.ts";
 import { bodyOf } from "./body.ts";
 import { type ListDefinition, numberingXml } from "./numbering.ts";
 import { runXml } from "./runs.ts";

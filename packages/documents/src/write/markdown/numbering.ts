@@ -1,4 +1,4 @@
-import { WORD_NAMESPACE, XML_HEADER } from "../xml-text.ts";
+import { WORD_NAMESPACE, XML_HEADER } from "../../containers/xml-text.ts";
 
 /** The indent of one list level, in twentieths of a point. */
 export const INDENT = 567;

@@ -1,6 +1,6 @@
 import { Parser } from "htmlparser2";
 import type { MarkedToken, Token, Tokens } from "marked";
-import { escapeXml } from "../xml-text.ts";
+import { escapeXml } from "../../containers/xml-text.ts";
 
 interface Look {
   style?: "VerbatimChar";

@@ -1,4 +1,4 @@
-import { WORD_NAMESPACE, XML_HEADER } from "../xml-text.ts";
+import { WORD_NAMESPACE, XML_HEADER } from "../../containers/xml-text.ts";
 
 /** A4 with margins of an inch. Lengths are in twentieths of a point. */
 export const TEXT_WIDTH = 9026;

@@ -1,6 +1,6 @@
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
-import { extractDocument } from "../../extract.ts";
-import type { Draft } from "../compare/redline-drafts.ts";
+import type { Draft } from "../../compare/redline-drafts.ts";
+import { extractDocument } from "../../read.ts";
 import { markdownToDocx } from "../markdown/markdown-to-docx.ts";
 
 export async function draftOf(bytes: Uint8Array): Promise<Draft> {

@@ -1,0 +1,102 @@
+import { addUtcTimes, clockTime } from "../edit/docx/revision-time.ts";
+import { DocumentError } from "../errors.ts";
+import { extractDocument } from "../read.ts";
+import type { PrintedDocument } from "../text/printed.ts";
+import { paragraphsToDocx } from "../write/markdown/markdown-to-docx.ts";
+import { passagesOf } from "./compare-drafts.ts";
+import { isTracked, linesOf, withNumber } from "./passages.ts";
+
+export interface Draft {
+  name: string;
+  bytes: Uint8Array;
+  /** What `extractDocument` gave for these bytes. */
+  document: PrintedDocument;
+}
+
+export interface Redline {
+  bytes: Uint8Array;
+  /** Whether it holds only the drafts' wording, without their layout. */
+  plain: boolean;
+}
+
+type Engine = typeof import("docxodus/core");
+
+const SILENT_CONSOLE = new Proxy(console, { get: () => () => {} });
+let speakingConsole = console;
+let silenced = 0;
+
+/** The engine prints its warnings and failures, which can quote a document, and has no setting against that. */
+async function withEngine<Result>(work: (engine: Engine) => Promise<Result>): Promise<Result> {
+  if (silenced++ === 0) speakingConsole = console;
+  globalThis.console = SILENT_CONSOLE;
+  try {
+    const engine = await import("docxodus/core");
+    await engine.initialize();
+    return await work(engine);
+  } finally {
+    if (--silenced === 0) globalThis.console = speakingConsole;
+  }
+}
+
+/** Whether `bytes` hold the live wording of `draft`. */
+async function reads(bytes: Uint8Array, { name, document }: Draft): Promise<boolean> {
+  // Accepting a tracked change can join two paragraphs, which takes away a number and a space.
+  const wordingOf = (text: PrintedDocument): string =>
+    isTracked(document)
+      ? linesOf(text)
+          .map((line) => line.text.replaceAll(" ", ""))
+          .join("")
+      : linesOf(text).map(withNumber).filter(Boolean).join("\n");
+  return wordingOf(await extractDocument(bytes, { name })) === wordingOf(document);
+}
+
+/** The engine's redline, if rejecting its changes gives the one draft and accepting them gives the other. */
+async function verifiedRedline(
+  original: Draft,
+  revised: Draft,
+  author: string,
+  date: Date,
+): Promise<Uint8Array | undefined> {
+  return withEngine(async (engine) => {
+    try {
+      const compared = await engine.docxDiffCompare(original.bytes, revised.bytes, {
+        authorForRevisions: author,
+        dateTimeForRevisions: clockTime(date),
+        preAcceptInputRevisions: true,
+      });
+      const redline = addUtcTimes(compared, revised.name, author, date);
+      const faithful =
+        (await reads(await engine.docxDiffAcceptRevisions(redline), revised)) &&
+        (await reads(await engine.docxDiffRejectRevisions(redline), original));
+      return faithful ? redline : undefined;
+    } catch {
+      return undefined;
+    }
+  });
+}
+
+async function wordingOnly({ name, document }: Draft, other: Draft): Promise<Draft> {
+  const bytes = paragraphsToDocx(passagesOf(document, other.document).map(withNumber));
+  return { name, bytes, document: await extractDocument(bytes, { name }) };
+}
+
+/**
+ * A DOCX whose tracked changes lead from one draft's live wording to the other's. Two Word files keep their layout.
+ * It takes seconds and silences the console meanwhile, so it belongs in a worker.
+ */
+export async function redlineDrafts(
+  original: Draft,
+  revised: Draft,
+  { author, date }: { author: string; date: Date },
+): Promise<Redline> {
+  const plain = original.document.format !== "docx" || revised.document.format !== "docx";
+  const [left, right] = plain
+    ? [await wordingOnly(original, revised), await wordingOnly(revised, original)]
+    : [original, revised];
+  const bytes = await verifiedRedline(left, right, author, date);
+  if (bytes) return { bytes, plain };
+  throw new DocumentError(
+    "edit_refused",
+    `No redline was made of ${original.name} and ${revised.name}: it would not have matched both drafts. Compare them without a redline, or use Compare in Word.`,
+  );
+}

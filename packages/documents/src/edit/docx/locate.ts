@@ -1,0 +1,126 @@
+import { parseTypedLabel } from "../../build/clause-labels.ts";
+import { DocumentError } from "../../errors.ts";
+import { fullText, hasMark, type Paragraph } from "../../formats/docx/model.ts";
+import { withoutMarks } from "./printed-marks.ts";
+import { type Match, SearchIndex } from "./search-index.ts";
+import { fold, wordingsOf } from "./wording.ts";
+
+/** The one place that an edit names, with its texts cleaned of whatever was not the document's wording. */
+export interface Located {
+  match: Match;
+  oldText: string;
+  newText: string;
+}
+
+const STRAYS = ["literal", "ends kept text", "ends deleted text"] as const;
+
+/** Finds `oldText` as a model would copy it from the reader's output. */
+export class Locator {
+  readonly #paragraphs: Paragraph[];
+  readonly #indexes: SearchIndex[];
+
+  constructor(paragraphs: Paragraph[]) {
+    this.#paragraphs = paragraphs;
+    const hasHidden = paragraphs.some(({ inlines }) =>
+      inlines.some(({ marks }) => hasMark(marks, "hidden") || hasMark(marks, "struck")),
+    );
+    this.#indexes = (hasHidden ? [true, false] : [true]).flatMap((showsHidden) => {
+      const wordings = wordingsOf(paragraphs, showsHidden);
+      const folded = wordings.map(({ text }) => fold(text));
+      return [false, true].map((hasLeads) => new SearchIndex(wordings, folded, hasLeads));
+    });
+  }
+
+  locate(oldText: string, newText: string): Located {
+    // The document's own words may look like one of our marks.
+    const literal = withoutMarks(oldText, "literal") === oldText ? [] : this.#find(oldText);
+    if (literal.length > 0) return { match: only(literal), oldText, newText };
+    for (const stray of STRAYS) {
+      const cleaned = { oldText: withoutMarks(oldText, stray), newText: withoutMarks(newText, stray) };
+      const matches = this.#find(cleaned.oldText);
+      if (matches.length === 0) continue;
+      // Deleted words that were copied along may tell two places apart.
+      const withDeleted = fold(withoutMarks(oldText, stray, true)).trim();
+      const agreeing = matches.filter(({ wordings }) =>
+        plainText(wordings.map(({ paragraph }) => paragraph)).includes(withDeleted),
+      );
+      return {
+        match: only(withDeleted !== fold(cleaned.oldText).trim() && agreeing.length > 0 ? agreeing : matches),
+        ...cleaned,
+      };
+    }
+    const cited = this.#locateByCitation(withoutMarks(oldText, "literal"), withoutMarks(newText, "literal"));
+    if (cited) return cited;
+    throw new DocumentError("edit_not_found", `oldText was not found. ${this.#hint(oldText)}`);
+  }
+
+  #find(text: string): Match[] {
+    const sought = fold(text.replaceAll("\u00ad", ""));
+    if (!sought.trim()) return [];
+    const byPlace = new Map<string, Match>();
+    for (const match of this.#indexes.flatMap((index) => index.find(sought))) {
+      const [first] = match.wordings;
+      const key = `${first?.paragraph.part} ${first?.paragraph.element.start} ${first?.offsets[match.start]}`;
+      if (!byPlace.has(key)) byPlace.set(key, match);
+    }
+    // Word rebuilds a table of contents from the headings, so it is never what an edit means.
+    const matches = [...byPlace.values()];
+    const outsideContents = matches.filter(({ wordings }) => !wordings[0]?.paragraph.inContents);
+    return outsideContents.length > 0 ? outsideContents : matches;
+  }
+
+  /** A number put before words from anywhere in that clause, or spelled otherwise than Word spells it. */
+  #locateByCitation(oldText: string, newText: string): Located | undefined {
+    const [written, citation] =
+      /^\s*(?:(?:clause|section|article) )?([\dIVX][\w.]*?(?:\(\w+\))*)[.:]?\s+/i.exec(oldText) ?? [];
+    if (!written || !citation) return undefined;
+    const isThere = (place = ""): boolean => `${place}(`.includes(` ${citation}(`);
+    const rest = oldText.slice(written.length);
+    const matches = this.#find(rest).filter(({ wordings }) => isThere(wordings[0]?.paragraph.place));
+    if (matches.length === 0) return undefined;
+    const repeated = newText.startsWith(written) ? written.length : 0;
+    const label = matches[0]?.start ? parseTypedLabel(newText)?.length : 0;
+    return { match: only(matches), oldText: rest, newText: newText.slice(repeated || label) };
+  }
+
+  #hint(oldText: string): string {
+    const withDeleted = fold(withoutMarks(oldText, "literal", true)).trim();
+    if (!withDeleted) return "It is empty: to add text, give the words next to it and repeat them in newText.";
+    if (plainText(this.#paragraphs).includes(withDeleted)) {
+      return "It holds words that are already marked as deleted. Give only live wording, and type in newText what should come back.";
+    }
+    const words = fold(withoutMarks(oldText, "literal")).trim().split(" ");
+    const [index] = this.#indexes.slice(1);
+    const position = (count: number): number => index?.text.indexOf(words.slice(0, count).join(" ")) ?? -1;
+    let count = 0;
+    while (count < Math.min(words.length, 400) && position(count + 1) >= 0) count++;
+    const place = count >= 3 && placeName(index?.wordingAt(position(count))?.paragraph);
+    const partial = place ? `Its first ${count} words match in ${place}; the next one differs. ` : "";
+    return `${partial}Read the file again and copy the wording exactly. Comments and embedded files cannot be edited.`;
+  }
+}
+
+function plainText(paragraphs: Paragraph[]): string {
+  return fold(
+    paragraphs
+      .map(fullText)
+      .join(" ")
+      .replace(/[\u00ad\ufffc]/g, ""),
+  );
+}
+
+/** A heading is the document's own text, which stays out of errors. */
+function placeName(paragraph: Paragraph | undefined): string {
+  return paragraph?.place && !paragraph.place.includes("“") ? paragraph.place : "unnumbered text";
+}
+
+function only(matches: Match[]): Match {
+  const [match] = matches;
+  if (match && matches.length === 1) return match;
+  const places = [...new Set(matches.map(({ wordings }) => placeName(wordings[0]?.paragraph)))];
+  const listed = places.slice(0, 6).join("; ") + (places.length > 6 ? "; and more" : "");
+  throw new DocumentError(
+    "edit_ambiguous",
+    `oldText occurs more than once (${listed}). Add the clause number before it, or more of the words around it.`,
+  );
+}

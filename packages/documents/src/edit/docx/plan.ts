@@ -1,0 +1,66 @@
+import type { Paragraph } from "../../formats/docx/model.ts";
+
+/** Text in one format. `format` is the XML of a `w:rPr`, or empty. */
+export interface NewRun {
+  text: string;
+  format: string;
+}
+
+export interface NewParagraph {
+  /** The paragraph whose style and numbering it takes. */
+  model: Paragraph;
+  runs: NewRun[];
+  commentId?: number;
+}
+
+/** Something put into a paragraph, before the character at `offset` of its full text. */
+export type Addition = { offset: number } & (
+  | ({ kind: "text"; replaces: boolean } & NewRun)
+  | { kind: "break" }
+  | { kind: "commentStart" | "commentEnd"; commentId: number }
+);
+
+/** All that is to be tracked in and around one paragraph. */
+export interface ParagraphPlan {
+  /** Offsets in its full text. */
+  deleted: Set<number>;
+  additions: Addition[];
+  /** `emptied` is for a last paragraph, whose end cannot go: it only loses its number. */
+  end: "kept" | "deleted" | "emptied";
+  before: NewParagraph[];
+  after: NewParagraph[];
+  /** These three are for the row that the paragraph opens. */
+  rowsBefore: NewParagraph[][];
+  rowsAfter: NewParagraph[][];
+  deletesRow: boolean;
+}
+
+export type Plan = Map<Paragraph, ParagraphPlan>;
+
+export function planFor(plan: Plan, paragraph: Paragraph): ParagraphPlan {
+  const own = plan.get(paragraph) ?? {
+    deleted: new Set(),
+    additions: [],
+    end: "kept",
+    before: [],
+    after: [],
+    rowsBefore: [],
+    rowsAfter: [],
+    deletesRow: false,
+  };
+  plan.set(paragraph, own);
+  return own;
+}
+
+export function textOf({ runs }: NewParagraph): string {
+  return runs.map(({ text }) => text).join("");
+}
+
+/** True when another paragraph follows in the same body, cell or note, so that this one's end may come or go. */
+export function hasFollower({ element, parent }: Paragraph): boolean {
+  if (element.child("w:pPr")?.child("w:sectPr")) return false;
+  const isBlock = /^w:(?:p|tbl|sdt|customXml|altChunk)$/;
+  return (
+    parent.elements().find((sibling) => sibling.start > element.start && isBlock.test(sibling.name))?.name === "w:p"
+  );
+}

@@ -1,0 +1,95 @@
+import { DocumentError } from "../errors.ts";
+import { curlQuotes } from "../text/curl-quotes.ts";
+import { diffWords, foldTypography } from "../text/word-diff.ts";
+
+export interface TextEdit {
+  oldText: string;
+  newText: string;
+}
+
+/** An edit with its place in the text as it is read, where every line ends in `\n`. */
+interface PlacedEdit extends TextEdit {
+  start: number;
+  number: number;
+}
+
+const unifyLineEnds = (text: string): string => text.replace(/\r\n?/g, "\n");
+
+function locate(text: string, oldText: string, number: number, name: string): number {
+  const exact = text.includes(oldText);
+  const [within, sought] = exact ? [text, oldText] : [foldTypography(text), foldTypography(oldText)];
+  const start = sought ? within.indexOf(sought) : -1;
+  if (start < 0) {
+    throw new DocumentError(
+      "edit_not_found",
+      `The oldText of edit ${number} is not in ${name}. Read the file and copy the words exactly. Nothing was changed.`,
+    );
+  }
+  if (within.includes(sought, start + 1)) {
+    throw new DocumentError(
+      "edit_ambiguous",
+      `The oldText of edit ${number} occurs more than once in ${name}. Add the words around it. Nothing was changed.`,
+    );
+  }
+  return start;
+}
+
+function place(text: string, edits: TextEdit[], name: string): PlacedEdit[] {
+  const placed = edits.map((edit, index) => {
+    const oldText = unifyLineEnds(edit.oldText);
+    return {
+      oldText,
+      newText: unifyLineEnds(edit.newText),
+      start: locate(text, oldText, index + 1, name),
+      number: index + 1,
+    };
+  });
+  placed.sort((a, b) => a.start - b.start);
+  for (const [index, edit] of placed.entries()) {
+    const next = placed[index + 1];
+    if (next && next.start < edit.start + edit.oldText.length) {
+      throw new DocumentError(
+        "edit_refused",
+        `Edits ${edit.number} and ${next.number} overlap in ${name}. Join them into one. Nothing was changed.`,
+      );
+    }
+  }
+  return placed;
+}
+
+/**
+ * Applies edits that each match one place in `text` as it stands. Words that an edit leaves alone are copied from
+ * `text`, with their own quotes and line ends; a new line ends as the line that it is put in does.
+ */
+export function editText(text: string, edits: TextEdit[], name: string): string {
+  const read = unifyLineEnds(text);
+  const firstLineEnd = /\r\n|\r|\n/.exec(text)?.[0] ?? "\n";
+  const lineEnd = /\r\n|\r|\n/g;
+  const parts: string[] = [];
+  let readAt = 0;
+  let at = 0;
+  const take = (length: number): string => {
+    const from = at;
+    for (let n = 0; n < length; n++) at += text[at] === "\r" && text[at + 1] === "\n" ? 2 : 1;
+    readAt += length;
+    return text.slice(from, at);
+  };
+
+  for (const { oldText, newText, start } of place(read, edits, name)) {
+    parts.push(take(start - readAt));
+    const found = read.slice(start, start + oldText.length);
+    // Only where the file proved to be curly: in JSON or code, a straight quote must stay straight.
+    const curly = /[‘’“”]/.test(found) && !/[‘’“”]/.test(oldText) && !/["']/.test(found);
+    const aboutTypography = foldTypography(oldText) === foldTypography(newText);
+    for (const piece of diffWords(oldText, newText, aboutTypography ? undefined : foldTypography)) {
+      if (piece.kind === "same") parts.push(take(piece.text.length));
+      else if (piece.kind === "deleted") take(piece.text.length);
+      else {
+        lineEnd.lastIndex = at;
+        const words = curly ? curlQuotes(piece.text, parts.at(-1)?.at(-1) ?? "") : piece.text;
+        parts.push(words.replaceAll("\n", lineEnd.exec(text)?.[0] ?? firstLineEnd));
+      }
+    }
+  }
+  return parts.join("") + text.slice(at);
+}

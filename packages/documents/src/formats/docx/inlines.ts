@@ -1,0 +1,209 @@
+import { characterAt, isSymbolFont, symbolText } from "../../build/symbols.ts";
+import type { XmlElement } from "../../containers/xml.ts";
+import { readDrawing } from "./drawings.ts";
+import { linearForm } from "./equations.ts";
+import { computedResult, fieldType, isOneValue } from "./fields.ts";
+import { HIDDEN, STRUCK, withRevision } from "./marks.ts";
+import { hasMark, type Inline, isOn, LINE_BREAK, type Mark, NOTE_SIGN, type Paragraph } from "./model.ts";
+import type { Story } from "./story.ts";
+import type { Style } from "./styles.ts";
+
+/** What holds for everything inside an element. */
+export type Setting = Pick<Inline, "marks" | "format" | "control" | "inEquation">;
+
+/** A field whose end has not been reached. */
+export interface OpenField {
+  code: string;
+  begin: XmlElement;
+  paragraph: Paragraph;
+  firstInline: number;
+  inResult: boolean;
+}
+
+const SIGNS = new Map([
+  ["w:tab", "\t"],
+  ["w:ptab", "\t"],
+  ["w:br", LINE_BREAK],
+  ["w:cr", LINE_BREAK],
+  ["w:noBreakHyphen", "-"],
+]);
+const WITHOUT_TEXT = new Set(["w:pPr", "w:rPr", "w:sdtPr", "w:sdtEndPr", "w:rubyPr", "w:rt", "w:fldData"]);
+/** White space that Word shows as a space, soft hyphens that it does not show, and our own stand-ins. */
+const UNSHOWN = /[\n\r\v\u00ad\ufffc]/g;
+
+/** Reads the content of one paragraph into its `inlines`, `asides` and `commentIds`. */
+export class InlineReader {
+  readonly #story: Story;
+  readonly #paragraph: Paragraph;
+  readonly #style: Style;
+
+  constructor(story: Story, paragraph: Paragraph, style: Style) {
+    this.#story = story;
+    this.#paragraph = paragraph;
+    this.#style = style;
+  }
+
+  readChildren(parent: XmlElement, setting: Setting): void {
+    for (const child of parent.children) if (typeof child !== "string") this.#read(child, setting);
+  }
+
+  #read(node: XmlElement, setting: Setting): void {
+    switch (node.name) {
+      case "w:r":
+      case "m:r": {
+        const format = node.child("w:rPr");
+        this.readChildren(node, { ...setting, format, marks: this.#withLook(setting.marks, format) });
+        return;
+      }
+      case "w:t":
+      case "w:delText":
+      case "m:t":
+        this.#readText(node, setting);
+        return;
+      case "w:sym": {
+        const sign = characterAt(Number.parseInt(node.attribute("w:char") ?? "", 16));
+        this.#add(symbolText(sign, node.attribute("w:font")), node, setting);
+        return;
+      }
+      case "w:instrText":
+      case "w:delInstrText": {
+        const field = this.#story.fields.at(-1);
+        if (field && !field.inResult) field.code += node.text();
+        return;
+      }
+      case "w:fldChar":
+        this.#readFieldSign(node, setting);
+        return;
+      case "w:fldSimple": {
+        const field = this.#beginField(node, node.attribute("w:instr") ?? "", true);
+        this.readChildren(node, setting);
+        if (this.#story.fields.at(-1) === field) this.#endField(node, setting);
+        return;
+      }
+      case "w:footnoteReference":
+      case "w:endnoteReference":
+        this.#readNoteReference(node, setting);
+        return;
+      case "w:commentRangeStart":
+      case "w:commentRangeEnd":
+      case "w:commentReference":
+        this.#story.noteComment(node, this.#paragraph);
+        return;
+      case "w:sdt":
+        this.readChildren(node, { ...setting, control: node.child("w:sdtPr") });
+        return;
+      case "mc:AlternateContent":
+        this.#readAlternatives(node, setting);
+        return;
+      case "w:drawing":
+      case "w:pict":
+      case "w:object":
+        this.#readDrawing(node, setting.marks);
+        return;
+      case "w:subDoc":
+        this.#paragraph.asides.push({ title: "linked document, not read", marks: setting.marks, paragraphs: [] });
+        return;
+      default:
+        this.#readOther(node, setting);
+    }
+  }
+
+  #readOther(node: XmlElement, setting: Setting): void {
+    if (WITHOUT_TEXT.has(node.name)) return;
+    const sign = SIGNS.get(node.name);
+    if (sign) this.#add(sign, node, setting);
+    else if (node.name.startsWith("m:")) {
+      const inside = { ...setting, inEquation: true };
+      for (const part of linearForm(node)) {
+        if (typeof part === "string") this.#add(part, node, inside);
+        else this.#read(part, inside);
+      }
+    } else if (node.children.length > 0) {
+      // Links, smart tags and wrappers that we have never heard of all hold ordinary runs.
+      this.readChildren(node, { ...setting, marks: withRevision(setting.marks, node) });
+    }
+  }
+
+  #withLook(marks: readonly Mark[], format: XmlElement | undefined): readonly Mark[] {
+    const { hidden, struck } = this.#story.context.styles.look(this.#style, format);
+    if (!hidden && !struck) return marks;
+    const showsStruck = struck && !hasMark(marks, "deleted") && !marks.includes(STRUCK);
+    return [...marks, ...(hidden && !marks.includes(HIDDEN) ? [HIDDEN] : []), ...(showsStruck ? [STRUCK] : [])];
+  }
+
+  #readText(node: XmlElement, setting: Setting): void {
+    // One character stands for one, so that an offset in the text is an offset in the element.
+    const text = node.text().replace(UNSHOWN, (sign) => (sign === "\u00ad" ? sign : " "));
+    const font = setting.format?.child("w:rFonts")?.attribute("w:ascii");
+    this.#add(isSymbolFont(font) ? symbolText(text, font) : text, node, setting);
+  }
+
+  #add(text: string, node: XmlElement, setting: Setting, note?: Inline["note"]): void {
+    // A code that outlives its paragraph is more likely broken than long, and must not swallow the document.
+    if (!text || this.#story.fields.some((field) => !field.inResult && field.paragraph === this.#paragraph)) return;
+    const { marks, format, control, inEquation } = setting;
+    const inline: Inline = { text, node, format, marks, field: undefined, note, control, inEquation };
+    this.#paragraph.inlines.push(inline);
+    this.#story.context.annotations?.noteText(inline);
+  }
+
+  #readNoteReference(node: XmlElement, setting: Setting): void {
+    const kind = node.name === "w:footnoteReference" ? "footnote" : "endnote";
+    const isCounted = !isOn(node.attribute("w:customMarkFollows"));
+    const note = this.#story.context.annotations?.noteReference(kind, node.attribute("w:id") ?? "", isCounted);
+    this.#add(NOTE_SIGN, node, setting, note ?? { kind, id: "", number: "" });
+  }
+
+  #readFieldSign(node: XmlElement, setting: Setting): void {
+    const type = node.attribute("w:fldCharType");
+    const field = this.#story.fields.at(-1);
+    if (type === "begin") this.#beginField(node, "", false);
+    else if (type === "end") this.#endField(node, setting);
+    else if (field) field.inResult = true;
+  }
+
+  #beginField(begin: XmlElement, code: string, inResult: boolean): OpenField {
+    const field = { code, begin, inResult, paragraph: this.#paragraph, firstInline: this.#paragraph.inlines.length };
+    // Word nests fields 20 deep at most; the oldest of any more were never closed.
+    if (this.#story.fields.push(field) > 40) this.#story.fields.shift();
+    return field;
+  }
+
+  #endField(end: XmlElement, setting: Setting): void {
+    const open = this.#story.fields.pop();
+    if (open?.paragraph !== this.#paragraph) return;
+    const { inlines, outlineLevel } = this.#paragraph;
+    if (inlines.length === open.firstInline) {
+      const { numbering, counters } = this.#story.context;
+      const counter = hasMark(setting.marks, "deleted") ? counters.original : counters.current;
+      const form = open.begin.child("w:ffData");
+      this.#add(computedResult(open.code, { numbering, counter, outlineLevel, form }), end, setting);
+    }
+    if (fieldType(open.code) === "TOC") this.#paragraph.inContents = true;
+    if (!isOneValue(open.code)) return;
+    const field = { start: open.begin.start, end: end.end };
+    for (const inline of inlines.slice(open.firstInline)) inline.field = field;
+  }
+
+  #readAlternatives(node: XmlElement, setting: Setting): void {
+    const choices = node.elements();
+    if (choices.some((choice) => choice.child("w:drawing") ?? choice.child("w:pict"))) {
+      this.#readDrawing(node, setting.marks);
+      return;
+    }
+    // The fallback says the same in the vocabulary that every reader knows.
+    const chosen = choices.findLast((choice) => choice.elements().length > 0);
+    if (chosen) this.readChildren(chosen, setting);
+  }
+
+  #readDrawing(node: XmlElement, marks: readonly Mark[]): void {
+    const story = this.#story;
+    const asides = readDrawing(node, {
+      wordPackage: story.context.wordPackage,
+      part: story.part,
+      marks,
+      readBox: (content, isCopy) => story.readBox(content, marks, isCopy),
+    });
+    for (const aside of asides) this.#paragraph.asides.push(aside);
+  }
+}

@@ -1,2 +1,0 @@
-export { type EditedDocx, editDocx } from "./edit-docx.ts";
-export type { DocxEdit } from "./plan-edit.ts";

@@ -1,0 +1,32 @@
+import type { DocumentFormat } from "../model/document.ts";
+
+/** A place that a lawyer would cite. It holds from `offset` to the next anchor. */
+export interface Anchor {
+  offset: number;
+  /** Such as `clause 11.1(a)`, `page 3`, `footnote 2` or `sheet Fees`. Empty where no place applies. */
+  label: string;
+  /** In a document that is cited by page, the clause that the page has reached, where its numbers show one. */
+  clause?: string;
+}
+
+/**
+ * A stretch of the text that is more than plain wording.
+ * `markup` is what the reader added, such as a page marker or the `[deleted by Ann: ` and `]` around a change.
+ * `layout` is the document's own text that stands in no sentence, such as a running header or a line number.
+ * The other kinds cover the wording between such markup, and may nest. Moved text is deleted here and inserted there.
+ */
+export interface Span {
+  start: number;
+  end: number;
+  kind: "markup" | "layout" | "inserted" | "deleted" | "hidden" | "comment";
+  author?: string;
+}
+
+/** A document as the agent reads it. Offsets index `text`; both lists are sorted by where they start. */
+export interface PrintedDocument {
+  format: DocumentFormat;
+  /** Plain text with `\n` line ends: one paragraph or table row a line, or one printed line in a PDF. */
+  text: string;
+  anchors: Anchor[];
+  spans: Span[];
+}
