@@ -1,17 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import {
-  JuniorError,
-  type Proposal,
-  proposalSchema,
-  TOOL_ERROR_CODES,
-  type ToolName,
-  type ToolOutput,
-} from "@junior-sealed/protocol";
+import { JuniorError, type Proposal, proposalSchema, TOOL_ERROR_CODES, type ToolOutput } from "@junior-sealed/protocol";
 import { explain, throwIfCancelled } from "./failure.ts";
 import { RESULT_LIMIT, type Tool, type ToolContext } from "./tool.ts";
 import type { CallOptions } from "./toolbox-api.ts";
-
-const ONLY_WRITE: ToolName[] = ["writeFile", "editFile"];
 
 /** A call whose tool exists and whose arguments are valid. */
 export interface Call {
@@ -40,8 +31,9 @@ function withoutNulls(input: unknown): unknown {
 }
 
 export function offeredTools(tools: Tool[], context: Pick<ToolContext, "mode" | "sandbox">): Tool[] {
-  const useless = context.mode === "read-only" ? ONLY_WRITE : [];
-  return tools.filter((tool) => !useless.includes(tool.name) && (tool.offered?.(context) ?? true));
+  return tools.filter(
+    (tool) => !(tool.onlyWrites && context.mode === "read-only") && (tool.offered?.(context) ?? true),
+  );
 }
 
 export function needsApproval({ tool, args }: Call): boolean {

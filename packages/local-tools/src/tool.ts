@@ -12,7 +12,10 @@ export interface ToolContext extends ToolboxOptions {
 }
 
 export interface ToolResult {
+  /** Words for the model. */
   text: string;
+  /** The result as data, in the shape that `TOOL_DETAILS` gives. It is whole even where `text` is cut. */
+  details?: unknown;
   /** For a call that ran and went badly, such as a command that exited non-zero. Other failures are thrown. */
   status?: "error";
   /** Set by a tool that left something out itself, and said so in `text`. */
@@ -34,6 +37,8 @@ export interface Tool<Args = unknown> {
   whenCut?: string;
   /** Whether the model is told of this tool. Default: always. */
   offered?(options: Pick<ToolboxOptions, "sandbox">): boolean;
+  /** Every call of it writes, so it is not offered in read-only mode. */
+  onlyWrites?: true;
   /** Whether read-only mode refuses this call. */
   writes?(args: Args): boolean;
   /** Default: whatever `writes` says. */

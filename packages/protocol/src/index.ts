@@ -11,5 +11,6 @@ export * from "./remedy.ts";
 export * from "./scalars.ts";
 export * from "./server-errors.ts";
 export * from "./stubs.ts";
+export * from "./tool-details.ts";
 export * from "./tools.ts";
 export * from "./wire.ts";

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { providerSchema } from "./model.ts";
 import { retentionSchema } from "./policy.ts";
 import { headSchema } from "./scalars.ts";
-import { TOOL_NAMES } from "./tools.ts";
+import { STUB_TOOL_NAMES } from "./tools.ts";
 
 /** Up to the next power of two, and at least 256: an exact count would measure the text. */
 export function roundTokens(count: number): number {
@@ -19,7 +19,7 @@ const modelCall = {
   inputTokens: tokens,
   outputTokens: tokens,
 };
-const tool = z.enum(TOOL_NAMES);
+const tool = z.enum(STUB_TOOL_NAMES);
 
 export const STUB_SCHEMAS = {
   conversation_created: settings,
@@ -30,8 +30,8 @@ export const STUB_SCHEMAS = {
   assistant_message: z.strictObject(modelCall),
   tool_execution_started: z.strictObject({ tool }),
   tool_result: z.strictObject({
-    /** `other` stands for a name that the model made up. */
-    tool: z.enum([...TOOL_NAMES, "other"]),
+    /** `other` stands for a newer tool, or a name that the model made up. */
+    tool: z.enum([...STUB_TOOL_NAMES, "other"]),
     status: z.enum(["ok", "error", "denied", "outcome_unknown"]),
   }),
   approval_requested: z.strictObject({ tool }),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 
+/** Released devices refuse any other code in a sealed result, so this list never grows. */
 export const TOOL_ERROR_CODES = [
   "password_protected",
   "file_damaged",
@@ -27,7 +28,8 @@ export const TOOL_ERROR_CODES = [
 ] as const;
 export type ToolErrorCode = (typeof TOOL_ERROR_CODES)[number];
 
-export const TOOL_NAMES = [
+/** The only names that a stub may hold. Released devices and servers refuse any other, so this list never grows. */
+export const STUB_TOOL_NAMES = [
   "readFile",
   "listDir",
   "findFiles",
@@ -37,6 +39,9 @@ export const TOOL_NAMES = [
   "compareFiles",
   "bash",
 ] as const;
+export type StubToolName = (typeof STUB_TOOL_NAMES)[number];
+
+export const TOOL_NAMES = [...STUB_TOOL_NAMES] as const;
 export type ToolName = (typeof TOOL_NAMES)[number];
 
 export const modeSchema = z.enum(["read-only", "read-write"]);
@@ -50,6 +55,8 @@ export const toolOutputSchema = z.object({
   code: z.enum(TOOL_ERROR_CODES).optional(),
   /** The documents whose text this result shows. Quotations are checked against them. */
   documents: z.array(z.string()).optional(),
+  /** The same result as data, for people and scripts. `detailsOf` gives it its type. The first release stored none. */
+  details: z.unknown().optional(),
 });
 export type ToolOutput = z.infer<typeof toolOutputSchema>;
 
@@ -86,6 +93,13 @@ export const quotationSchema = z.object({
   start: z.int(),
   end: z.int(),
   found: z.boolean(),
+  /**
+   * `wrong` when the words are not in the file or clause that the reply cites for them, and `none` when it cites
+   * neither. The first release did not check.
+   */
+  citation: z.enum(["right", "wrong", "none"]).optional().catch(undefined),
+  /** The file and place that the reply gives, when they are wrong. */
+  cited: z.string().optional(),
   source: z
     .object({
       path: z.string(),

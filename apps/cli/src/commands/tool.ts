@@ -32,10 +32,14 @@ export function addToolCommand(program: Command, output: Output): void {
       }
       await withAgent(output, async (agent) => {
         const conversation = await conversationFor(output, agent, flags, describeCall({ toolName, input }));
+        let details: unknown;
         const turn = await runOnTerminal(output, flags.yes, ({ onUpdate, ...options }) =>
           conversation.callTool(toolName, input, {
             ...options,
-            onUpdate: (update) => update.kind === "progress" && onUpdate?.(update),
+            onUpdate: (update) => {
+              if (update.kind === "progress") onUpdate?.(update);
+              if (update.kind === "tool-end") details = update.result.details;
+            },
           }),
         );
         const { conversationId, approval, toolResult } = turn;
@@ -51,6 +55,7 @@ export function addToolCommand(program: Command, output: Output): void {
           status,
           text,
           truncated,
+          details,
           approval: approval && approvalJson(approval),
           ...(status === "error" && { error: { code, message: text } }),
         });

@@ -1,14 +1,17 @@
 import type { CallOptions, Toolbox } from "@junior-sealed/local-tools";
-import { TOOL_NAMES, type ToolName } from "@junior-sealed/protocol";
+import { STUB_TOOL_NAMES, type StubToolName } from "@junior-sealed/protocol";
 import type { Approval, Call, CallResult } from "@junior-sealed/replay";
 import type { TurnRun } from "./turn-run.ts";
 
 const PARALLEL_READS = 8;
 
-const knownTool = ({ toolName }: Call): ToolName | undefined => TOOL_NAMES.find((name) => name === toolName);
+/** An event holds 4 MiB at most. Larger details still reach whoever is watching the Turn, but are not kept. */
+const LARGEST_SEALED_DETAILS = 2 * 2 ** 20;
 
-/** For a call that needs approval, which only a real tool can. */
-export const toolOf = (call: Call): { tool: ToolName } => ({ tool: call.toolName as ToolName });
+const stubName = ({ toolName }: Call): StubToolName | undefined => STUB_TOOL_NAMES.find((name) => name === toolName);
+
+/** For a call that needs approval. Every newer tool that does so writes a file, and its real name is in the sealed call. */
+export const toolOf = (call: Call): { tool: StubToolName } => ({ tool: stubName(call) ?? "writeFile" });
 
 export function callOptions({ signal, onUpdate }: TurnRun): CallOptions {
   return { signal, onProgress: (message) => onUpdate?.({ kind: "progress", message }) };
@@ -26,10 +29,11 @@ export function announce(run: TurnRun, call: Call): void {
 
 /** Seals a call's result. A name that the model made up stays out of the stub. */
 export async function closeCall(run: TurnRun, call: Call, result: CallResult): Promise<void> {
+  const fits = Buffer.byteLength(JSON.stringify(result.details ?? null)) <= LARGEST_SEALED_DETAILS;
   await run.append(
     "tool_result",
-    { tool: knownTool(call) ?? "other", status: result.status },
-    { call: call.ref, result },
+    { tool: stubName(call) ?? "other", status: result.status },
+    { call: call.ref, result: fits ? result : { ...result, details: undefined } },
   );
   run.onUpdate?.({ kind: "tool-end", ...describe(call), result });
 }

@@ -29,6 +29,7 @@ export const editFile = defineTool({
     "Replaces passages of a .docx or text file, once approved. In a .docx the words that differ become the user's tracked changes. " +
     "All edits are made, or none. It cannot change formatting or a PDF's text.",
   args,
+  onlyWrites: true,
   writes: () => true,
   ...plannedWrite<z.infer<typeof args>>(
     ({ path }) => path,

@@ -13,6 +13,7 @@ export const writeFile = defineTool({
     "Creates or wholly replaces a file, once approved. A .docx takes Markdown; nested numbered lists become 1., 1.1, (a), (i). " +
     "It cannot write PDF, or keep an existing document's formatting: use editFile.",
   args,
+  onlyWrites: true,
   writes: () => true,
   ...plannedWrite<z.infer<typeof args>>(
     ({ path }) => path,

@@ -1,0 +1,40 @@
+// What each tool gives as `details`. Users script against these shapes: add fields freely, and never rename one.
+import { z } from "zod";
+
+const unread = z.array(z.object({ path: z.string(), reason: z.string(), code: z.string() }));
+const range = z.object({ start: z.int(), end: z.int() });
+const entries = z.array(z.object({ path: z.string(), kind: z.enum(["file", "folder"]), size: z.int().optional() }));
+
+export const TOOL_DETAILS = {
+  readFile: z.object({ path: z.string(), firstLine: z.int(), lastLine: z.int(), lines: z.int() }),
+  listDir: z.object({ entries, total: z.int() }),
+  findFiles: z.object({ entries, total: z.int() }),
+  grep: z.object({
+    /** `start` and `end` are the match in the document's text, and `match` is the match in the hit's own `text`. */
+    hits: z.array(
+      range.extend({
+        path: z.string(),
+        place: z.string(),
+        text: z.string(),
+        line: z.int(),
+        match: range,
+        /** Says so when the match is not the live wording, such as `deleted by Ann`. */
+        standing: z.string().optional(),
+      }),
+    ),
+    /** Every file with a match, whatever the limit. */
+    files: z.array(z.object({ path: z.string(), count: z.int() })),
+    searched: z.int(),
+    unread,
+  }),
+};
+
+export type ToolDetails<Name extends keyof typeof TOOL_DETAILS> = z.infer<(typeof TOOL_DETAILS)[Name]>;
+
+/** Undefined when the result has none in this shape, as with an error or history from another release. */
+export function detailsOf<Name extends keyof typeof TOOL_DETAILS>(
+  name: Name,
+  output: { details?: unknown },
+): ToolDetails<Name> | undefined {
+  return TOOL_DETAILS[name].safeParse(output.details).data as ToolDetails<Name> | undefined;
+}
