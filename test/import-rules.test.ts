@@ -5,22 +5,23 @@ import { transformSync } from "esbuild";
 import { expect, test } from "vitest";
 
 const ROOT = resolve(import.meta.dirname, "..");
-const DEVICE = ["protocol", "crypto-envelope", "client-vault", "replay", "documents", "local-tools", "model"];
+const DEVICE = ["protocol", "crypto-envelope", "client-vault", "replay", "documents", "local-tools", "model", "system"];
 
 /** The first folder that holds a file decides. A package's name covers its entries; an entry's name covers that alone. */
 const MAY_IMPORT: Record<string, string[] | "any"> = {
   "packages/protocol": [],
   "packages/crypto-envelope": ["protocol"],
-  "packages/client-vault": ["protocol", "crypto-envelope"],
+  "packages/system": ["protocol"],
+  "packages/client-vault": ["protocol", "system", "crypto-envelope"],
   "packages/replay": ["protocol"],
   "packages/documents": [],
-  "packages/local-tools": ["protocol", "documents"],
-  "packages/model": ["protocol"],
+  "packages/local-tools": ["protocol", "system", "documents"],
+  "packages/model": ["protocol", "system"],
   "packages/agent": DEVICE,
-  "packages/server-store": ["protocol", "crypto-envelope/verify"],
+  "packages/server-store": ["protocol", "system", "crypto-envelope/verify"],
   "packages/audit": ["protocol", "crypto-envelope/verify", "documents"],
-  "apps/server": ["server-store", "model", "audit", "protocol", "crypto-envelope/verify"],
-  "apps/desktop/electron": ["agent", "protocol", "server"],
+  "apps/server": ["server-store", "model", "audit", "protocol", "system", "crypto-envelope/verify"],
+  "apps/desktop/electron": ["agent", "protocol", "server", "system"],
   "apps/desktop": ["agent", "protocol"],
   "apps/cli": "any",
 };

@@ -1,5 +1,7 @@
 import { problemOf } from "@junior-sealed/agent";
 import { JuniorError } from "@junior-sealed/protocol";
+import { onLongWait } from "@junior-sealed/system/locks";
+import { useNetwork } from "@junior-sealed/system/network";
 import { Command, CommanderError } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
 import { addAccountCommands } from "./commands/account.ts";
@@ -53,6 +55,8 @@ function usageError({ code, message }: CommanderError): JuniorError {
 
 export async function main(args: string[]): Promise<never> {
   const output = new Output(args.includes("--json"));
+  useNetwork(process.env);
+  onLongWait((notice) => output.note(["dim", notice]));
   const exit = async (): Promise<never> => {
     await output.drained();
     process.exit(output.exitCode);

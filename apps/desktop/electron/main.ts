@@ -2,9 +2,9 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import tls from "node:tls";
 import { homeFrom, problemOf, serverHomeFrom } from "@junior-sealed/agent";
 import { openEmbeddedServer } from "@junior-sealed/server";
+import { useNetwork } from "@junior-sealed/system/network";
 import { app, dialog, Menu, powerMonitor } from "electron";
 import { createDesktopHost } from "../host/index.ts";
 import { confineApp, confineSession } from "./confine.ts";
@@ -12,6 +12,7 @@ import { APP_ID, APP_NAME } from "./identity.ts";
 import { readManagedSettings } from "./managed-settings.ts";
 import { applicationMenu } from "./menu.ts";
 import { nativeShell } from "./native-shell.ts";
+import { systemProxy } from "./system-proxy.ts";
 import { startUpdates } from "./updates.ts";
 import { bringForward, createWindow, showApp } from "./window.ts";
 
@@ -22,15 +23,6 @@ const LONGEST_QUIT_MS = 10_000;
 function fail(error: unknown): void {
   dialog.showErrorBox(`${APP_NAME} has to close`, problemOf(error).message);
   app.quit();
-}
-
-/** The fuses turn NODE_EXTRA_CA_CERTS off, and a team's server may have a certificate from its own authority. */
-function trustSystemAuthorities(): void {
-  try {
-    tls.setDefaultCACertificates([...tls.getCACertificates("default"), ...tls.getCACertificates("system")]);
-  } catch {
-    // One certificate that will not parse refuses the list. Node's own authorities still stand.
-  }
 }
 
 function beforeQuitting(close: () => Promise<void>): void {
@@ -44,7 +36,7 @@ function beforeQuitting(close: () => Promise<void>): void {
 
 async function open(home: string, env: NodeJS.ProcessEnv): Promise<void> {
   const managed = readManagedSettings();
-  trustSystemAuthorities();
+  useNetwork(env, systemProxy());
   confineSession((request) => host.fetch(request));
   const window = createWindow();
   const embedded = openEmbeddedServer({ home: serverHomeFrom(env), env });

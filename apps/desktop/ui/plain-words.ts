@@ -34,8 +34,9 @@ const NEXT_STEPS: Record<RemedyKind, string> = {
   "check-model-address": "Check the model's address in Settings, and any proxy.",
   "use-final-address": "Enter the final address in Settings.",
   "check-model-running": "Check the network and the model's address, and that the model is running.",
-  "trust-model-certificate":
-    "Check the model's address. If your firm has its own certificate authority, this computer must trust it.",
+  "trust-certificate": "Ask your IT team to install that authority on this computer.",
+  "check-proxy": "Check the network, and this computer's proxy settings.",
+  "sign-in-to-proxy": "Ask your IT team to let this app through the proxy.",
   "set-model-window": "Start a new conversation, or enter the model's real context window in Settings.",
 };
 

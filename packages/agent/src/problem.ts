@@ -9,7 +9,8 @@ export function problemOf(error: unknown): Problem {
     return { code, message, ...(remedy && { remedy }) };
   }
   const { code, name } = (error ?? {}) as { code?: unknown; name?: unknown };
-  if (code === "ENOSPC") return { code: "disk_full", message: "The disk is full. Free some space and try again." };
+  if (code === "ENOSPC" || code === "EDQUOT")
+    return { code: "disk_full", message: "The disk is full. Free some space and try again." };
   const kind = [code, name].find((word) => typeof word === "string" && /^\w{1,40}$/.test(word)) ?? "unknown";
   const cause = `Something unexpected went wrong (${kind}). What was saved is safe.`;
   if (code === "EACCES" || code === "EROFS" || code === "ENOTDIR")

@@ -19,8 +19,9 @@ export function explain(error: unknown, subject: string): JuniorError {
       return new JuniorError("file_not_found", `${subject}: there is no such file or folder. Check the name.`);
     case "EACCES":
     case "EPERM":
-    case "EROFS":
       return new JuniorError("tool_failed", `${subject}: the system denied access. Check the file's permissions.`);
+    case "EROFS":
+      return new JuniorError("tool_failed", `${subject}: the folder is on a read-only disk. Work on a copy elsewhere.`);
     case "EBUSY":
       return new JuniorError("file_open", `${subject}: another program holds the file. Close it there and try again.`);
     case "ENOSPC":

@@ -1,4 +1,5 @@
 import { errorWords, type ModelErrorCode, type Remedy, type RemedyKind } from "@junior-sealed/protocol";
+import { type NetworkFault, networkFault } from "@junior-sealed/system/network";
 
 /** Why an attempt failed. The message is always one of ours: a provider's text can echo the prompt. */
 export interface Failure {
@@ -98,15 +99,15 @@ export function refusal(status: number, detail: string): Failure {
   return { ...remedied("model_rejected", "The provider refused the request", "check-model-or-restart"), recovery };
 }
 
+/** A proxy, a web filter or a certificate stood in the way. */
+export function barred({ message, remedy, passing }: NetworkFault): Failure {
+  return { code: "model_unreachable", message, remedy, ...(passing && { recovery: "wait" }) };
+}
+
 /** No answer came at all. */
 export function connectionFailure(error: unknown): Failure {
-  const code = String(field(field(error, "cause"), "code"));
-  if (/CERT|SSL|TLS|UNABLE_TO_VERIFY/.test(code)) {
-    return {
-      code: "model_unreachable",
-      ...errorWords("No trusted connection to the model could be made.", "trust-model-certificate"),
-    };
-  }
+  const fault = networkFault(error, "the model");
+  if (fault) return barred(fault);
   return {
     code: "model_unreachable",
     ...errorWords("The model could not be reached.", "check-model-running"),

@@ -1,4 +1,5 @@
-import { connectionFailure, type Failure, NOT_A_STREAM, refusal, STALLED } from "./failure.ts";
+import { blockedResponse } from "@junior-sealed/system/network";
+import { barred, connectionFailure, type Failure, NOT_A_STREAM, refusal, STALLED } from "./failure.ts";
 import { readRetryAfter } from "./retry.ts";
 
 const MAX_ERROR_CHARACTERS = 65_536;
@@ -35,6 +36,8 @@ export class ProviderConnection {
     const response = await fetch(url, { ...init, redirect: "manual", signal: this.#controller.signal }).catch(
       (error: unknown) => this.#fail(connectionFailure(error)),
     );
+    const blocked = blockedResponse(response, "the model");
+    if (blocked) this.#fail(barred(blocked));
     if (!response.ok) {
       const failure = refusal(response.status, await readStart(response));
       this.#fail({ ...failure, retryAfterMs: readRetryAfter(response.headers) });

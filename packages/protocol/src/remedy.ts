@@ -37,8 +37,9 @@ const COMMAND_LINE_STEPS = {
   "check-model-address": "Check JUNIOR_MODEL_URL and any proxy.",
   "use-final-address": "Set JUNIOR_MODEL_URL to the final address.",
   "check-model-running": "Check the network and JUNIOR_MODEL_URL, and that the model is running.",
-  "trust-model-certificate":
-    "Check JUNIOR_MODEL_URL; for a company's own certificate authority, set NODE_EXTRA_CA_CERTS.",
+  "trust-certificate": "Install that authority on this computer, or set NODE_EXTRA_CA_CERTS to its certificate file.",
+  "check-proxy": "Check the network, HTTPS_PROXY and HTTP_PROXY.",
+  "sign-in-to-proxy": "Give them in HTTPS_PROXY or HTTP_PROXY, as http://user:password@host:port.",
   "set-model-window": "Start a new conversation, or set JUNIOR_MODEL_CONTEXT to the model's real context window.",
 } as const;
 

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { hasCode, JuniorError } from "@junior-sealed/protocol";
+import { probeStorage, storageFault } from "@junior-sealed/system/files";
 import type { Listener } from "../http/listen.ts";
 import { SILENT } from "../log.ts";
 import { readPolicy } from "../policy-file.ts";
@@ -15,13 +16,23 @@ export interface EmbeddedServer {
   close(): Promise<void>;
 }
 
-type Address = Pick<Owner, "url" | "secret">;
+type Address = Omit<Owner, "policy">;
 
 /** A device's own server, shared by all its processes. Nothing is loaded or opened until it is needed. */
 export function openEmbeddedServer({ home, env }: { home: string; env: NodeJS.ProcessEnv }): EmbeddedServer {
   let own: (Listener & Address) | undefined;
   let finding: Promise<Address> | undefined;
   let closed = false;
+
+  /** The server's own words are for an operator. Whoever works alone needs to hear of their own disk. */
+  function explain(error: unknown): never {
+    try {
+      probeStorage(home);
+    } catch (cause) {
+      throw storageFault(cause, home) ?? error;
+    }
+    throw hasCode(error, "server_storage_full") ? storageFault({ code: "ENOSPC" }, home) : error;
+  }
 
   async function findOrServe(): Promise<Address> {
     if (closed) throw new JuniorError("cancelled", "Junior Sealed is closing.");
@@ -36,7 +47,8 @@ export function openEmbeddedServer({ home, env }: { home: string; env: NodeJS.Pr
       );
     }
     const { runServer } = await import("../run-server.ts");
-    own = { ...(await runServer({ database: found, home, policy, log: SILENT })), secret: found.secret };
+    const listener = await runServer({ database: found, home, policy, log: SILENT }).catch(explain);
+    own = { ...listener, secret: found.secret, pid: process.pid };
     return own;
   }
 
@@ -54,7 +66,8 @@ export function openEmbeddedServer({ home, env }: { home: string; env: NodeJS.Pr
         try {
           return (await askOwner(await find(), "inviteLocally", {})) as string;
         } catch (error) {
-          if (attempt === INVITE_ATTEMPTS || !hasCode(error, "server_unreachable", "server_unavailable")) throw error;
+          if (attempt === INVITE_ATTEMPTS || !hasCode(error, "server_unreachable", "server_unavailable"))
+            explain(error);
         }
       }
     },

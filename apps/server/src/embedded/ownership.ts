@@ -1,14 +1,16 @@
 // One process at a time may open the embedded database. The system holds its lock, and frees it however that process
 // ends. An owner that serves leaves its address in a file, and the others are its clients.
 import { createHmac, randomBytes } from "node:crypto";
-import { closeSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { JuniorError, type Policy } from "@junior-sealed/protocol";
-import locks from "fs-native-extensions";
+import type { Policy } from "@junior-sealed/protocol";
+import { whenFreeSync } from "@junior-sealed/system/files";
+import { holderOf, startWaiting, tryLock } from "@junior-sealed/system/locks";
 
-const PATIENCE_MS = 90_000;
 const RETRY_MS = 40;
+const PROOF_MS = 4000;
+const WATCH_EVERY_MS = 2000;
 
 /** Another process that serves the database. Whoever can read its secret could read the database's files anyway. */
 export interface Owner {
@@ -32,66 +34,73 @@ export const proofOf = (secret: string, nonce: string): string =>
   createHmac("sha256", secret).update(nonce).digest("hex");
 
 const ownerFile = (home: string): string => join(home, "owner.json");
+const lockFile = (home: string): string => join(home, "database.lock");
 
 function tryToOwn(home: string): Ownership | undefined {
-  let descriptor: number;
-  try {
-    mkdirSync(home, { recursive: true, mode: 0o700 });
-    descriptor = openSync(join(home, "database.lock"), "a+", 0o600);
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    throw new JuniorError(
-      "database_unavailable",
-      `The folder ${home} cannot be written (${code}). Check its permissions and the free space.`,
-    );
-  }
-  if (!locks.tryLock(descriptor)) {
-    closeSync(descriptor);
-    return undefined;
-  }
+  const release = tryLock(lockFile(home));
+  if (!release) return undefined;
   const secret = randomBytes(32).toString("hex");
   const file = ownerFile(home);
-  const withdraw = (): void => rmSync(file, { force: true });
-  withdraw();
+  const withdraw = (): void => whenFreeSync(() => rmSync(file, { force: true }));
+  try {
+    withdraw();
+  } catch (error) {
+    release();
+    throw error;
+  }
   return {
     folder: join(home, "database"),
     secret,
     announce(url, policy) {
-      writeFileSync(`${file}.new`, JSON.stringify({ url, secret, pid: process.pid, policy } satisfies Owner), {
-        mode: 0o600,
-      });
-      renameSync(`${file}.new`, file);
+      // A reader that finds it half written reads it again.
+      const owner: Owner = { url, secret, pid: process.pid, policy };
+      whenFreeSync(() => writeFileSync(file, JSON.stringify(owner), { mode: 0o600 }));
     },
     withdraw,
-    release: () => closeSync(descriptor),
+    release,
   };
 }
 
 /** A dead owner's port may be anybody's by now, so nothing is sent there until it has shown that it knows the secret. */
+async function answers({ url, secret }: Pick<Owner, "url" | "secret">): Promise<boolean> {
+  const nonce = randomBytes(16).toString("hex");
+  try {
+    const signal = AbortSignal.timeout(PROOF_MS);
+    const response = await fetch(`${url}/owner/proof/${nonce}`, { signal, redirect: "error" });
+    return (await response.text()) === proofOf(secret, nonce);
+  } catch {
+    return false;
+  }
+}
+
 async function provenOwner(home: string): Promise<Owner | undefined> {
   try {
     const owner: Owner = JSON.parse(readFileSync(ownerFile(home), "utf8"));
-    const nonce = randomBytes(16).toString("hex");
-    const response = await fetch(`${owner.url}/owner/proof/${nonce}`, {
-      signal: AbortSignal.timeout(5000),
-      redirect: "error",
-    });
-    return (await response.text()) === proofOf(owner.secret, nonce) ? owner : undefined;
+    return (await answers(owner)) ? owner : undefined;
   } catch {
     return undefined;
   }
 }
 
+const HISTORY = "this device's history";
+
 /** The process that serves the database or, when there is none, the lock. Waits out one that is starting or ending. */
 export async function findOwner(home: string): Promise<Owner | Ownership> {
-  const deadline = performance.now() + PATIENCE_MS;
-  while (performance.now() < deadline) {
+  const keepWaiting = startWaiting(HISTORY, () => holderOf(lockFile(home)));
+  for (;;) {
     const found = tryToOwn(home) ?? (await provenOwner(home));
     if (found) return found;
+    keepWaiting();
     await sleep(RETRY_MS);
   }
-  throw new JuniorError(
-    "database_unavailable",
-    "Another Junior Sealed process holds this device's history and does not answer. Resume or close it, and try again.",
-  );
+}
+
+/** Rejects when the owner stops answering, or when `done` aborts. An operation may take long, but not unheard. */
+export async function watchOwner(owner: Omit<Owner, "policy">, done: AbortSignal): Promise<never> {
+  for (let keepWaiting: (() => void) | undefined; ; ) {
+    await sleep(WATCH_EVERY_MS, undefined, { signal: done });
+    keepWaiting ??= startWaiting(HISTORY, () => owner.pid);
+    if (await answers(owner)) keepWaiting = undefined;
+    else if (!done.aborted) keepWaiting();
+  }
 }

@@ -1,15 +1,11 @@
-import { isIP } from "node:net";
 import { JuniorError } from "@junior-sealed/protocol";
+import { isLoopback } from "@junior-sealed/system/network";
 
 /** The server that a device runs for itself. The front end supplies it, since device code cannot import the server. */
 export interface EmbeddedServer {
-  /** Asked again after any failure to connect, since the process that serves it may have changed. */
+  /** Asked again after any failure to connect, and while a request is slow. Rejects when the process that serves it is stuck. */
   url(): Promise<string>;
   invite(): Promise<string>;
-}
-
-function isLoopback(hostname: string): boolean {
-  return hostname === "localhost" || hostname === "[::1]" || (isIP(hostname) === 4 && hostname.startsWith("127."));
 }
 
 /** A team server's address as it is kept: no trailing slash. Refuses plain HTTP off this machine, unless allowed. */

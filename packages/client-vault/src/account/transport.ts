@@ -1,12 +1,19 @@
 // Requests to the server, retried while it is away. Every route is safe to repeat.
 import { setTimeout as sleep } from "node:timers/promises";
-import { hasCode, isServerErrorCode, JuniorError, serverError } from "@junior-sealed/protocol";
+import { hasCode, isServerErrorCode, JuniorError, type ServerErrorCode, serverError } from "@junior-sealed/protocol";
+import { blockedResponse, NetworkFault, networkFault } from "@junior-sealed/system/network";
 import type { z } from "zod";
 import type { EmbeddedServer } from "./server-address.ts";
 
 /** A server that never answered is probably not there. One that did is probably restarting. */
 const PATIENCE_MS = { beforeFirstAnswer: 2000, afterFirstAnswer: 20_000 };
 const REQUEST_TIMEOUT_MS = 120_000;
+const CHECK_OWNER_MS = 4000;
+const PROXY_REFUSALS: Record<number, ServerErrorCode> = {
+  408: "request_too_slow",
+  413: "request_too_large",
+  429: "rate_limited",
+};
 
 export interface Call {
   method?: "GET" | "POST" | "PUT" | "DELETE";
@@ -49,14 +56,55 @@ export function pause(ms: number, signal?: AbortSignal): Promise<void> {
   return sleep(ms, undefined, { signal }).catch(() => Promise.reject(cancelled()));
 }
 
-async function refusalOf(response: Response): Promise<JuniorError> {
+/** The server's fixed words send the user to an administrator, and someone who works alone has none. */
+const WHEN_ALONE: Partial<Record<ServerErrorCode, string>> = {
+  server_storage_full: "This device's disk is full. Nothing was lost; free some space and try again.",
+  server_unavailable:
+    "This device's history cannot be opened or written just now. Check that its disk has room and can be written, and try again.",
+  server_error:
+    "This device's history failed unexpectedly. What was saved is safe. Try again, and report it if it goes on.",
+  device_unknown: "The history on this computer does not know this key. Check that it is the history that you set up.",
+  key_missing: "A key that this needs is missing from this device's history. Restore its data folder from a backup.",
+  on_hold: "This is under a legal hold, so nothing can be deleted until the hold is released.",
+};
+
+interface Failed {
+  error: JuniorError;
+  retryAfterMs?: number;
+  /** Trying again would meet the same refusal. */
+  lasting?: boolean;
+}
+
+function barred({ message, remedy, passing }: NetworkFault): Failed {
+  return { error: JuniorError.from({ code: "server_unreachable", message, remedy }), lasting: !passing };
+}
+
+/** Our server answers with neither a page nor a redirect. */
+function isFromSomethingElse({ ok, status, headers }: Response): boolean {
+  return ok ? Boolean(headers.get("content-type")?.includes("text/html")) : status < 400;
+}
+
+async function refusalOf(response: Response, host: string, alone: boolean): Promise<Failed> {
+  const retryAfterMs = Number(response.headers.get("retry-after")) * 1000;
   const code = (parseJson(await response.text()) as { error?: { code?: unknown } } | undefined)?.error?.code;
-  if (isServerErrorCode(code)) return serverError(code);
+  if (isServerErrorCode(code)) {
+    const words = alone ? WHEN_ALONE[code] : undefined;
+    return { error: words ? new JuniorError(code, words) : serverError(code), retryAfterMs };
+  }
   // Not the server's own words, so a proxy's.
-  if (response.status === 408) return serverError("request_too_slow");
-  if (response.status === 413) return serverError("request_too_large");
-  if (response.status === 429) return serverError("rate_limited");
-  return serverError(response.status >= 500 ? "server_unavailable" : "route_not_found");
+  const { status } = response;
+  const blocked = blockedResponse(response, host);
+  if (blocked) return barred(blocked);
+  if (status < 400 || status === 401 || status === 403) {
+    const answer = status < 300 ? "a web page" : status < 400 ? "a redirect" : "a refusal";
+    return barred(
+      new NetworkFault(
+        `The request to ${host} got ${answer} that is not the server's (HTTP ${status}), so a proxy, a web filter or a sign-in page is in the way. Check the server's address, or ask your IT team to allow it.`,
+      ),
+    );
+  }
+  const other = status >= 500 ? "server_unavailable" : "route_not_found";
+  return { error: serverError(PROXY_REFUSALS[status] ?? other), retryAfterMs };
 }
 
 export class Transport {
@@ -73,7 +121,10 @@ export class Transport {
     for (let attempt = 0; ; attempt++) {
       const outcome = await this.#attempt(call, read);
       if ("value" in outcome) return outcome.value;
-      if (!hasCode(outcome.error, "server_unreachable", "server_unavailable", "rate_limited", "request_too_slow"))
+      if (
+        outcome.lasting ||
+        !hasCode(outcome.error, "server_unreachable", "server_unavailable", "rate_limited", "request_too_slow")
+      )
         throw outcome.error;
       const patient = this.#answered || typeof this.#server !== "string";
       deadline ??= Date.now() + PATIENCE_MS[patient ? "afterFirstAnswer" : "beforeFirstAnswer"];
@@ -83,15 +134,16 @@ export class Transport {
     }
   }
 
-  async #attempt<T>(
-    call: Call,
-    read: Reader<T>,
-  ): Promise<{ value: T } | { error: JuniorError; retryAfterMs?: number }> {
+  async #attempt<T>(call: Call, read: Reader<T>): Promise<{ value: T } | Failed> {
     const asked = this.#url ?? (typeof this.#server === "string" ? Promise.resolve(this.#server) : this.#server.url());
     const url = await asked;
     this.#url = asked;
     const timeout = new AbortController();
     const timer = setTimeout(() => timeout.abort(), REQUEST_TIMEOUT_MS);
+    const { host } = new URL(url);
+    const embedded = typeof this.#server === "string" ? undefined : this.#server;
+    // A suspended process still accepts connections, so only asking after it tells it from a slow answer.
+    const watch = embedded && setInterval(() => embedded.url().catch((error) => timeout.abort(error)), CHECK_OWNER_MS);
     try {
       const body = call.json === undefined ? (call.bytes as Uint8Array<ArrayBuffer>) : JSON.stringify(call.json);
       const type = call.bytes ? "application/octet-stream" : "application/json";
@@ -99,25 +151,25 @@ export class Transport {
         method: call.method ?? "GET",
         headers: { ...(body && { "content-type": type }), ...call.headers },
         body,
-        redirect: "error",
+        redirect: "manual",
         signal: call.signal ? AbortSignal.any([call.signal, timeout.signal]) : timeout.signal,
       });
-      if (!response.ok) {
-        return { error: await refusalOf(response), retryAfterMs: Number(response.headers.get("retry-after")) * 1000 };
-      }
+      if (!response.ok || isFromSomethingElse(response)) return await refusalOf(response, host, Boolean(embedded));
       this.#answered = true;
       return { value: await read(response) };
     } catch (error) {
       if (error instanceof JuniorError) throw error;
       if (call.signal?.aborted) throw cancelled();
       this.#url = undefined;
-      const untrusted = /CERT|TLS|SSL/.test(String((error as { cause?: { code?: unknown } }).cause?.code));
-      const advice = untrusted
-        ? "Its certificate is not trusted; ask your administrator"
-        : "Check the connection and try again";
-      return { error: new JuniorError("server_unreachable", `The server at ${url} cannot be reached. ${advice}.`) };
+      const fault = networkFault(error, host);
+      if (fault) return barred(fault);
+      const cause = embedded
+        ? "The Junior Sealed process that holds this device's history does not answer. Close it and try again."
+        : `The server at ${url} cannot be reached. Check the connection and try again.`;
+      return { error: new JuniorError("server_unreachable", cause) };
     } finally {
       clearTimeout(timer);
+      clearInterval(watch);
     }
   }
 }

@@ -1,36 +1,23 @@
 import { randomBytes } from "node:crypto";
-import {
-  closeSync,
-  fsync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { closeSync, fsync, mkdirSync, openSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { promisify } from "node:util";
-import { JuniorError } from "@junior-sealed/protocol";
+import { storageFault, whenFree } from "@junior-sealed/system/files";
 
 const sync = promisify(fsync);
 
-function codeOf(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException).code;
-}
-
-function unlessMissing<T>(read: () => T): T | undefined {
+function unlessMissing<T>(path: string, read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
-    if (codeOf(error) === "ENOENT") return undefined;
-    throw error;
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
+    throw storageFault(error, dirname(path)) ?? error;
   }
 }
 
-export const readIfPresent = (path: string): Buffer | undefined => unlessMissing(() => readFileSync(path));
-export const listIfPresent = (folder: string): string[] => unlessMissing(() => readdirSync(folder)) ?? [];
+export const readIfPresent = (path: string): Buffer | undefined => unlessMissing(path, () => readFileSync(path));
+export const listIfPresent = (folder: string): string[] => unlessMissing(folder, () => readdirSync(folder)) ?? [];
 
 async function syncFolder(path: string): Promise<void> {
   // Windows cannot open a folder, and NTFS journals the rename itself.
@@ -58,14 +45,10 @@ export async function writeAtomically(path: string, bytes: Uint8Array | string, 
     } finally {
       closeSync(descriptor);
     }
-    renameSync(temporary, path);
+    await whenFree(() => renameSync(temporary, path));
     if (durable) await syncFolder(dirname(path));
   } catch (error) {
-    rmSync(temporary, { force: true });
-    if (codeOf(error) !== "ENOSPC" && codeOf(error) !== "EDQUOT") throw error;
-    throw new JuniorError(
-      "disk_full",
-      "This device's disk is full. What was saved is safe; free some space and try again.",
-    );
+    await rm(temporary, { force: true }).catch(() => {});
+    throw storageFault(error, dirname(path)) ?? error;
   }
 }

@@ -1,11 +1,12 @@
-import { existsSync, statSync } from "node:fs";
-import { rename, rm } from "node:fs/promises";
+import { existsSync, renameSync, statSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { type BlobSealer, blobSealer, randomKey, type VaultKey } from "@junior-sealed/crypto-envelope/seal";
 import { fromBase64, toBase64 } from "@junior-sealed/crypto-envelope/verify";
 import { JuniorError } from "@junior-sealed/protocol";
+import { whenFree } from "@junior-sealed/system/files";
+import { tryLock, withLock } from "@junior-sealed/system/locks";
 import { openSealedStore, type StoreOptions, type VaultStore } from "../sealed-store.ts";
-import { tryLock, withLock } from "./file-lock.ts";
 import { listIfPresent, writeAtomically } from "./files.ts";
 import { deleteSecret } from "./keychain.ts";
 import { type Protection, protect, type UnlockOptions, unlock } from "./unlock.ts";
@@ -36,7 +37,7 @@ export function inspectVault(home: string): Protection["kind"] | "none" | "revok
 /** Moves a vault that will not open out of the way, whole, and says where to. */
 export function setVaultAside(home: string): Promise<string> {
   const target = `${folderOf(home)}-set-aside-${Date.now()}`;
-  return withLock(lockOf(home, "vault"), () => rename(folderOf(home), target).then(() => target));
+  return withLock(lockOf(home, "vault"), () => whenFree(() => renameSync(folderOf(home), target)).then(() => target));
 }
 
 /** An unlocked vault. Any number of processes may hold the same one. */

@@ -1,6 +1,9 @@
 import { randomBytes } from "node:crypto";
 import {
+  chmodSync,
   closeSync,
+  constants,
+  fstatSync,
   fsyncSync,
   linkSync,
   lstatSync,
@@ -10,9 +13,11 @@ import {
   renameSync,
   rmSync,
 } from "node:fs";
-import { open } from "node:fs/promises";
+import { type FileHandle, open } from "node:fs/promises";
 import { basename, dirname, join, posix } from "node:path";
 import { JuniorError } from "@junior-sealed/protocol";
+import { copyAccessList } from "@junior-sealed/system/access-list";
+import { whenFree } from "@junior-sealed/system/files";
 import { systemCode } from "../failure.ts";
 import { type FolderPath, pinFolder } from "../folder/containment.ts";
 import { stampOf } from "../folder/read-bytes.ts";
@@ -101,36 +106,85 @@ export async function writeAtomically(file: FolderPath, bytes: Uint8Array, optio
     const temporary = join(dirname(entry), name);
     inFlight.add(name);
     try {
-      await fill(temporary, entry, bytes, options);
-      const now = lstatSync(entry, { throwIfNoEntry: false });
-      if ((now && stampOf(now)) !== options.replacing) throw changedMeanwhile(file.path);
-      if (now) renameSync(temporary, entry);
-      else placeNew(temporary, entry, file.path);
+      await fill(temporary, { path: file.path, real: entry }, bytes, options);
+      await putInPlace(temporary, { path: file.path, real: entry }, options.replacing);
     } finally {
-      rmSync(temporary, { force: true });
+      // One that a scanner will not let go of is swept later, and must not hide what happened to the write.
+      await whenFree(() => rmSync(temporary, { force: true })).catch(() => {});
       inFlight.delete(name);
     }
   });
 }
 
-async function fill(
-  temporary: string,
-  entry: string,
-  bytes: Uint8Array,
-  { mode, modifiedMs }: WriteOptions,
-): Promise<void> {
+async function putInPlace(temporary: string, { path, real }: FolderPath, replacing?: string): Promise<void> {
+  let expected = replacing;
+  // The file is checked before each try, since whoever holds it may be saving it.
+  function attempt(): void {
+    const now = lstatSync(real, { throwIfNoEntry: false });
+    if ((now && stampOf(now)) !== expected) throw changedMeanwhile(path);
+    if (!now) {
+      placeNew(temporary, real, path);
+      return;
+    }
+    // Windows replaces no file that is marked read-only. The new one already has that mark.
+    const marked = process.platform === "win32" && (now.mode & 0o200) === 0;
+    if (marked) chmodSync(real, now.mode | 0o200);
+    try {
+      renameSync(temporary, real);
+    } catch (error) {
+      if (marked) {
+        chmodSync(real, now.mode);
+        expected = stampOf(lstatSync(real));
+      }
+      throw error;
+    }
+  }
+  await whenFree(attempt).catch((error: unknown) => {
+    if (process.platform !== "win32" || systemCode(error) !== "EPERM") throw error;
+    throw new JuniorError(
+      "file_open",
+      `${path} was not changed: another program holds it open, or you may not replace it. Close it and try again.`,
+    );
+  });
+}
+
+async function fill(temporary: string, file: FolderPath, bytes: Uint8Array, options: WriteOptions): Promise<void> {
+  const { mode, modifiedMs, replacing } = options;
   const handle = await open(temporary, "wx", mode === undefined ? 0o666 : 0o600);
   try {
+    // Before the content, so that nobody can read the new text who could not read the old.
+    if (replacing !== undefined) await keepAccess(file, temporary, handle);
     await handle.writeFile(bytes);
-    const old = lstatSync(entry, { throwIfNoEntry: false });
-    // Only root may give a file away, but anyone may keep a group that they are in.
-    if (old) await handle.chown(old.uid, old.gid).catch(() => handle.chown(-1, old.gid).catch(() => {}));
-    if (mode !== undefined) await handle.chmod(mode).catch(unlessModesAreFixed);
+    // On a share, setting even the same mode can rewrite the access list.
+    if (mode !== undefined && mode !== ((await handle.stat()).mode & 0o7777))
+      await handle.chmod(mode).catch(unlessModesAreFixed);
     if (modifiedMs !== undefined) await handle.utimes(new Date(), modifiedMs / 1000);
     await handle.sync();
   } finally {
     await handle.close();
   }
+}
+
+/** Gives the new file the owner, group and access list of the one that it replaces, or refuses the write. */
+async function keepAccess({ path, real }: FolderPath, temporary: string, handle: FileHandle): Promise<void> {
+  const descriptor = await whenFree(() => {
+    if (!lstatSync(real, { throwIfNoEntry: false })?.isFile()) throw changedMeanwhile(path);
+    return openSync(real, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  });
+  try {
+    const { uid, gid, mode } = fstatSync(descriptor);
+    // Only root may give a file away, but anyone may keep a group that they are in.
+    await handle.chown(uid, gid).catch(() => handle.chown(-1, gid).catch(() => {}));
+    const groupDecidesWhoReads = Boolean(mode & 0o040) !== Boolean(mode & 0o004);
+    const groupKept = !groupDecidesWhoReads || (await handle.stat()).gid === gid;
+    if (groupKept && copyAccessList({ path: real, descriptor }, { path: temporary, descriptor: handle.fd })) return;
+  } finally {
+    closeSync(descriptor);
+  }
+  throw new JuniorError(
+    "tool_failed",
+    `${path} was not changed: it has access rights of its own, which you may not give to its new version. Edit it in its own program, or ask its owner.`,
+  );
 }
 
 /** FAT and many network drives give every file the same mode, and refuse to set one. */

@@ -49,7 +49,18 @@ function isOpenAt(descriptor: number, real: string): boolean {
   }
   const opened = fstatSync(descriptor, { bigint: true });
   const named = lstatSync(real, { bigint: true });
-  return opened.dev === named.dev && opened.ino === named.ino && sameName(realpathSync.native(real), real);
+  const sameDevice = opened.dev === named.dev || opened.dev === deviceByDescriptor(real);
+  return sameDevice && opened.ino === named.ino && sameName(realpathSync.native(real), real);
+}
+
+/** Windows can give one device number for a file's name and another for its descriptor, so like is compared with like. */
+function deviceByDescriptor(real: string): bigint {
+  const descriptor = openSync(real, READ_FLAGS);
+  try {
+    return fstatSync(descriptor, { bigint: true }).dev;
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 function sameName(a: string, b: string): boolean {

@@ -1,13 +1,16 @@
-import { closeSync, fstatSync, readSync, type Stats } from "node:fs";
+import { closeSync, fstatSync, lstatSync, readSync, type Stats } from "node:fs";
 import { MAX_FILE_BYTES } from "@junior-sealed/documents";
 import { JuniorError } from "@junior-sealed/protocol";
 import { explain } from "../failure.ts";
 import { type FolderPath, openVerified } from "./containment.ts";
-import { holdsNoData, notDownloaded } from "./placeholders.ts";
+import { holdsNoData, mayBeInCloud, notDownloaded } from "./placeholders.ts";
 
-/** Changes whenever the file does. A program can put back size and modification time, but not the change time. */
-export function stampOf({ dev, ino, size, mtimeMs, ctimeMs }: Stats): string {
-  return `${dev}:${ino}:${size}:${mtimeMs}:${ctimeMs}`;
+/**
+ * Changes whenever the file does. A program can put back size and modification time, but not the change time.
+ * The device is left out, since Windows can give one number for a file's name and another for its descriptor.
+ */
+export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
+  return `${ino}:${size}:${mtimeMs}:${ctimeMs}`;
 }
 
 /** Refuses, without opening it, what is not an ordinary file of a size that we read. */
@@ -24,12 +27,20 @@ export function checkReadable(path: string, stats: Stats): void {
       `${path} is larger than ${MAX_FILE_BYTES / 2 ** 20} MiB. Split it into smaller files.`,
     );
   }
-  // There, a read would start a download, and one search could fetch a whole drive.
-  if (process.platform !== "linux" && holdsNoData(stats)) throw notDownloaded(path);
+}
+
+function isInCloud({ path, real }: FolderPath): boolean {
+  try {
+    return mayBeInCloud(real, lstatSync(real));
+  } catch (error) {
+    throw explain(error, path);
+  }
 }
 
 /** The whole of a resolved file, as it was at one moment. It blocks, so large files belong in a worker. */
 export function readBytes(file: FolderPath): { bytes: Uint8Array; stats: Stats } {
+  // There, a read would start a download, and one search could fetch a whole drive.
+  if (process.platform !== "linux" && isInCloud(file)) throw notDownloaded(file.path);
   const descriptor = openVerified(file);
   try {
     const stats = fstatSync(descriptor);

@@ -12,17 +12,20 @@ export async function filterByGlob(
   { glob, start, signal }: { glob: string; start: string; signal?: AbortSignal },
 ): Promise<Entry[]> {
   const negated = /^!(?!\()./.test(glob);
-  const wanted = glob
-    .slice(negated ? 1 : 0)
-    .replace(/^\.\//, "")
-    .normalize();
-  const pattern = await compileGlob(wanted);
-  const match = (nameOf: (path: string) => string): Promise<boolean[]> =>
-    runPattern("matchNames", { names: entries.map(({ path }) => nameOf(path).normalize()), pattern }, signal);
-
-  const results = wanted.includes("/")
-    ? [await match((path) => path), await match((path) => (start === "." ? path : path.slice(start.length + 1)))]
-    : [await match((path) => path.slice(path.lastIndexOf("/") + 1))];
+  const typed = glob.slice(negated ? 1 : 0).normalize();
+  const results: boolean[][] = [];
+  // A backslash may escape a sign or, as Windows writes paths, end a folder's name. Both readings are tried.
+  for (const reading of new Set([typed, typed.replace(/\\+/g, "/")])) {
+    const wanted = reading.replace(/^\.\//, "");
+    const pattern = await compileGlob(wanted);
+    const match = (nameOf: (path: string) => string): Promise<boolean[]> =>
+      runPattern("matchNames", { names: entries.map(({ path }) => nameOf(path).normalize()), pattern }, signal);
+    if (!wanted.includes("/")) results.push(await match((path) => path.slice(path.lastIndexOf("/") + 1)));
+    else {
+      results.push(await match((path) => path));
+      results.push(await match((path) => (start === "." ? path : path.slice(start.length + 1))));
+    }
+  }
   return entries.filter(
     (entry, index) => ("problem" in entry && entry.mayHoldFiles) || results.some((result) => result[index]) !== negated,
   );

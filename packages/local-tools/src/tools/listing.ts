@@ -1,5 +1,5 @@
 import type { Entry, Obstacle } from "../folder/list-entries.ts";
-import { holdsNoData } from "../folder/placeholders.ts";
+import { mayBeInCloud } from "../folder/placeholders.ts";
 import { RESULT_LIMIT } from "../tool.ts";
 
 /** What a result's lines may fill, leaving room for its closing notes. */
@@ -28,7 +28,7 @@ export function showEntry(entry: Entry): string {
   const { path, stats } = entry;
   if (stats.isDirectory()) return `${path}/`;
   if (!stats.isFile()) return `${path} (not a document)`;
-  return `${path} (${showSize(stats.size)}${holdsNoData(stats) ? ", may not be downloaded" : ""})`;
+  return `${path} (${showSize(stats.size)}${mayBeInCloud(entry.real, stats) ? ", may not be downloaded" : ""})`;
 }
 
 function showObstacle({ problem }: Obstacle): string {

@@ -1,7 +1,18 @@
-import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, readdirSync, renameSync, rmSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { PGlite, types } from "@electric-sql/pglite";
 import { NodeFS } from "@electric-sql/pglite/nodefs";
+import { probeStorage, whenFree, whenFreeSync } from "@junior-sealed/system/files";
 import { drizzle } from "drizzle-orm/pglite";
 import { type Connection, type Database, NOTIFY_CHANNEL } from "./database.ts";
 import { openSession } from "./pglite-session.ts";
@@ -12,19 +23,27 @@ const TIDY_MS = 600_000;
 const ERRNO = { io: 29, noSpace: 51 };
 
 interface Stream {
-  /** The host's descriptor. A folder has none. */
+  /** The host's descriptor. */
   nfd?: number;
-  node: unknown;
+  node: { mode: number };
 }
 
 interface HostFiles {
-  NODEFS: { stream_ops: { fsync?: (stream: Stream) => number }; realPath(node: unknown): string };
+  FS: { isDir(mode: number): boolean };
+  NODEFS: {
+    stream_ops: { fsync?: (stream: Stream) => number };
+    node_ops: { rename(node: { name: string }, folder: unknown, name: string): void };
+    realPath(node: unknown): string;
+    /** Turns the host's errors into PostgreSQL's. */
+    tryFSOperation<T>(operation: () => T): T;
+  };
 }
 
 function syncPath(path: string): void {
-  // Windows cannot sync a folder, nor a file that is open only for reading.
-  if (process.platform === "win32") return;
-  const descriptor = openSync(path, "r");
+  // Windows cannot sync a folder, nor a file that is open only for reading. NTFS journals a folder's changes itself.
+  const isFolder = statSync(path).isDirectory();
+  if (isFolder && process.platform === "win32") return;
+  const descriptor = openSync(path, isFolder ? "r" : "r+");
   try {
     fsyncSync(descriptor);
   } finally {
@@ -32,15 +51,22 @@ function syncPath(path: string): void {
   }
 }
 
-function addFsync({ NODEFS }: HostFiles): void {
+/** PostgreSQL panics when a sync or a rename fails, so neither may fail for a reason that is normal on Windows. */
+function adaptHostFiles({ FS, NODEFS }: HostFiles): void {
   NODEFS.stream_ops.fsync = ({ nfd, node }) => {
     try {
-      if (nfd === undefined) syncPath(NODEFS.realPath(node));
+      if (nfd === undefined || FS.isDir(node.mode)) syncPath(NODEFS.realPath(node));
       else fsyncSync(nfd);
       return 0;
     } catch (error) {
-      return (error as NodeJS.ErrnoException).code === "ENOSPC" ? ERRNO.noSpace : ERRNO.io;
+      const { code } = error as NodeJS.ErrnoException;
+      return code === "ENOSPC" || code === "EDQUOT" ? ERRNO.noSpace : ERRNO.io;
     }
+  };
+  NODEFS.node_ops.rename = (node, folder, name) => {
+    const [from, to] = [NODEFS.realPath(node), join(NODEFS.realPath(folder), name)];
+    NODEFS.tryFSOperation(() => whenFreeSync(() => renameSync(from, to)));
+    node.name = name;
   };
 }
 
@@ -48,9 +74,17 @@ function addFsync({ NODEFS }: HostFiles): void {
 class SyncingFiles extends NodeFS {
   override async init(...args: Parameters<NodeFS["init"]>): ReturnType<NodeFS["init"]> {
     const { emscriptenOpts } = await super.init(...args);
-    const preRun = [...(emscriptenOpts.preRun ?? []), (module: unknown) => addFsync(module as HostFiles)];
+    const preRun = [...(emscriptenOpts.preRun ?? []), (module: unknown) => adaptHostFiles(module as HostFiles)];
     return { emscriptenOpts: { ...emscriptenOpts, preRun } };
   }
+}
+
+/** PGlite fails to start without saying why. A full or read-only disk is the usual cause, and the system's error names it. */
+function explained(folder: string, starting: Promise<PGlite>): Promise<PGlite> {
+  return starting.catch((error: unknown) => {
+    probeStorage(folder);
+    throw error;
+  });
 }
 
 /** Made beside its place and then renamed, so that a crash leaves a whole database or none. */
@@ -58,10 +92,16 @@ async function create(folder: string): Promise<void> {
   const draft = `${folder}.new`;
   rmSync(draft, { recursive: true, force: true });
   mkdirSync(draft, { mode: 0o700 });
-  await (await PGlite.create({ fs: new NodeFS(draft) })).close();
-  for (const name of readdirSync(draft, { recursive: true, encoding: "utf8" })) syncPath(join(draft, name));
-  syncPath(draft);
-  renameSync(draft, folder);
+  try {
+    await (await explained(draft, PGlite.create({ fs: new NodeFS(draft) }))).close();
+    for (const name of readdirSync(draft, { recursive: true, encoding: "utf8" }))
+      whenFreeSync(() => syncPath(join(draft, name)));
+    syncPath(draft);
+    await whenFree(() => renameSync(draft, folder));
+  } finally {
+    // After a failure it may hold the last of the disk's room.
+    rmSync(draft, { recursive: true, force: true, maxRetries: 5 });
+  }
   syncPath(dirname(folder));
 }
 
@@ -85,7 +125,7 @@ export async function openPglite(folder: string): Promise<Connection> {
   if (!existsSync(folder)) await create(folder);
   let listener: ((payload: string) => void) | undefined;
   const session = await openSession(async () => {
-    const client = await start(folder);
+    const client = await explained(folder, start(folder));
     await client.listen(NOTIFY_CHANNEL, (payload) => listener?.(payload));
     return client;
   });

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { MAX_FILE_BYTES } from "@junior-sealed/documents";
 import { z } from "zod";
 import { type FolderPath, openVerified } from "../../folder/containment.ts";
-import { holdsNoData } from "../../folder/placeholders.ts";
+import { mayBeInCloud } from "../../folder/placeholders.ts";
 import { foldersAbove } from "../atomic-write.ts";
 
 /** What stands at one path. */
@@ -40,8 +40,8 @@ export function modeIn(entry: Entry | undefined): number | undefined {
 }
 
 /** Reading a cloud placeholder would download it, or give zeros in its place. */
-export function isCopyable(stats: Stats): boolean {
-  return stats.isFile() && stats.size <= MAX_FILE_BYTES && !holdsNoData(stats);
+export function isCopyable(real: string, stats: Stats): boolean {
+  return stats.isFile() && stats.size <= MAX_FILE_BYTES && !mayBeInCloud(real, stats);
 }
 
 /** What is at `path` itself. Behind a link or a file there is nothing. */
@@ -54,7 +54,7 @@ export function statWithin(root: string, path: string): Stats | undefined {
 export async function entryOf(file: FolderPath, stats: Stats, knownHash?: string): Promise<Entry> {
   if (stats.isDirectory()) return { kind: "folder", mode: modeOf(stats) };
   if (stats.isSymbolicLink()) return { kind: "link", target: readlinkSync(file.real, "base64") };
-  const hash = knownHash ?? (isCopyable(stats) ? await hashFile(file).catch(() => undefined) : undefined);
+  const hash = knownHash ?? (isCopyable(file.real, stats) ? await hashFile(file).catch(() => undefined) : undefined);
   if (hash) return { kind: "file", hash, mode: modeOf(stats), modifiedMs: stats.mtimeMs };
   return { kind: "opaque", mark: `${stats.ino}:${stats.size}:${stats.mtimeMs}` };
 }

@@ -1,5 +1,6 @@
-import { mkdirSync, readdirSync, rmdirSync, type Stats, symlinkSync, unlinkSync } from "node:fs";
+import { chmodSync, lstatSync, mkdirSync, readdirSync, rmdirSync, type Stats, symlinkSync, unlinkSync } from "node:fs";
 import { JuniorError } from "@junior-sealed/protocol";
+import { whenFree } from "@junior-sealed/system/files";
 import { systemCode } from "../../failure.ts";
 import { stampOf } from "../../folder/read-bytes.ts";
 import { childPath } from "../../folder/resolve-path.ts";
@@ -12,9 +13,11 @@ import {
   writeAtomically,
 } from "../atomic-write.ts";
 import { checkNotOpen } from "../open-elsewhere.ts";
-import { type Entry, entryOf, modeIn, sameContent, statWithin } from "./entry.ts";
+import { type Entry, entryOf, modeIn, modeOf, sameContent, statWithin } from "./entry.ts";
 import type { Journal, Step } from "./journal.ts";
 import { OwnerAccess } from "./owner-access.ts";
+
+const OWNER_READ = 0o400;
 
 export interface Found {
   entry: Entry;
@@ -55,19 +58,21 @@ function checkRemovable(root: string, folder: string, ours: Set<string>): void {
 
 /** Removes an entry that is still as it was found. A folder that has since been put to use stays. */
 export async function remove(root: string, path: string, stats: Stats): Promise<void> {
-  await changeEntry(folderPath(root, path), (entry) => {
+  function removeEntry(entry: string): void {
     if (!stats.isDirectory()) {
       const now = statWithin(root, path);
       // Not the whole stamp: removing a hard link changes the change time of its twin.
       if (now?.ino !== stats.ino || now.mtimeMs !== stats.mtimeMs) throw changedMeanwhile(path);
-      return unlinkSync(entry);
+      unlinkSync(entry);
+      return;
     }
     try {
       rmdirSync(entry);
     } catch (error) {
       if (systemCode(error) !== "ENOTEMPTY" && systemCode(error) !== "EEXIST") throw error;
     }
-  });
+  }
+  await changeEntry(folderPath(root, path), (entry) => whenFree(() => removeEntry(entry)));
 }
 
 /** Puts `entry` where there is nothing, or a file over the one that `replacing` describes. */
@@ -111,7 +116,15 @@ async function restore(
   // A mode that the change did not touch is the user's, and stays as they have it now.
   const entry =
     before.kind === "file" && !modeChanged ? { ...before, mode: modeIn(now?.entry) ?? before.mode } : before;
-  await place(root, journal, path, entry, now?.stats);
+  await place(root, journal, path, entry, now && readable(root, path, now.stats));
+}
+
+/** A command can close a file even to its owner, and the file's access list must be read before it is replaced. */
+function readable(root: string, path: string, stats: Stats): Stats {
+  if (!stats.isFile() || stats.mode & OWNER_READ || stats.uid !== process.getuid?.()) return stats;
+  const { real } = folderPath(root, path);
+  chmodSync(real, modeOf(stats) | OWNER_READ);
+  return lstatSync(real);
 }
 
 /** Reverts every step, or refuses before touching anything. If cut short, it can be run again. */

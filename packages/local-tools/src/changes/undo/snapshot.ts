@@ -64,7 +64,7 @@ async function listCopyable(root: string): Promise<Map<string, Stats> | undefine
       if (!stats.isFile()) continue;
       accessSync(join(root, path), constants.R_OK);
       bytes += stats.size;
-      if (!isCopyable(stats) || bytes > MOST_BYTES) return undefined;
+      if (!isCopyable(join(root, path), stats) || bytes > MOST_BYTES) return undefined;
     }
     return listing.found;
   } catch {

@@ -1,0 +1,40 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { JuniorError } from "@junior-sealed/protocol";
+
+const PROBE_BYTES = 1024 * 1024;
+
+/** A failure to write in one of our own folders, by its true cause. Undefined when the error is of another kind. */
+export function storageFault(error: unknown, folder: string): JuniorError | undefined {
+  const { code } = (error ?? {}) as NodeJS.ErrnoException;
+  const unusable = (cause: string): JuniorError =>
+    new JuniorError("invalid_setting", `Junior Sealed keeps its data in ${folder}, which ${cause}.`, "check-home");
+  switch (code) {
+    case "ENOSPC":
+    case "EDQUOT":
+      return new JuniorError(
+        "disk_full",
+        "This device's disk is full. What was saved is safe; free some space and try again.",
+      );
+    case "EROFS":
+      return unusable("is on a read-only disk");
+    case "EACCES":
+    case "EPERM":
+      return unusable("is read-only, or closed to you");
+    case "ENOTDIR":
+    case "EEXIST":
+      return unusable("is not a folder");
+    default:
+      return undefined;
+  }
+}
+
+/** Throws the system's error if `folder` takes no more data. It finds the cause where a library has hidden it. */
+export function probeStorage(folder: string): void {
+  const probe = join(folder, "probe.tmp");
+  try {
+    writeFileSync(probe, new Uint8Array(PROBE_BYTES), { flush: true });
+  } finally {
+    rmSync(probe, { force: true });
+  }
+}
