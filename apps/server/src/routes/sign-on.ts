@@ -5,7 +5,7 @@ import { readJson } from "../http/input.ts";
 import type { Services } from "../services.ts";
 
 /** Signing in proves who someone is. It yields an invitation, never a key. */
-export function signOnRoutes(app: App, { db, guards, identityProvider }: Services): void {
+export function signOnRoutes(app: App, { db, guards, identityProvider, log }: Services): void {
   app.post("/v1/sign-on", guards.signOn, async (c) => {
     if (!identityProvider) throw serverError("sign_on_unavailable");
     const { deviceCode, ...shown } = await identityProvider.start();
@@ -20,7 +20,10 @@ export function signOnRoutes(app: App, { db, guards, identityProvider }: Service
     if (answer === "slow-down") await slowSignOn(db, handle);
     if (answer === "pending" || answer === "slow-down") return c.json({ invite: null });
     await closeSignOn(db, handle);
-    if (answer === "refused") throw serverError("sign_on_refused");
+    if ("refused" in answer) {
+      log.info({ reason: answer.refused }, "sign-on refused");
+      throw serverError("sign_on_refused");
+    }
     return c.json({ invite: await createInvitation(db, { email: answer.email, fromSignOn: true }) });
   });
 }
