@@ -1,5 +1,7 @@
 // The shell's own code with the real host and server, and a stand-in for Electron.
+import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test, vi } from "vitest";
@@ -141,6 +143,24 @@ test("updates are looked for only in a build that was given an address, and only
   await startUpdates({ updateUrl: "https://mirror.example.com/" });
   expect(autoUpdater.checkForUpdates).toHaveBeenCalledOnce();
   expect(autoUpdater.setFeedURL).toHaveBeenCalledWith(expect.objectContaining({ url: "https://mirror.example.com/" }));
+});
+
+test("requests take the system's proxy, and Chromium sends those for which it wants the user's sign-in", async (context) => {
+  for (const name of Object.keys(process.env)) if (/_proxy$/i.test(name)) vi.stubEnv(name, undefined);
+  const proxy = createServer().on("connect", (_request, socket) => socket.end("HTTP/1.1 407 Sign in\r\n\r\n"));
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  context.onTestFinished(() => void proxy.close());
+  electron.networkSession.resolveProxy.mockResolvedValue(`PROXY 127.0.0.1:${proxy.address().port}`);
+  electron.networkSession.fetch.mockResolvedValue(new Response("signed in"));
+  expect(await (await fetch(new URL("https://junior.firm.test/v1"))).text()).toBe("signed in");
+  expect(electron.networkSession.fetch).toHaveBeenCalledWith(
+    "https://junior.firm.test/v1",
+    expect.objectContaining({ cache: "no-store" }),
+  );
+  expect(electron.session.fromPartition.mock.lastCall).toEqual([
+    expect.not.stringMatching(/^persist:/),
+    { cache: false },
+  ]);
 });
 
 test("the app works through its scheme, locks with the screen and on sleep, and closes its server before it quits", async () => {

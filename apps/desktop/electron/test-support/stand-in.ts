@@ -37,8 +37,11 @@ export const windowSession = emitter({
   setSpellCheckerLanguages: vi.fn(),
 });
 
+export const networkSession = { resolveProxy: vi.fn(), fetch: vi.fn() };
+
 export const session = {
-  fromPartition: vi.fn(() => {
+  fromPartition: vi.fn((partition: string) => {
+    if (partition.endsWith("network")) return networkSession;
     app.emit("session-created", windowSession);
     return windowSession;
   }),

@@ -1,6 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { checkWindowsNames } from "./target.ts";
 import { changing } from "./test-support/changing.ts";
 
 test.for([".git/config", ".GIT/config", "new/.git/config", "new/.git", "notes.txt", "linked/.git/config"])(
@@ -15,4 +16,22 @@ test.for([".git/config", ".GIT/config", "new/.git/config", "new/.git", "notes.tx
 
 test("a name that only starts like Git's folder can be written", async () => {
   expect(await changing().propose("writeFile", { path: ".gitignore", content: "x" })).toMatchObject({ kind: "write" });
+});
+
+test.for([
+  "NDA: final.docx",
+  "a?.txt",
+  'the "Deed".txt',
+  "CON",
+  "drafts\\aux.docx",
+  "com1 .txt",
+  "Acme Inc./a.txt",
+  "a.txt ",
+])("%s is a name that Windows forbids", (path) => {
+  expect(() => checkWindowsNames(path)).toThrow("on Windows a name may not");
+});
+
+test("names that only resemble forbidden ones are allowed on Windows", () => {
+  for (const path of ["Contract.docx", "con-sent.txt", "COM10.txt", ".\\Acme Inc. NDA.docx", "a/.hidden"])
+    expect(() => checkWindowsNames(path), path).not.toThrow();
 });

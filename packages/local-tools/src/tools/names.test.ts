@@ -40,6 +40,10 @@ test.for([
   [{ pattern: "./leases/*" }, ["Leases/Depot.pdf"]],
   [{ pattern: "2024/*", path: "Leases" }, ["Leases/2024/Office [v2].docx"]],
   [{ pattern: "Leases/*.pdf", path: "Leases" }, ["Leases/Depot.pdf"]],
+  [{ pattern: ".\\Leases\\*.pdf" }, ["Leases/Depot.pdf"]],
+  [{ pattern: "Leases\\**\\*.docx" }, ["Leases/2024/Office [v2].docx"]],
+  [{ pattern: "!Leases\\**" }, ["Mutual NDA (signed).PDF"]],
+  [{ pattern: "*\\[v2\\].docx" }, ["Leases/2024/Office [v2].docx"]],
   [{ pattern: "!*.pdf" }, ["Leases/2024/Office [v2].docx"]],
 ] as const)("findFiles %j finds what was meant", async ([args, paths]) => {
   const { text } = await scratchToolbox(MATTER).toolbox.run("findFiles", args);
