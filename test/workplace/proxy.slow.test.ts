@@ -58,9 +58,12 @@ test("a sign-on and a relayed Turn go through the proxy, from the device and fro
 
 test("working alone, the model is reached through the proxy and the device's own server never is", async (context) => {
   const { network, modelEnv, computer } = await office(context);
+  const device = await computer(modelEnv);
   // With this variable Node itself would send loopback to the proxy.
-  const device = await computer({ ...modelEnv, NODE_USE_ENV_PROXY: "1" });
-  expect(await device.json(["chat", "-p", "How long?"])).toMatchObject({ status: "completed", reply: "Thirty days." });
+  expect(await device.json(["chat", "-p", "How long?"], { env: { NODE_USE_ENV_PROXY: "1" } })).toMatchObject({
+    status: "completed",
+    reply: "Thirty days.",
+  });
   expect(new Set(network.asked)).toEqual(new Set(["model.firm.test:443"]));
 
   network.sites["filtered.firm.test"] = page(403);

@@ -1,9 +1,9 @@
 // The Electron shell. Electron becomes ready only once this module has run, so nothing here may await that.
-import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { homeFrom, problemOf, serverHomeFrom } from "@junior-sealed/agent";
 import { openEmbeddedServer } from "@junior-sealed/server";
+import { makePrivateFolder } from "@junior-sealed/system/files";
 import { useNetwork } from "@junior-sealed/system/network";
 import { app, dialog, Menu, powerMonitor } from "electron";
 import { createDesktopHost } from "../host/index.ts";
@@ -58,7 +58,7 @@ function start(env: NodeJS.ProcessEnv): void {
   const home = homeFrom(env);
   // The one-instance lock is kept in this folder, so there is one window for each vault.
   const chromiumFiles = join(home, "window");
-  mkdirSync(chromiumFiles, { recursive: true, mode: 0o700 });
+  makePrivateFolder(chromiumFiles);
   app.setName(APP_NAME);
   app.setPath("userData", chromiumFiles);
   app.setPath("sessionData", chromiumFiles);

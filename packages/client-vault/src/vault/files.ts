@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { closeSync, fsync, mkdirSync, openSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { closeSync, fsync, openSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { promisify } from "node:util";
-import { storageFault, whenFree } from "@junior-sealed/system/files";
+import { makePrivateFolder, storageFault, whenFree } from "@junior-sealed/system/files";
 
 const sync = promisify(fsync);
 
@@ -28,7 +28,7 @@ async function syncFolder(path: string): Promise<void> {
 
 /** Makes a folder that only this user can enter. A new folder is not on disk until its parent is synced. */
 async function makeFolder(path: string, durable = true): Promise<void> {
-  const first = mkdirSync(path, { recursive: true, mode: 0o700 });
+  const first = makePrivateFolder(path);
   if (!first || !durable) return;
   for (let made = path; made.length >= first.length; made = dirname(made)) await syncFolder(dirname(made));
 }

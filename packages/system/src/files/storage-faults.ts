@@ -1,5 +1,5 @@
-import { rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { JuniorError } from "@junior-sealed/protocol";
 
 const PROBE_BYTES = 1024 * 1024;
@@ -26,6 +26,26 @@ export function storageFault(error: unknown, folder: string): JuniorError | unde
       return unusable("is not a folder");
     default:
       return undefined;
+  }
+}
+
+/** Makes a folder that only this user can enter, with any above it. Gives the outermost one that it made. */
+export function makePrivateFolder(path: string): string | undefined {
+  try {
+    return mkdirSync(path, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    // Node reports a read-only disk as a missing folder, unless it is asked for one folder alone.
+    let first = path;
+    while (first !== dirname(first) && !existsSync(dirname(first))) first = dirname(first);
+    try {
+      mkdirSync(first, { mode: 0o700 });
+    } catch (cause) {
+      throw (
+        storageFault(cause, path) ??
+        new JuniorError("invalid_setting", `The folder ${path} cannot be made.`, "check-home")
+      );
+    }
+    throw error;
   }
 }
 

@@ -1,9 +1,9 @@
 // Locks that the system holds for a process, and so frees however that process ends.
-import { closeSync, constants, ftruncateSync, mkdirSync, openSync, readFileSync, writeSync } from "node:fs";
+import { closeSync, constants, ftruncateSync, openSync, readFileSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import extensions from "fs-native-extensions";
-import { storageFault } from "../files/storage-faults.ts";
+import { makePrivateFolder, storageFault } from "../files/storage-faults.ts";
 import { startWaiting } from "./waiting.ts";
 
 const RETRY_MS = 10;
@@ -12,7 +12,7 @@ const PID_WIDTH = 10;
 
 function openLockFile(path: string): number {
   try {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    makePrivateFolder(dirname(path));
     return openSync(path, constants.O_RDWR | constants.O_CREAT, 0o600);
   } catch (error) {
     throw storageFault(error, dirname(path)) ?? error;
