@@ -18,6 +18,8 @@ interface Options {
   files?: Record<string, string | Uint8Array>;
   /** More of the device's environment. */
   env?: NodeJS.ProcessEnv;
+  /** More of the server's environment. */
+  serverEnv?: NodeJS.ProcessEnv;
   /** Gives the model to the server and none to the device. */
   relay?: boolean;
   provider?: "anthropic" | "openai" | "openai-compatible";
@@ -27,13 +29,18 @@ const silent = { debug() {}, info() {}, error() {} };
 
 export async function setUpAgent(
   postgres: Postgres,
-  { script = () => "Done.", policy = {}, files = {}, env, relay, provider }: Options = {},
+  { script = () => "Done.", policy = {}, files = {}, env, relay, provider, serverEnv: more }: Options = {},
 ) {
   const model = await mockModel(script, { provider });
   const [home, folder, database] = [scratchFolder(), scratchFolder(), await postgres.createDatabase()];
   for (const [name, bytes] of Object.entries(files)) writeFileSync(join(folder, name), bytes);
   writeFileSync(join(home, "policy.json"), JSON.stringify(policy));
-  const serverEnv = { DATABASE_URL: database, JUNIOR_POLICY: join(home, "policy.json"), ...(relay && model.env) };
+  const serverEnv = {
+    DATABASE_URL: database,
+    JUNIOR_POLICY: join(home, "policy.json"),
+    ...(relay && model.env),
+    ...more,
+  };
   const server = await startServer({ env: serverEnv, home, port: 0, log: silent });
   onTestFinished(() => server.close());
   const admin = await openAdmin({ env: serverEnv, home });

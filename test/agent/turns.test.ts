@@ -166,7 +166,8 @@ describe("a long Conversation", () => {
           },
         };
       if (system.includes("You summarise")) return "SUMMARY: chapters so far hold only covenants.";
-      return next < 8 ? calls(["readFile", { path: `${next++}.txt` }]) : "All read.";
+      const usage = { inputTokens: Math.ceil(body.length / 3.5), outputTokens: 20 };
+      return next < 8 ? { ...calls(["readFile", { path: `${next++}.txt` }]), usage } : "All read.";
     };
   }
 

@@ -70,6 +70,8 @@ export async function startMockProvider(
   const aimockUrl = await aimock.start();
 
   async function answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    // Like a hosted provider, it tells nothing of its window.
+    if (incoming.method !== "POST") return sendError(response, { status: 404 });
     const closed = new Promise<void>((resolve) => response.once("close", resolve));
     const body = await readText(incoming);
     const ticket = crypto.randomUUID();

@@ -38,6 +38,10 @@ const NEXT_STEPS: Record<RemedyKind, string> = {
   "check-proxy": "Check the network, and this computer's proxy settings.",
   "sign-in-to-proxy": "Ask your IT team to let this app through the proxy.",
   "set-model-window": "Start a new conversation, or enter the model's real context window in Settings.",
+  "widen-model-window":
+    "Raise the context length to 32,000 or more in the model server's own settings, and enter the same in Settings here.",
+  "send-less": "Send less at once, or save the text as a file in the folder and ask about that.",
+  "ask-model-administrator": "Start a new conversation if this one is long; otherwise tell your administrator.",
 };
 
 /** An error with no remedy, such as one that an earlier version stored, has its next step in its message. */

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { DEFAULT_POLICY, JuniorError, type Policy, policySchema } from "@junior-sealed/protocol";
+import { DEFAULT_POLICY, JuniorError, type Policy, policySchema, toWirePattern } from "@junior-sealed/protocol";
 
 /** The policy that JUNIOR_POLICY names, or the default. Any mistake is an error: a rule must never be half applied. */
 export function readPolicy({ JUNIOR_POLICY: path }: NodeJS.ProcessEnv): Policy {
@@ -19,7 +19,7 @@ export function readPolicy({ JUNIOR_POLICY: path }: NodeJS.ProcessEnv): Policy {
   // Editors use this one to find the JSON Schema.
   if (json instanceof Object && "$schema" in json) delete json.$schema;
   const { data, error } = policySchema.safeParse(json);
-  if (data) return data;
+  if (data) return { ...data, allowedModels: data.allowedModels.map(toWirePattern) };
   const faults = error.issues.map((issue) =>
     issue.code === "unrecognized_keys"
       ? `${issue.keys.join(", ")}: no such field`

@@ -86,12 +86,14 @@ export class Agent {
   async model({
     test = false,
     preferences,
+    signal,
   }: {
     test?: boolean;
+    signal?: AbortSignal;
     preferences?: Preferences;
   } = {}): Promise<ModelDescription> {
     const chosen = await chooseModel(this.#account, this.#device.env, preferences);
-    if (test) await probeModel(chosen);
+    if (test) await probeModel(chosen, this.#device, signal);
     return describeModel(chosen);
   }
 

@@ -15,6 +15,7 @@ export type { Conversation, ConversationOverview, ConversationSettings } from ".
 export type { ListedConversation, SearchResult } from "./conversation/listing.ts";
 export { type Preferences, savedModelSchema } from "./device/preferences.ts";
 export type { ModelDescription, SandboxStatus, Status } from "./device/status.ts";
+export { runTrial, type Trial, type TrialStep } from "./device/trial.ts";
 export { homeFrom, passphraseFrom, serverHomeFrom } from "./environment.ts";
 export { fenced, withoutEmbeds } from "./markdown.ts";
 export { type Problem, problemOf } from "./problem.ts";

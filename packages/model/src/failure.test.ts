@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { type ModelReply, relayFrameSchema } from "@junior-sealed/protocol";
 import { expect, test } from "vitest";
-import { createDirectModel } from "./index.ts";
+import { createDirectModel, relayResponse } from "./index.ts";
 import { mockedModel, QUESTION, serve, serveEvents } from "./test-support/models.ts";
 
 const SECRET = "Northwind-indemnity";
@@ -33,6 +33,43 @@ test.each([
   expect([reply.error?.code, requests.length]).toEqual([code, attempts]);
   expect(JSON.stringify(reply)).not.toContain(SECRET);
   expect(relayFrameSchema.safeParse({ type: "reply", reply }).success).toBe(true);
+});
+
+// The limits' words are from OpenAI's "Troubleshooting API usage and spend limits" and Anthropic's errors page.
+test.each([
+  [400, "You have reached your specified workspace API usage limits.", "model_rejected", /spending limit \(/],
+  [429, "rate_limit_error enforced_spend_limit_reached", "model_rejected", /spending limit \(/],
+  [429, "insufficient_quota project_spend_limit_exceeded", "model_rejected", /spending limit \(/],
+  [429, "Request too large for gpt-5 on tokens per min (TPM): Limit 30000, Requested 45000.", OVERFLOW, /in a minute/],
+  [400, "content_filter", "model_rejected", /content filter/],
+  [
+    400,
+    "Invocation of model ID m with on-demand throughput isn\u2019t supported.",
+    "model_not_found",
+    /inference profile/,
+  ],
+])("%i %j gets its true cause, with no wait", async (status, message, code, words) => {
+  const { model, requests } = await mockedModel("openai", () => ({ error: { status, body: { error: { message } } } }));
+  expect((await model.reply(QUESTION)).error).toEqual({ code, message: expect.stringMatching(words) });
+  expect(requests).toHaveLength(1);
+});
+
+test("a model that cannot give so long a reply is asked for a shorter one", async () => {
+  const error = { status: 400, body: "max_tokens: 32000 > 8192, which is the maximum allowed number of output tokens" };
+  const { model, requests } = await mockedModel("anthropic", ({ body }) =>
+    JSON.parse(body).max_tokens > 8192 ? { error } : "Yes.",
+  );
+  expect((await model.reply(QUESTION)).finish).toBe("stop");
+  expect(requests.map(({ body }) => JSON.parse(body).max_tokens)).toEqual([32_000, 16_000, 8000]);
+});
+
+test("a device that did not ask for more gets the relay's reply as it was released", async () => {
+  const { model } = await mockedModel("openai", () => ({ error: { status: 404 } }));
+  const lastFrame = (await relayResponse(model, QUESTION).text()).trim().split("\n").at(-1);
+  expect(JSON.parse(lastFrame).reply.error).toEqual({
+    code: "model_not_found",
+    message: expect.stringContaining("Check JUNIOR_MODEL"),
+  });
 });
 
 const OPENAI_OVERFLOW = { type: "invalid_request_error", code: "context_length_exceeded", message: SECRET };
@@ -65,6 +102,9 @@ test("whatever a provider echoes, nothing is printed and only that provider's cl
   expect(stderr).toBe("");
   expect(stdout).not.toContain(SECRET);
   const { replies, loaded }: { replies: ModelReply[]; loaded: string[][] } = JSON.parse(stdout);
-  expect(replies.map(({ finish }) => finish)).toEqual(Array(16).fill("failed"));
-  expect(loaded).toEqual([[], ["anthropic"], ["openai"], ["gateway"], ["openai-compatible"]]);
+  expect(replies.map(({ finish }) => finish)).toEqual(Array(28).fill("failed"));
+  // A cloud's client goes on to load those of the model makers that it serves.
+  expect(loaded.slice(0, 5)).toEqual([[], ["anthropic"], ["openai"], ["gateway"], ["openai-compatible"]]);
+  expect(loaded.slice(5).map(([first]) => first)).toEqual(["azure", "amazon-bedrock", "google-vertex/edge"]);
+  expect(loaded.flat()).not.toContain("google-auth-library");
 });

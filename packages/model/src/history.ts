@@ -1,5 +1,5 @@
-import type { AssistantPart, ModelMessage, ModelRequest } from "@junior-sealed/protocol";
-import { COMPATIBLE_NAMESPACE } from "./providers.ts";
+import { type AssistantPart, type ModelMessage, type ModelRequest, withoutReasoning } from "@junior-sealed/protocol";
+import { optionsNamespace } from "./providers.ts";
 import type { ModelSettings } from "./settings.ts";
 
 type Target = Pick<ModelSettings, "provider" | "model">;
@@ -28,11 +28,9 @@ export function portableHistory({ messages, tools }: ModelRequest, target: Targe
 }
 
 /** The same history with no reasoning in it. */
-export function withoutReasoning(messages: ModelMessage[]): ModelMessage[] {
+export function historyWithoutReasoning(messages: ModelMessage[]): ModelMessage[] {
   return messages.map((message) =>
-    message.role === "assistant"
-      ? { ...message, parts: message.parts.filter(({ type }) => type !== "reasoning") }
-      : message,
+    message.role === "assistant" ? { ...message, parts: withoutReasoning(message.parts) } : message,
   );
 }
 
@@ -51,28 +49,30 @@ function portablePart(original: AssistantPart, target: Target): AssistantPart[] 
   }
 }
 
-function optionsFor({ providerOptions = {} }: AssistantPart, { provider }: Target): AssistantPart["providerOptions"] {
-  const own = provider === "openai-compatible" ? COMPATIBLE_NAMESPACE : provider;
+function optionsFor({ providerOptions = {} }: AssistantPart, target: Target): AssistantPart["providerOptions"] {
+  const own = optionsNamespace(target);
   // The SDK copies `openaiCompatible` options into the request as they are, so they could smuggle in any field.
   const kept = Object.entries(providerOptions).filter(([namespace]) =>
-    provider === "gateway" ? namespace !== "openaiCompatible" : namespace === own,
+    target.provider === "gateway" ? namespace !== "openaiCompatible" : namespace === own,
   );
   return kept.length > 0 ? Object.fromEntries(kept) : undefined;
 }
 
-function acceptsReasoning({ providerOptions = {} }: AssistantPart, { provider, model }: Target): boolean {
-  const { anthropic, openai } = providerOptions;
-  const maker = provider === "gateway" ? model.split("/")[0] : provider;
+function acceptsReasoning({ providerOptions = {} }: AssistantPart, target: Target): boolean {
+  const { provider, model } = target;
+  const maker = provider === "gateway" ? model.split("/")[0] : optionsNamespace(target);
   // An OpenAI item that was never stored cannot be sent back by its id alone.
-  if (maker === "openai") return typeof openai?.reasoningEncryptedContent === "string";
-  if (provider === "anthropic") return anthropic !== undefined;
+  if (maker === "openai" || maker === "azure")
+    return typeof providerOptions[maker]?.reasoningEncryptedContent === "string";
+  if (provider === "openai-compatible") return Object.keys(providerOptions).every((namespace) => namespace === maker);
+  if (provider !== "gateway") return optionsNamespace(target) in providerOptions;
   // The Gateway may serve one model from several clouds, each with its own namespace.
   return SIGNING_PROVIDERS.every((signer) => signer === maker || !(signer in providerOptions));
 }
 
 /** With no tools on offer, some providers refuse tool calls in history and others answer with nothing. */
 function toolsAsText(messages: ModelMessage[]): ModelMessage[] {
-  return withoutReasoning(messages).map((message): ModelMessage => {
+  return historyWithoutReasoning(messages).map((message): ModelMessage => {
     if (message.role === "user") return message;
     if (message.role === "tool") {
       const label = `${message.isError ? "Error from" : "Result of"} ${message.toolName}`;

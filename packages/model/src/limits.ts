@@ -14,6 +14,7 @@ const FAMILIES: [RegExp, TokenLimits][] = [
   [/^claude-/, { contextWindow: 200_000, maxOutputTokens: 32_000 }],
   [/^gpt-.*-chat/, { contextWindow: 128_000, maxOutputTokens: 16_000 }],
   [/^gpt-([5-9]|4\.1)/, { contextWindow: 272_000, maxOutputTokens: 32_000 }],
+  [/^gemini-/, { contextWindow: 1_000_000, maxOutputTokens: 32_000 }],
   [/^o\d/, { contextWindow: 200_000, maxOutputTokens: 32_000 }],
 ];
 const OTHER_HOSTED: TokenLimits = { contextWindow: 128_000, maxOutputTokens: 16_000 };
@@ -29,6 +30,7 @@ export function tokenLimits(settings: ModelSettings): TokenLimits {
 
 function defaultLimits({ provider, model }: ModelSettings): TokenLimits {
   if (provider === "openai-compatible") return SELF_HOSTED;
-  const name = model.slice(model.lastIndexOf("/") + 1);
+  // Bedrock puts a region and the maker first, as in eu.anthropic.claude-sonnet-5-5.
+  const name = model.slice(model.lastIndexOf("/") + 1).replace(/^([a-z-]+\.)+(?=[a-z])/, "");
   return FAMILIES.find(([pattern]) => pattern.test(name))?.[1] ?? OTHER_HOSTED;
 }

@@ -11,6 +11,8 @@ export interface ReplyOptions {
 /** A language model, reached directly or through the server's relay. */
 export interface Model {
   readonly info: ModelInfo;
+  /** Asks a server of the user's own for its window, which `info` then holds. It never rejects. */
+  learnWindow?(signal?: AbortSignal): Promise<void>;
   /** Streams one reply. A provider's failure and a cancel both resolve, with what arrived and the reason. */
   reply(request: ModelRequest, options?: ReplyOptions): Promise<ModelReply>;
 }

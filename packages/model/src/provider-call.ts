@@ -1,25 +1,35 @@
 import type { ModelMessage, ModelRequest } from "@junior-sealed/protocol";
 import { portableHistory } from "./history.ts";
 import { tokenLimits } from "./limits.ts";
-import { PROVIDER_SWITCHES } from "./providers.ts";
-import type { SdkCall, SdkMessage } from "./sdk.ts";
+import { isClaude, optionsNamespace, PROVIDER_SWITCHES } from "./providers.ts";
+import type { SdkCall, SdkMessage, SdkOptions } from "./sdk.ts";
 import type { ModelSettings } from "./settings.ts";
+import { plainSchema } from "./tool-schemas.ts";
 
 /** OpenAI refuses a lower limit. */
 const FEWEST_OUTPUT_TOKENS = 16;
 
+/** The most tokens that the reply to this request may have. */
+export function replyLimit({ maxOutputTokens = Infinity }: ModelRequest, settings: ModelSettings): number {
+  return Math.max(FEWEST_OUTPUT_TOKENS, Math.min(maxOutputTokens, tokenLimits(settings).maxOutputTokens));
+}
+
 /** Our request in the SDK's terms, with the provider's caching and no-retention switches on. */
-export function providerCall(request: ModelRequest, settings: ModelSettings): SdkCall {
+export function providerCall(request: ModelRequest, settings: ModelSettings): SdkCall & { maxOutputTokens: number } {
   const system: SdkMessage[] = request.system.trim()
     ? [{ role: "system", content: request.system.toWellFormed() }]
     : [];
   const prompt = [...system, ...portableHistory(request, settings).map(sdkMessage)];
-  const limit = tokenLimits(settings).maxOutputTokens;
-  const tools = request.tools.map((tool) => ({ type: "function" as const, ...tool }));
+  const tools = request.tools.map((tool) => ({
+    type: "function" as const,
+    ...tool,
+    ...(settings.provider === "openai-compatible" && { inputSchema: plainSchema(tool.inputSchema) }),
+  }));
+  const mark = cacheMark(settings);
   return {
-    prompt: settings.provider === "anthropic" ? withCacheMarks(prompt) : prompt,
+    prompt: mark ? withCacheMarks(prompt, mark) : prompt,
     tools: tools.length > 0 ? tools : undefined,
-    maxOutputTokens: Math.max(FEWEST_OUTPUT_TOKENS, Math.min(request.maxOutputTokens ?? limit, limit)),
+    maxOutputTokens: replyLimit(request, settings),
     providerOptions: PROVIDER_SWITCHES[settings.provider],
   };
 }
@@ -38,15 +48,23 @@ function sdkMessage(message: ModelMessage): SdkMessage {
   }
 }
 
+function cacheMark(settings: ModelSettings): SdkOptions | undefined {
+  if (optionsNamespace(settings) === "anthropic") return { anthropic: { cacheControl: { type: "ephemeral" } } };
+  // Bedrock refuses the mark for a model that has no cache.
+  if (settings.provider === "bedrock" && isClaude(settings))
+    return { amazonBedrock: { cachePoint: { type: "default" } } };
+  return undefined;
+}
+
 /**
- * Anthropic caches only up to a mark. One follows the system prompt, and one ends this request. The third ends the
+ * Claude caches only up to a mark. One follows the system prompt, and one ends this request. The third ends the
  * previous request, because the search for an earlier entry goes back only 20 blocks and parallel reads add more.
  */
-function withCacheMarks(prompt: SdkMessage[]): SdkMessage[] {
+function withCacheMarks(prompt: SdkMessage[], mark: SdkOptions): SdkMessage[] {
   const previousEnd = prompt.findLastIndex(({ role }) => role === "assistant") - 1;
   return prompt.map((message, index) =>
     message.role === "system" || index === previousEnd || index === prompt.length - 1
-      ? { ...message, providerOptions: { anthropic: { cacheControl: { type: "ephemeral" } } } }
+      ? { ...message, providerOptions: mark }
       : message,
   );
 }

@@ -68,7 +68,11 @@ async function readReply({ body }: Response, stallMs: number, options: ReplyOpti
     if (frame.type === "reply") {
       // The user did not cancel, so the server stopped it.
       if (frame.reply.finish === "cancelled") break;
-      return frame.reply.error ? failedReply(text, frame.reply.error) : frame.reply;
+      const { error } = frame.reply;
+      if (!error) return frame.reply;
+      // The model's settings are the server's, so nothing on this device mends them.
+      const remedy = error.remedy && ({ ...error.remedy, kind: "ask-model-administrator" } as const);
+      return failedReply(error.exactCode === "model_truncated" ? "" : text, { ...error, remedy });
     }
   }
   return signal?.aborted ? cancelledReply(text) : failedReply(text, CUT);

@@ -9,6 +9,8 @@ export interface RelayResponseOptions {
   onReply?: (reply: ModelReply) => void | Promise<void>;
   /** How often a silent stream sends a line, so that proxies and the device keep it open. */
   keepAliveMs?: number;
+  /** Whether the device asked for the fields that a released one does not know. */
+  full?: boolean;
 }
 
 const KEEP_ALIVE_MS = 15_000;
@@ -23,9 +25,13 @@ const RELAY_FAULT = {
   message: "The server could not call the model. Try again, and tell your administrator if it goes on.",
 } as const;
 
+function asReleased({ parts, finish, usage, error }: ModelReply): ModelReply {
+  return { parts, finish, usage, ...(error && { error: { code: error.code, message: error.message } }) };
+}
+
 /** The server's half of the relay: streams the model's reply as NDJSON, and keeps nothing. */
 export function relayResponse(model: Model, request: ModelRequest, options: RelayResponseOptions = {}): Response {
-  const { signal, onReply, keepAliveMs = KEEP_ALIVE_MS } = options;
+  const { signal, onReply, full, keepAliveMs = KEEP_ALIVE_MS } = options;
   const upstream = new AbortController();
   const stop = (): void => upstream.abort();
   const frames = new FrameQueue();
@@ -46,9 +52,7 @@ export function relayResponse(model: Model, request: ModelRequest, options: Rela
     await Promise.allSettled([(async () => onReply?.(reply))()]);
     clearInterval(keepAlive);
     signal?.removeEventListener("abort", stop);
-    // The remedy is for whoever set the model up, and only the message says so.
-    const error = reply.error && { code: reply.error.code, message: reply.error.message };
-    frames.push({ type: "reply", reply: { ...reply, error } });
+    frames.push({ type: "reply", reply: full ? reply : asReleased(reply) });
   }
 
   void run();

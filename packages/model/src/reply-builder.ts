@@ -9,6 +9,9 @@ type Call = { type: "tool-call"; toolCallId: string; toolName: string; input: un
 /** No tool takes arguments this deep, and deeper ones would overflow the stack of whatever validates them. */
 const MAX_INPUT_DEPTH = 32;
 
+/** Ends that Bedrock and Gemini give to an unfinished reply, and that the SDK passes on as merely "other". */
+const BROKEN_ENDS = /^(malformed_\w+|MALFORMED_\w+|OTHER|LANGUAGE|UNEXPECTED_TOOL_CALL)$/;
+
 /** Puts a provider's stream back together into one reply. */
 export class ReplyBuilder {
   /** All the text that has been shown. */
@@ -69,9 +72,9 @@ export class ReplyBuilder {
 
   #finish(): ModelReply["finish"] | undefined {
     if (!this.#end) return this.isOver ? "length" : undefined;
-    const reason = this.#end.finishReason.unified;
-    if (reason === "interrupted" || reason === "error") return undefined;
-    if (reason === "length") return "length";
+    const { unified: reason, raw = "" } = this.#end.finishReason;
+    if (reason === "interrupted" || reason === "error" || BROKEN_ENDS.test(raw)) return undefined;
+    if (reason === "length" || raw === "model_context_window_exceeded") return "length";
     if (reason === "content-filter") return "refused";
     // Some local servers say "stop" after calling a tool.
     return this.#callIds.size > 0 ? "tool-calls" : "stop";

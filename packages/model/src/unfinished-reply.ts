@@ -10,6 +10,13 @@ export function cancelledReply(text: string): ModelReply {
 }
 
 /** A reply that failed, with the text that had arrived. */
-export function failedReply(text: string, { code, message, remedy }: NonNullable<ModelReply["error"]>): ModelReply {
-  return { ...cancelledReply(text), finish: "failed", error: { code, message, ...(remedy && { remedy }) } };
+export function failedReply(
+  text: string,
+  { code, message, remedy, exactCode }: NonNullable<ModelReply["error"]>,
+): ModelReply {
+  return {
+    ...cancelledReply(text),
+    finish: "failed",
+    error: { code, message, ...(remedy && { remedy }), ...(exactCode && { exactCode }) },
+  };
 }

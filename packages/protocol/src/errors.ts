@@ -42,6 +42,8 @@ export type ErrorCode =
   | OperatorErrorCode
   | ServerErrorCode
   | ModelErrorCode
+  | "model_truncated"
+  | "check_failed"
   | ToolErrorCode
   | "invalid_setting"
   | "cancelled"
@@ -75,7 +77,7 @@ export class JuniorError extends Error {
 
   /** The error for a failure that arrived as data. */
   static from({ code, message, remedy }: Problem & { code: ErrorCode }): JuniorError {
-    return new JuniorError(code, remedy?.cause ?? message, remedy?.kind);
+    return Object.assign(new JuniorError(code, message), { remedy });
   }
 }
 

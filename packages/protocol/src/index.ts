@@ -7,6 +7,7 @@ export * from "./framing.ts";
 export * from "./limits.ts";
 export * from "./model.ts";
 export * from "./policy.ts";
+export * from "./providers.ts";
 export * from "./remedy.ts";
 export * from "./scalars.ts";
 export * from "./server-errors.ts";

@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { type ModelName, wireProviderSchema } from "./providers.ts";
 import { remedySchema } from "./remedy.ts";
 
+/** The codes that a reply may carry. Released devices refuse any other, so a later one goes in `exactCode`. */
 export const MODEL_ERROR_CODES = [
   "model_not_configured",
   "model_not_allowed",
@@ -14,9 +16,6 @@ export const MODEL_ERROR_CODES = [
   "model_interrupted",
 ] as const;
 export type ModelErrorCode = (typeof MODEL_ERROR_CODES)[number];
-
-export const providerSchema = z.enum(["anthropic", "openai", "gateway", "openai-compatible"]);
-export type Provider = z.infer<typeof providerSchema>;
 
 /** Kept verbatim and sent back with its part: reasoning signatures live here. */
 const providerOptions = z.record(z.string(), z.record(z.string(), z.json())).optional();
@@ -34,6 +33,11 @@ const assistantPartSchema = z.discriminatedUnion("type", [
   }),
 ]);
 export type AssistantPart = z.infer<typeof assistantPartSchema>;
+
+/** A reply's words and calls, with none of its reasoning or signatures. */
+export function withoutReasoning(parts: AssistantPart[]): AssistantPart[] {
+  return parts.flatMap(({ providerOptions: _, ...part }) => (part.type === "reasoning" ? [] : part));
+}
 
 /** Text only. There is no part for a URL or a file, so nothing can make the relay fetch one. */
 const modelMessageSchema = z.discriminatedUnion("role", [
@@ -65,12 +69,13 @@ export const modelRequestSchema = z.strictObject({
 });
 export type ModelRequest = z.infer<typeof modelRequestSchema>;
 
+/** The relay's model as the server describes it. `fromWireName` gives its true name. */
 export const modelInfoSchema = z.object({
-  provider: providerSchema,
+  provider: wireProviderSchema,
   model: z.string(),
   contextWindow: z.int().positive(),
 });
-export type ModelInfo = z.infer<typeof modelInfoSchema>;
+export type ModelInfo = ModelName & { contextWindow: number };
 
 /** One answer of a model. A failed or cancelled one keeps the text that arrived, and no tool call. */
 export const modelReplySchema = z.object({
@@ -79,9 +84,21 @@ export const modelReplySchema = z.object({
   /** `inputTokens` counts the whole prompt, cached or not. Zero when the provider gave no count. */
   usage: z.object({ inputTokens: z.int().nonnegative(), outputTokens: z.int().nonnegative() }),
   /** Present when `finish` is `failed`. The message is ours, never the provider's, which can echo the prompt. */
-  error: z.object({ code: z.enum(MODEL_ERROR_CODES), message: z.string(), remedy: remedySchema }).optional(),
+  error: z
+    .object({
+      code: z.enum(MODEL_ERROR_CODES),
+      message: z.string(),
+      remedy: remedySchema,
+      exactCode: z.literal("model_truncated").optional().catch(undefined),
+    })
+    .optional(),
+  /** The request had to go without the reasoning of earlier replies, so later requests leave that out too. */
+  reasoningDropped: z.boolean().optional(),
 });
 export type ModelReply = z.infer<typeof modelReplySchema>;
+
+/** A device that sends this header is given a reply's `remedy`, `exactCode` and `reasoningDropped` too. */
+export const FULL_REPLY_HEADER = "junior-full-reply";
 
 /** A message that another computer wrote and a terminal will show: short, and free of control characters. */
 const displayableMessage = z.string().regex(/^\P{Cc}{1,500}$/u);
@@ -100,7 +117,9 @@ export const relayFrameSchema = z.discriminatedUnion("type", [
     type: z.literal("reply"),
     reply: modelReplySchema.refine(({ parts, finish, error }) =>
       finish === "failed"
-        ? displayableMessage.safeParse(error?.message).success && parts.every(({ type }) => type === "text")
+        ? [error?.message, error?.remedy?.cause ?? error?.message].every(
+            (words) => displayableMessage.safeParse(words).success,
+          ) && parts.every(({ type }) => type === "text")
         : error === undefined && parts.some(({ type }) => type === "tool-call") === (finish === "tool-calls"),
     ),
   }),

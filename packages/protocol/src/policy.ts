@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { fromWirePattern } from "./providers.ts";
 import { modeSchema } from "./tools.ts";
 
 export const MAX_RETENTION_SECONDS = 14 * 86_400;
@@ -18,7 +19,13 @@ export const policySchema = z.strictObject({
     .describe("How often expired Conversations are deleted."),
   highestMode: modeSchema.default("read-write").describe("The most that a Folder Grant may allow."),
   allowedModels: z
-    .array(z.string().regex(/^(\*|(anthropic|openai|gateway|openai-compatible)\/[\w.:/@*-]{1,200})$/))
+    .array(
+      z
+        .string()
+        .regex(
+          /^(\*|(anthropic|openai|gateway|openai-compatible)\/[\w.:/@*-]{1,200}|(azure|bedrock|vertex)\/[\w.:/@*-]{1,190})$/,
+        ),
+    )
     .max(100)
     .default(["*"])
     .describe("Models that may be used, as provider/model. A * matches any text."),
@@ -39,7 +46,7 @@ export const DEFAULT_POLICY: Policy = policySchema.parse({});
 /** Whether the policy lets anyone use this model. */
 export function allowsModel(policy: Policy, { provider, model }: { provider: string; model: string }): boolean {
   const name = `${provider}/${model}`;
-  return policy.allowedModels.some((pattern) => {
+  return policy.allowedModels.map(fromWirePattern).some((pattern) => {
     const [first = "", ...rest] = pattern.split("*");
     const last = rest.pop();
     if (last === undefined) return name === first;

@@ -41,6 +41,10 @@ const COMMAND_LINE_STEPS = {
   "check-proxy": "Check the network, HTTPS_PROXY and HTTP_PROXY.",
   "sign-in-to-proxy": "Give them in HTTPS_PROXY or HTTP_PROXY, as http://user:password@host:port.",
   "set-model-window": "Start a new conversation, or set JUNIOR_MODEL_CONTEXT to the model's real context window.",
+  "widen-model-window":
+    "Give the model 32,000 tokens or more (OLLAMA_CONTEXT_LENGTH for Ollama, -c for llama-server), and set JUNIOR_MODEL_CONTEXT to the same.",
+  "send-less": "Send less at once, or save the text as a file in the folder and ask about that.",
+  "ask-model-administrator": "Start a new conversation if this one is long; otherwise tell whoever runs your server.",
 } as const;
 
 export type RemedyKind = keyof typeof COMMAND_LINE_STEPS;

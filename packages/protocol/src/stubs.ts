@@ -1,8 +1,8 @@
 // All that the server may know about an event. Stubs are closed: enums, rounded numbers and hashes that the server
 // already holds. A free string here would be a place for content to land.
 import { z } from "zod";
-import { providerSchema } from "./model.ts";
 import { retentionSchema } from "./policy.ts";
+import { wireProviderSchema } from "./providers.ts";
 import { headSchema } from "./scalars.ts";
 import { STUB_TOOL_NAMES } from "./tools.ts";
 
@@ -14,7 +14,7 @@ export function roundTokens(count: number): number {
 const tokens = z.int().refine((count) => count === roundTokens(count));
 const settings = z.strictObject({ retentionSeconds: retentionSchema });
 const modelCall = {
-  provider: providerSchema,
+  provider: wireProviderSchema,
   route: z.enum(["relay", "direct"]),
   inputTokens: tokens,
   outputTokens: tokens,

@@ -53,6 +53,8 @@ export const CONTENT_SCHEMAS = {
   assistant_message: modelReplySchema.extend({
     after,
     model: z.string(),
+    /** Results were cut to fit this request, so its count of tokens is not that of the history. */
+    clipped: z.boolean().optional(),
     quotations: z.array(quotationSchema),
   }),
   approval_requested: z.object({

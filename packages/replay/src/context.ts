@@ -1,9 +1,9 @@
 // From state to what the model is sent, and when that must be summarised.
-import type { ModelMessage } from "@junior-sealed/protocol";
+import { type ModelMessage, withoutReasoning } from "@junior-sealed/protocol";
 import { type Block, type Call, type ConversationState, textOf } from "./state.ts";
 
 /** Shares of the room for messages: compact above the first, and keep the newest up to the second word for word. */
-const COMPACT_ABOVE = 0.8;
+const COMPACT_ABOVE = 0.9;
 const KEEP_UP_TO = 0.3;
 const SHORTEST_CLIP = 200;
 
@@ -13,6 +13,11 @@ const ANSWER_AGAIN = "[Your last reply was cut short. Answer again, in full.]";
 /** No tokenizer fits every model. Three bytes a token is cautious for English and fair for other scripts. */
 export function estimateTokens(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / 3);
+}
+
+/** A date as the model is told it, by this device's clock. */
+export function dayOf(time: number): string {
+  return new Date(time).toLocaleDateString("en-GB", { dateStyle: "full" });
 }
 
 function resultMessage({ toolCallId, toolName, result }: Call): ModelMessage {
@@ -69,16 +74,80 @@ function clipResults(messages: ModelMessage[], room: number): ModelMessage[] {
   return clipped;
 }
 
-/** The messages for the model's next answer, within `room` tokens where that can be done. */
-export function modelContext(state: ConversationState, room: number): ModelMessage[] {
-  const messages = [...summaryMessages(state), ...state.blocks.flatMap(messagesOf)].flatMap(
-    (message, index, all): ModelMessage[] => {
-      // Only a retry follows a reply with nothing between. Many models refuse two replies in a row.
-      const retried = message.role === "assistant" && (all[index + 1]?.role ?? "assistant") === "assistant";
-      return retried ? [message, { role: "user", text: ANSWER_AGAIN }] : [message];
-    },
+/**
+ * Claude's reasoning is signed together with all that came before it. A summary changes that, and so does leaving
+ * earlier reasoning out. The reasoning from before either is stale for good.
+ */
+function blocksWithFreshReasoning({ blocks, summary }: ConversationState): Block[] {
+  const dropped = blocks.findLast((block) => block.kind === "assistant" && block.reasoningDropped);
+  const freshFrom = Math.max(summary?.seq ?? 0, dropped?.seq ?? 0);
+  return blocks.map((block) =>
+    block.kind === "assistant" && block.seq < freshFrom ? { ...block, parts: withoutReasoning(block.parts) } : block,
   );
-  return clipResults(messages, room);
+}
+
+/** The system prompt holds the first day. A later day is told where it began, so that nothing before it changes. */
+function wholeHistory(state: ConversationState): ModelMessage[] {
+  const blocks = blocksWithFreshReasoning(state);
+  let day = dayOf(state.startedAt);
+  function newDay(time: number | undefined): ModelMessage[] {
+    if (time === undefined || dayOf(time) === day) return [];
+    day = dayOf(time);
+    return [{ role: "user", text: `[Today is now ${day}.]` }];
+  }
+  return [
+    ...newDay(blocks.some(({ kind }) => kind === "user") ? undefined : state.summary?.time),
+    ...summaryMessages(state),
+    ...blocks.flatMap((block) => [...newDay(block.kind === "user" ? block.time : undefined), ...messagesOf(block)]),
+  ].flatMap((message, index, all): ModelMessage[] => {
+    // Only a retry follows a reply with nothing between. Many models refuse two replies in a row.
+    const retried = message.role === "assistant" && (all[index + 1]?.role ?? "assistant") === "assistant";
+    return retried ? [message, { role: "user", text: ANSWER_AGAIN }] : [message];
+  });
+}
+
+/** The tokens that a request may spend on messages, and the estimate of what its system prompt and tools take. */
+export interface Budget {
+  room: number;
+  overhead: number;
+}
+
+/**
+ * How far the estimate of the history is above the truth. The provider counted the last request exactly, which leaves
+ * only what came since to be estimated.
+ */
+function overestimate(state: ConversationState, overhead: number): number {
+  const { blocks, summary } = state;
+  const index = blocks.findLastIndex((block) => block.kind === "assistant" && block.usage.inputTokens > 0);
+  const counted = blocks[index];
+  if (counted?.kind !== "assistant" || counted.clipped || counted.seq < (summary?.seq ?? 0)) return 0;
+  const estimate = overhead + sizeOf([...summaryMessages(state), ...blocks.slice(0, index).flatMap(messagesOf)]);
+  // No text takes as few as half the estimate. A server that says so has left out what it had cached.
+  return Math.min(estimate - counted.usage.inputTokens, estimate / 2);
+}
+
+export interface ModelContext {
+  messages: ModelMessage[];
+  /** The best guess at the tokens of the whole request. */
+  tokens: number;
+  /** Results were cut to fit. That changes what reasoning was signed with, so all of it was left out too. */
+  clipped: boolean;
+}
+
+/** The messages for the model's next answer, within the budget where that can be done. */
+export function modelContext(state: ConversationState, { room, overhead }: Budget): ModelContext {
+  const whole = wholeHistory(state);
+  const excess = overestimate(state, overhead);
+  if (sizeOf(whole) - excess <= room)
+    return { messages: whole, tokens: overhead + sizeOf(whole) - excess, clipped: false };
+  // Cutting takes away text that was counted, so the correction holds only in proportion.
+  const scale = 1 - excess / (overhead + sizeOf(whole));
+  const cut = clipResults(whole, (room + overhead) / scale - overhead);
+  const clipped = cut.some((message, index) => message !== whole[index]);
+  const messages = cut.map((message) =>
+    clipped && message.role === "assistant" ? { ...message, parts: withoutReasoning(message.parts) } : message,
+  );
+  return { messages, tokens: (overhead + sizeOf(messages)) * scale, clipped };
 }
 
 /** What to summarise, as text, and the `seq` that the summary will stand for. */
@@ -87,17 +156,13 @@ export interface CompactionPlan {
   passages: string[];
 }
 
-/** Undefined while the context has room, and when summarising could not help. `overhead` is the prompt and the tools. */
-export function planCompaction(state: ConversationState, room: number, overhead: number): CompactionPlan | undefined {
-  const { blocks, summary, turn } = state;
+/** Undefined while the context has room, and when summarising could not help. */
+export function planCompaction(state: ConversationState, { room, overhead }: Budget): CompactionPlan | undefined {
+  const { blocks, turn } = state;
   if (turn?.compacted) return undefined;
   const sizes = blocks.map((block) => sizeOf(messagesOf(block)));
-  const sum = (from: number): number => sizes.slice(from).reduce((total, size) => total + size, 0);
-  // The provider's own count, where there is one since the last summary, catches text that the estimate misjudges.
-  const counted = blocks.findLastIndex((block) => block.kind === "assistant" && block.seq > (summary?.seq ?? -1));
-  const newest = blocks[counted];
-  const reported = newest?.kind === "assistant" ? newest.usage.inputTokens - overhead + sum(counted) : 0;
-  if (Math.max(reported, sizeOf(summaryMessages(state)) + sum(0)) <= room * COMPACT_ABOVE) return undefined;
+  const estimate = sizes.reduce((total, size) => total + size, sizeOf(summaryMessages(state)));
+  if (estimate - overestimate(state, overhead) <= room * COMPACT_ABOVE) return undefined;
 
   // The first block always goes, and the last always stays.
   let keepFrom = blocks.length - 1;

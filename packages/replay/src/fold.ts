@@ -4,6 +4,7 @@ import { type HistoryEvent, parseContent } from "./history-event.ts";
 import { type Call, type ConversationState, emptyState, openTurn, pendingCall, type Turn } from "./state.ts";
 
 const STOPPED = "[That request was stopped before it was finished. Do not go on with it unless asked again.]";
+const TOO_LONG = "[A message here was too long for you to read, and was left out.]";
 const GAP =
   "[Part of the history was lost here. Calls shown as not run may have run, and files may have changed. Check first.]";
 
@@ -17,15 +18,24 @@ function noteGap(state: ConversationState, seq: number): void {
   state.blocks.push({ seq, kind: "note", text: GAP });
 }
 
+/** A message that was too long for the model would make every later request too long as well. */
+function forgetLastMessage(state: ConversationState): void {
+  const seq = state.blocks.findLast(({ kind }) => kind === "user")?.seq;
+  state.blocks = state.blocks.map((block) =>
+    block.seq === seq && block.kind === "user" ? { seq, kind: "note", text: TOO_LONG } : block,
+  );
+}
+
 function startTurn(
   state: ConversationState,
-  { seq, eventHash, deviceId, content }: HistoryEvent<"turn_started">,
+  { seq, eventHash, deviceId, time, content }: HistoryEvent<"turn_started">,
 ): void {
   const { messages = [], directCall } = content ?? {};
   const taken = state.waiting.filter((message) => messages.includes(message.seq));
   // An earlier message that this Turn passes over came from another device. The user has moved on from it.
   state.waiting = state.waiting.filter((message) => messages.every((chosen) => message.seq > chosen));
   const retried = taken.length === 0 && !directCall ? state.turn : undefined;
+  if (!retried && state.turn?.end?.error?.remedy?.kind === "send-less") forgetLastMessage(state);
   if (!retried && state.turn?.end && state.turn.end.status !== "completed")
     state.blocks.push({ seq, kind: "note", text: STOPPED });
   const turn: Turn = {
@@ -40,7 +50,7 @@ function startTurn(
     damaged: false,
   };
   state.turn = turn;
-  for (const { text, note } of taken) state.blocks.push({ seq, kind: note ? "note" : "user", text });
+  for (const { text, note } of taken) state.blocks.push({ seq, kind: note ? "note" : "user", text, time });
   if (!directCall) return;
   const call = { ref: { eventHash, index: 0 }, deviceId, toolCallId: "", ...directCall, started: false };
   turn.request = `Run ${directCall.toolName} with ${JSON.stringify(directCall.input)}`;
@@ -58,7 +68,8 @@ function takeReply(state: ConversationState, turn: Turn, event: HistoryEvent<"as
     });
   Object.assign(turn, { steps: turn.steps + 1, reply: content, calls, compacted: false });
   turn.authors.add(deviceId);
-  state.blocks.push({ seq, kind: "assistant", parts: content.parts, calls, usage: content.usage });
+  const { parts, usage, reasoningDropped, clipped } = content;
+  state.blocks.push({ seq, kind: "assistant", parts, calls, usage, reasoningDropped, clipped });
 }
 
 type CallEvent = HistoryEvent<
@@ -93,6 +104,7 @@ function advanceCall(state: ConversationState, event: CallEvent): void {
 
 function apply(state: ConversationState, event: HistoryEvent): void {
   state.length = event.seq + 1;
+  if (event.seq === 0) state.startedAt = event.time;
   if (needsLease(event.type)) state.lastTurnSeq = event.seq;
   if (event.type === "turn_started") startTurn(state, event);
   const turn = openTurn(state);
@@ -123,7 +135,7 @@ function apply(state: ConversationState, event: HistoryEvent): void {
     case "compaction": {
       if (!turn || !event.content) return;
       const { through, summary } = event.content;
-      state.summary = { seq: event.seq, text: summary };
+      state.summary = { seq: event.seq, text: summary, time: event.time };
       state.blocks = state.blocks.filter(({ seq }) => seq > through);
       turn.compacted = true;
       return;

@@ -1,5 +1,5 @@
 export type { CallResult, Content, Rule, Settings } from "./content.ts";
-export { type CompactionPlan, estimateTokens, modelContext, planCompaction } from "./context.ts";
+export { type CompactionPlan, dayOf, estimateTokens, modelContext, planCompaction } from "./context.ts";
 export { fold, stillFits } from "./fold.ts";
 export { decodeEvent, draftOf, type HistoryEvent } from "./history-event.ts";
 export { type Circumstances, nextStep, type Step } from "./next-step.ts";

@@ -82,12 +82,10 @@ function modelStep({ direct, reply, steps }: Turn): Step {
       return fail("model", "model_interrupted", "The model gave an empty answer. Try again.");
     case "cancelled":
       return fail("cancelled", "cancelled", "Stopped.");
-    case "failed":
-      return {
-        kind: "fail",
-        reason: "model",
-        error: reply.error ?? { code: "model_unavailable", message: "The model failed." },
-      };
+    case "failed": {
+      const { exactCode, ...error } = reply.error ?? { code: "model_unavailable", message: "The model failed." };
+      return { kind: "fail", reason: "model", error: { ...error, code: exactCode ?? error.code } };
+    }
     case "length":
       return fail(
         "model",

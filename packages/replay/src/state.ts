@@ -46,8 +46,11 @@ export interface Turn {
 
 /** A part of the model's context that is kept or summarised whole. `seq` is the event that brought it in. */
 export type Block = { seq: number } & (
-  | { kind: "user" | "note"; text: string }
-  | { kind: "assistant"; parts: AssistantPart[]; calls: Call[]; usage: Content<"assistant_message">["usage"] }
+  | { kind: "user" | "note"; text: string; time?: number }
+  | ({ kind: "assistant"; calls: Call[] } & Pick<
+      Content<"assistant_message">,
+      "parts" | "usage" | "reasoningDropped" | "clipped"
+    >)
   | { kind: "direct"; call: Call }
 );
 
@@ -62,6 +65,8 @@ export interface StandingRule extends Rule {
 export interface ConversationState {
   /** How many events it has taken in. */
   length: number;
+  /** The time of the first. */
+  startedAt: number;
   settings: Settings;
   retentionSeconds: number;
   /** Messages that no Turn has taken up. */
@@ -74,13 +79,14 @@ export interface ConversationState {
   rules: StandingRule[];
   /** The documents that tools have shown, which quotations are checked against. */
   documents: Set<string>;
-  summary?: { seq: number; text: string };
+  summary?: { seq: number; text: string; time: number };
   blocks: Block[];
 }
 
 export function emptyState(): ConversationState {
   return {
     length: 0,
+    startedAt: 0,
     settings: { title: "", grant: null, removedRules: [] },
     retentionSeconds: 0,
     waiting: [],

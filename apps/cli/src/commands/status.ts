@@ -1,7 +1,8 @@
-import type { Status } from "@junior-sealed/agent";
+import { runTrial, type Status, type TrialStep } from "@junior-sealed/agent";
 import { describeDuration } from "@junior-sealed/protocol";
 import type { Command } from "commander";
 import { command } from "../command.ts";
+import { interruptible } from "../terminal/interrupt.ts";
 import type { Output } from "../terminal/output.ts";
 import { withAgent } from "../this-device.ts";
 
@@ -44,17 +45,32 @@ function rowsOf({ server, model, vault, sandbox, rotation, audit, policy }: Stat
   ];
 }
 
+function showStep(output: Output, { ok, title, ms, problem }: TrialStep): void {
+  output.line([ok ? "green" : "red", ok ? "✓ " : "✗ "], title.padEnd(34), ["dim", `${(ms / 1000).toFixed(1)} s`]);
+  if (problem) output.line("  ", problem.message, ["dim", ` (${problem.code})`]);
+}
+
 export function addStatusCommand(program: Command, output: Output): void {
-  command(program, "status", "Check the server, model, vault, sandbox and keys", "status").action(() =>
-    withAgent(output, async (agent) => {
-      const status = await agent.status();
-      output.result(status);
-      for (const [name, ok, first = "", ...rest] of rowsOf(status)) {
-        output.line([ok ? "green" : "yellow", ok ? "✓ " : "! "], ["bold", name.padEnd(11)], first);
-        for (const line of rest) output.line(" ".repeat(13), line);
-      }
-      // A missing model or sandbox leaves the rest usable.
-      if (!status.server.ok || !status.audit.ok) output.exitCode = 1;
-    }),
-  );
+  command(program, "status", "Check the server, model, vault, sandbox and keys", "status --check")
+    .option("--check", "also run a short real Turn on the sample contracts, and say which step fails")
+    .action((options: { check?: boolean }) =>
+      withAgent(output, async (agent) => {
+        const status = await agent.status();
+        for (const [name, ok, first = "", ...rest] of rowsOf(status)) {
+          output.line([ok ? "green" : "yellow", ok ? "✓ " : "! "], ["bold", name.padEnd(11)], first);
+          for (const line of rest) output.line(" ".repeat(13), line);
+        }
+        // A missing model or sandbox leaves the rest usable.
+        if (!status.server.ok || !status.audit.ok) output.exitCode = 1;
+        if (!options.check) return output.result(status);
+
+        output.line("\nA real Turn on the sample contracts:");
+        const check = await interruptible((signal) =>
+          runTrial(agent, { signal, onStep: (step) => showStep(output, step) }),
+        );
+        const failed = check.steps.find(({ ok }) => !ok);
+        output.result({ ...status, check }, [failed ? `The check failed at: ${failed.title}.` : "Every step passed."]);
+        if (failed) output.exitCode = 1;
+      }),
+    );
 }

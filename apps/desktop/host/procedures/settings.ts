@@ -5,10 +5,12 @@ import {
   type Preferences,
   type Problem,
   problemOf,
+  runTrial,
   savedModelSchema,
+  type TrialStep,
 } from "@junior-sealed/agent";
 import { z } from "zod";
-import { unlocked } from "../procedure.ts";
+import { type UnlockedCall, unlocked } from "../procedure.ts";
 import { DEFAULT_IDLE_MINUTES } from "../session.ts";
 import { nothing } from "./inputs.ts";
 import { checkNewPassphrase } from "./session.ts";
@@ -62,8 +64,12 @@ export const settings = {
     agent.model({ preferences: { model: model ? { ...model, key: "unused" } : undefined } }),
   ),
 
-  testModel: unlocked(modelChoice, async (choice, { agent }) =>
-    agent.model({ test: true, preferences: await withSavedKey(agent, choice) }),
+  testModel: unlocked(modelChoice, async (choice, { agent, signal }) =>
+    agent.model({ test: true, signal, preferences: await withSavedKey(agent, choice) }),
+  ),
+
+  runTrial: unlocked(nothing, (_, { agent, signal, emit }: UnlockedCall<TrialStep>) =>
+    runTrial(agent, { signal, onStep: emit }),
   ),
 
   saveModel: unlocked(modelChoice, async (choice, { agent }) => {

@@ -9,13 +9,41 @@ import { plainWords } from "../plain-words.ts";
 
 type Settings = Result<"settings">;
 
-const PROVIDERS: Record<string, { title: string; model: string; url?: string }> = {
+interface ProviderChoice {
+  title: string;
+  model: string;
+  modelLabel?: string;
+  /** Present when the provider has no one public address. */
+  addressHint?: string;
+  url?: string;
+  keyLabel?: string;
+}
+
+const PROVIDERS: Record<string, ProviderChoice> = {
   anthropic: { title: "Anthropic, with my own key", model: "claude-sonnet-5-5" },
   openai: { title: "OpenAI, with my own key", model: "gpt-5.5" },
   gateway: { title: "Vercel AI Gateway, with my own key", model: "anthropic/claude-haiku-4.5" },
+  azure: {
+    title: "Azure OpenAI",
+    model: "gpt-5.5",
+    modelLabel: "Deployment name",
+    addressHint: "Such as https://RESOURCE.openai.azure.com",
+  },
+  bedrock: {
+    title: "Amazon Bedrock",
+    model: "eu.anthropic.claude-sonnet-5-5",
+    addressHint: "Such as https://bedrock-runtime.eu-west-2.amazonaws.com",
+  },
+  vertex: {
+    title: "Google Vertex AI",
+    model: "claude-sonnet-5-5",
+    addressHint: "Such as https://europe-west1-aiplatform.googleapis.com/v1/projects/PROJECT/locations/europe-west1",
+    keyLabel: "Contents of the JSON key file",
+  },
   "openai-compatible": {
     title: "A model on this computer or our network",
     model: "",
+    addressHint: "Ollama, LM Studio, vLLM or any server like them.",
     url: "http://localhost:11434/v1",
   },
 };
@@ -60,6 +88,7 @@ export function ModelForm({ settings, saveLabel, onSaved, otherwise }: ModelForm
   const [testing, saving] = [useAction(), useAction()];
   const route = useQuery("describeModel", choiceOf({ ...draft, model: draft.model || "model", key: "" }));
   const isOwnServer = draft.provider === "openai-compatible";
+  const { addressHint, modelLabel = "Model name", keyLabel = "API key" } = PROVIDERS[draft.provider] ?? {};
   const keyIsSaved =
     savedModel?.hasKey && savedModel.name.startsWith(`${draft.provider}/`) && draft.url === (savedModel.url ?? "");
 
@@ -100,37 +129,30 @@ export function ModelForm({ settings, saveLabel, onSaved, otherwise }: ModelForm
       )}
       {draft.provider && !modelIsFixed && (
         <>
-          {isOwnServer && (
-            <TextField
-              required
-              label="Address"
-              hint="Ollama, LM Studio, vLLM or any server like them."
-              {...field("url")}
-            />
-          )}
+          {addressHint && <TextField required label="Address" hint={addressHint} {...field("url")} />}
           <div className="pair">
-            <TextField required label="Model name" {...field("model")} />
-            {isOwnServer && (
-              <TextField
-                type="number"
-                min={1024}
-                label="Context window"
-                placeholder="Optional, in tokens"
-                {...field("window")}
-              />
-            )}
+            <TextField required label={modelLabel} {...field("model")} />
+            <TextField
+              type="number"
+              min={1024}
+              label="Context window"
+              placeholder="Optional, in tokens"
+              {...field("window")}
+            />
           </div>
           <TextField
             type="password"
             required={!isOwnServer && !keyIsSaved}
-            label="API key"
+            label={keyLabel}
             placeholder={keyIsSaved ? "Saved. Type to replace it." : isOwnServer ? "Optional" : ""}
             hint="Kept sealed on this computer, and sent only to the provider."
             {...field("key")}
           />
         </>
       )}
-      {route.problem ? (
+      {addressHint && !draft.url && !modelIsFixed ? (
+        <Notice>Enter the address to see who would read your text.</Notice>
+      ) : route.problem ? (
         <Notice tone="warning">{plainWords(route.problem)}</Notice>
       ) : (
         <Notice>{route.data?.audience ?? "Working out who would see your text…"}</Notice>

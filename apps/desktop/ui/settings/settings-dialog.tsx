@@ -7,6 +7,7 @@ import { DevicesPage } from "./devices-page.tsx";
 import { GeneralPage } from "./general-page.tsx";
 import { ModelForm } from "./model-form.tsx";
 import { RetentionPage } from "./retention-page.tsx";
+import { Trial } from "./trial.tsx";
 
 const PAGES = ["General", "Model", "Devices", "Retention"] as const;
 export type SettingsPage = (typeof PAGES)[number];
@@ -32,6 +33,7 @@ export function SettingsDialog({
         {!data && !problem && <Busy>One moment…</Busy>}
         {data && page === "General" && <GeneralPage settings={data} onChanged={onChanged} />}
         {data && page === "Model" && <ModelForm settings={data} saveLabel="Save" onSaved={onChanged} />}
+        {data && page === "Model" && <Trial />}
         {data && page === "Devices" && <DevicesPage settings={data} onChanged={onChanged} />}
         {page === "Retention" && <RetentionPage />}
       </div>

@@ -4,6 +4,7 @@ import {
   hashSchema,
   LIMITS,
   logAppendSchema,
+  toWireName,
 } from "@junior-sealed/protocol";
 import {
   appendLog,
@@ -19,7 +20,11 @@ import type { Services } from "../services.ts";
 export function accountRoutes(app: App, { db, guards, policy, model, upkeep }: Services): void {
   app.get("/v1/account", guards.anyKey, async (c) => {
     const state = await readAccount(db, c.get("caller"), parseOptionalCount(c.req.query("from")) ?? 0);
-    return c.json({ ...state, policy, relay: model?.info ?? null } satisfies AccountState);
+    return c.json({
+      ...state,
+      policy,
+      relay: model ? { ...model.info, ...toWireName(model.info) } : null,
+    } satisfies AccountState);
   });
 
   app.post("/v1/account/log", guards.anyKey, async (c) => {

@@ -1,5 +1,12 @@
 import type { Model } from "@junior-sealed/model";
-import { allowsModel, LIMITS, type ModelReply, modelRequestSchema, serverError } from "@junior-sealed/protocol";
+import {
+  allowsModel,
+  FULL_REPLY_HEADER,
+  LIMITS,
+  type ModelReply,
+  modelRequestSchema,
+  serverError,
+} from "@junior-sealed/protocol";
 import { addUsage, keysInGoodStanding } from "@junior-sealed/server-store";
 import { RateLimited } from "../http/failures.ts";
 import type { App } from "../http/guards.ts";
@@ -58,6 +65,7 @@ export function relayRoutes(app: App, { db, guards, policy, watcher, model, mete
     c.req.raw.signal.addEventListener("abort", end);
     return relayResponse(model, request, {
       signal: ended.signal,
+      full: c.req.header(FULL_REPLY_HEADER) !== undefined,
       async onReply(reply) {
         stop();
         const tokens = tokensUsed(reply, estimate);

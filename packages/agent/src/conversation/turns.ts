@@ -13,6 +13,7 @@ import {
 import type { ThisDevice } from "../device/device.ts";
 import { cappedMode } from "../device/grants.ts";
 import { chooseModel } from "../device/model-route.ts";
+import { authorName, readPreferences } from "../device/preferences.ts";
 import { describeApproval, recordDecision } from "../turn/approvals.ts";
 import { abandonTurn, driveTurn, type Parked } from "../turn/drive-turn.ts";
 import { review } from "../turn/guardian.ts";
@@ -59,6 +60,7 @@ async function prepare(
     conversationId: sealed.id,
     deviceId: account.identity.id,
     policy,
+    author: authorName(env, await readPreferences(account.vault)),
     state,
     async append(type, stub, content) {
       const full = { ...content, ...(needsLease(type) && type !== "tool_result" && { after: state().lastTurnSeq }) };

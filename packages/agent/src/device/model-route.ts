@@ -1,4 +1,5 @@
 import { type Account, sendToRelay } from "@junior-sealed/client-vault";
+import { toolDefinitions } from "@junior-sealed/local-tools";
 import {
   createDirectModel,
   createRelayModel,
@@ -8,10 +9,25 @@ import {
   modelSettingsFromForm,
   noModelError,
 } from "@junior-sealed/model";
-import { allowsModel, JuniorError } from "@junior-sealed/protocol";
+import {
+  allowsModel,
+  errorWords,
+  fromWireName,
+  fromWirePattern,
+  JuniorError,
+  type Provider,
+} from "@junior-sealed/protocol";
+import { systemPrompt } from "../turn/prompts.ts";
+import type { ThisDevice } from "./device.ts";
 import { type Preferences, readPreferences } from "./preferences.ts";
 
-const PROBE_TIMEOUT_MS = 20_000;
+/** A model on a laptop has to be loaded, and then reads the instructions slowly. */
+const PROBE_TIMEOUT_MS = 90_000;
+
+export const WINDOW_TOO_SMALL = errorWords(
+  "The model's context window is too small to hold the instructions and tools.",
+  "widen-model-window",
+);
 
 export interface ChosenModel {
   route: "relay" | "direct";
@@ -25,12 +41,15 @@ export function savedModelSettings({ model }: Preferences): ModelSettings | unde
   return model && modelSettingsFromForm(model);
 }
 
-const PROVIDER_NAMES = {
+const PROVIDER_NAMES: Record<Provider, string> = {
   anthropic: "Anthropic",
   openai: "OpenAI",
   gateway: "Vercel's AI Gateway and the model's maker",
   "openai-compatible": "a model server",
-} as const;
+  azure: "Azure OpenAI",
+  bedrock: "Amazon Bedrock",
+  vertex: "Google Vertex AI",
+};
 
 function directAudience({ provider, url }: ModelSettings): string {
   const host = url && new URL(url).hostname;
@@ -38,7 +57,7 @@ function directAudience({ provider, url }: ModelSettings): string {
   const reader = local
     ? "the model server on this computer"
     : host
-      ? `the model server at ${host}`
+      ? `${["azure", "bedrock", "vertex"].includes(provider) ? PROVIDER_NAMES[provider] : "the model server"} at ${host}`
       : PROVIDER_NAMES[provider];
   return `Your questions and the passages that are read go only to ${reader}.`;
 }
@@ -49,7 +68,8 @@ export async function chooseModel(
   env: NodeJS.ProcessEnv,
   preferences?: Preferences,
 ): Promise<ChosenModel> {
-  const { policy, relay } = (await account.ready()).state;
+  const { policy, relay: offered } = (await account.ready()).state;
+  const relay = offered && { ...offered, ...fromWireName(offered) };
   const direct = modelSettingsFromEnv(env) ?? savedModelSettings(preferences ?? (await readPreferences(account.vault)));
   if (direct && !policy.allowDirectModels) {
     throw new JuniorError(
@@ -62,7 +82,7 @@ export async function chooseModel(
   if (info && !allowsModel(policy, info)) {
     throw new JuniorError(
       "model_not_allowed",
-      `Your organisation's policy allows only these models: ${policy.allowedModels.join(", ") || "none"}.`,
+      `Your organisation's policy allows only these models: ${policy.allowedModels.map(fromWirePattern).join(", ") || "none"}.`,
     );
   }
   if (direct) return { route: "direct", model: createDirectModel(direct), audience: directAudience(direct) };
@@ -75,18 +95,25 @@ export async function chooseModel(
   };
 }
 
-/** Proves that the model answers, with a question that holds nothing of the user's. */
-export async function probeModel({ model }: ChosenModel): Promise<void> {
+/** Proves that the model takes the real instructions and tools, with a question that holds nothing of the user's. */
+export async function probeModel(
+  { model, route }: ChosenModel,
+  { sandbox }: ThisDevice,
+  cancel?: AbortSignal,
+): Promise<void> {
   const request = {
-    system: "Reply with OK.",
-    messages: [{ role: "user", text: "Are you there?" } as const],
-    tools: [],
+    system: systemPrompt("read-write"),
+    messages: [{ role: "user", text: "This is a test of the connection. Reply with OK." } as const],
+    tools: toolDefinitions({ mode: "read-write", sandbox }),
+    maxOutputTokens: 16,
   };
-  const { finish, error } = await model.reply(
-    { ...request, maxOutputTokens: 16 },
-    { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) },
-  );
-  if (error) throw JuniorError.from(error);
+  const signal = AbortSignal.any([AbortSignal.timeout(PROBE_TIMEOUT_MS), ...(cancel ? [cancel] : [])]);
+  const { finish, error } = await model.reply(request, { signal });
+  if (error) {
+    const tooSmall = route === "direct" && error.code === "model_context_overflow" && error.remedy;
+    throw JuniorError.from({ ...error, code: error.exactCode ?? error.code, ...(tooSmall && WINDOW_TOO_SMALL) });
+  }
+  if (cancel?.aborted) throw new JuniorError("cancelled", "Cancelled.");
   if (finish === "cancelled")
     throw new JuniorError("model_unreachable", "The model did not answer in time. Check its address and try again.");
 }

@@ -71,7 +71,7 @@ export async function statusOf(device: ThisDevice): Promise<Status> {
   const probe = async (): Promise<void> => {
     const chosen = await chooseModel(account, env);
     described = describeModel(chosen);
-    await probeModel(chosen);
+    await probeModel(chosen, device);
   };
   const state = server.ok ? account.view.state : undefined;
   const [model, audit, sandbox] = await Promise.all([

@@ -1,6 +1,21 @@
-import { type ModelReply, type ModelRequest, type Quotation, roundTokens, type Stub } from "@junior-sealed/protocol";
-import { type CompactionPlan, estimateTokens, modelContext, planCompaction, textOf } from "@junior-sealed/replay";
-import type { ChosenModel } from "../device/model-route.ts";
+import {
+  errorWords,
+  type ModelReply,
+  type ModelRequest,
+  type Quotation,
+  roundTokens,
+  type Stub,
+  toWireName,
+} from "@junior-sealed/protocol";
+import {
+  type CompactionPlan,
+  dayOf,
+  estimateTokens,
+  modelContext,
+  planCompaction,
+  textOf,
+} from "@junior-sealed/replay";
+import { type ChosenModel, WINDOW_TOO_SMALL } from "../device/model-route.ts";
 import { problemOf } from "../problem.ts";
 import { COMPACTION_PROMPT, systemPrompt } from "./prompts.ts";
 import type { TurnRun } from "./turn-run.ts";
@@ -8,14 +23,30 @@ import type { TurnRun } from "./turn-run.ts";
 /** The share of the window that is left for the reply. */
 const REPLY_SHARE = 0.15;
 const SMALLEST_ROOM = 500;
-const OVERFLOW_RETRIES = 3;
+/**
+ * What to try after each overflow, as shares of the stated window. Many servers count the reply's limit against the
+ * window, so that gives way first, and history only after it.
+ */
+const ATTEMPTS = [
+  { window: 1, reply: 1 },
+  { window: 1, reply: 1 / 16 },
+  { window: 1 / 2, reply: 1 / 16 },
+  { window: 1 / 4, reply: 1 / 32 },
+  { window: 1 / 8, reply: 1 / 64 },
+] as const;
+const SHORTEST_REPLY = 1024;
+
+/** The attempt that last fitted, where the Turn's next step begins. */
+const lastFit = new WeakMap<TurnRun, number>();
+
+type Answer = ModelReply & { clipped?: boolean };
 
 function stubFor(
   { model, route }: ChosenModel,
   { inputTokens, outputTokens }: ModelReply["usage"],
 ): Stub<"compaction"> {
   const tokens = { inputTokens: roundTokens(inputTokens), outputTokens: roundTokens(outputTokens) };
-  return { provider: model.info.provider, route, ...tokens };
+  return { provider: toWireName(model.info).provider, route, ...tokens };
 }
 
 function call(
@@ -64,15 +95,53 @@ async function compact(
   return undefined;
 }
 
-async function answer(run: TurnRun, chosen: ChosenModel, window: number): Promise<ModelReply> {
-  const [system, { tools }] = [systemPrompt(run.mode), run];
-  const overhead = estimateTokens(system + JSON.stringify(tools));
-  const room = Math.max(SMALLEST_ROOM, Math.floor(window * (1 - REPLY_SHARE)) - overhead);
-  const plan = planCompaction(run.state(), room, overhead);
-  const failure = plan && (await compact(run, chosen, plan, room));
-  if (failure) return failure;
-  const request = { system, tools, messages: modelContext(run.state(), room) };
-  return call(run, chosen, request, (text) => run.onUpdate?.({ kind: "text", text }));
+/** Names the part of the request that cannot fit, where one part outweighs all the rest. */
+function explainOverflow(reply: Answer, asked: number, overhead: number, rest: number): Answer {
+  const { error } = reply;
+  // Without a remedy it is not the window that refused, but a limit of the provider's account.
+  if (!error?.remedy || error.exactCode) return reply;
+  if (asked > overhead + rest) {
+    return { ...reply, error: { ...error, ...errorWords("Your message is too long for the model.", "send-less") } };
+  }
+  const ownModel = error.remedy.kind === "set-model-window";
+  return ownModel && overhead > asked + rest ? { ...reply, error: { ...error, ...WINDOW_TOO_SMALL } } : reply;
+}
+
+/** Asks with less and less until the request fits: the window may be smaller than was said, or the text denser. */
+async function answer(run: TurnRun, chosen: ChosenModel): Promise<Answer> {
+  await chosen.model.learnWindow?.(run.signal);
+  const { contextWindow } = chosen.model.info;
+  const system = systemPrompt(run.mode, { author: run.author, firstDay: dayOf(run.state().startedAt) });
+  const overhead = estimateTokens(system + JSON.stringify(run.tools));
+  let shown = false;
+  function onText(text: string): void {
+    shown = true;
+    run.onUpdate?.({ kind: "text", text });
+  }
+
+  for (let index = lastFit.get(run) ?? 0; ; index++) {
+    const shares = ATTEMPTS[index] ?? ATTEMPTS[0];
+    const window = contextWindow * shares.window;
+    const budget = { room: Math.max(SMALLEST_ROOM, Math.floor(window * (1 - REPLY_SHARE)) - overhead), overhead };
+    const plan = planCompaction(run.state(), budget);
+    const failure = plan && (await compact(run, chosen, plan, budget.room));
+    const { messages, tokens, clipped } = modelContext(run.state(), budget);
+    const left = Math.max(window * REPLY_SHARE, window - tokens);
+    const maxOutputTokens = Math.max(SHORTEST_REPLY, Math.floor(Math.min(contextWindow * shares.reply, left)));
+    const reply: Answer = failure ?? {
+      ...(await call(run, chosen, { system, tools: run.tools, messages, maxOutputTokens }, onText)),
+      ...(clipped && { clipped, reasoningDropped: true }),
+    };
+    // A second answer must not run on from the start of one that was shown.
+    if (reply.error?.code !== "model_context_overflow" || shown) {
+      lastFit.set(run, index);
+      return reply;
+    }
+    if (index === ATTEMPTS.length - 1) {
+      const asked = estimateTokens(run.state().turn?.request ?? "");
+      return explainOverflow(reply, asked, overhead, Math.max(0, tokens - overhead - asked));
+    }
+  }
 }
 
 /** A check that cannot run leaves the reply unmarked, which the screen shows as unchecked. It must not lose the reply. */
@@ -89,12 +158,8 @@ export async function askModel(run: TurnRun): Promise<void> {
     // As the Turn's ending, not the command's failure: an approved change may just have been made, and must be reported.
     return run.append("turn_failed", { reason: "model" }, { error: problemOf(error) });
   }
-  const { provider, model, contextWindow } = chosen.model.info;
-  let reply = await answer(run, chosen, contextWindow);
-  // The window is smaller than it was said to be, or the text denser than estimated.
-  for (let retry = 1; retry <= OVERFLOW_RETRIES && reply.error?.code === "model_context_overflow"; retry++) {
-    if (reply.parts.length === 0) reply = await answer(run, chosen, contextWindow / 2 ** retry);
-  }
+  const { provider, model } = chosen.model.info;
+  const reply = await answer(run, chosen);
   const text = textOf(reply.parts);
   const quotations = await checkQuotations(run, text);
   await run.append("assistant_message", stubFor(chosen, reply.usage), {

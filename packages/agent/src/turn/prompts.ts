@@ -26,9 +26,12 @@ const SITUATIONS: Record<Mode | "no-folder", string> = {
   "read-write": `You may change files, but only as the lawyer asks, and each change waits for their approval. Edit a Word document with editFile, which makes tracked changes; change only the words that must change. When something is denied, do not try it another way.`,
 };
 
-/** It holds no date or path, so that providers can cache it. */
-export function systemPrompt(mode: Mode | undefined): string {
-  return `${CRAFT}\n\n${SITUATIONS[mode ?? "no-folder"]}`;
+/** It stays the same for a whole Conversation, so that providers can cache it. History tells of each later day. */
+export function systemPrompt(mode: Mode | undefined, about?: { author: string; firstDay: string }): string {
+  const facts =
+    about &&
+    `The lawyer's name, as it shows on their tracked changes and comments, is ${JSON.stringify(about.author)}. Today is ${about.firstDay}, unless a later note gives another date.`;
+  return [CRAFT, SITUATIONS[mode ?? "no-folder"], facts].filter(Boolean).join("\n\n");
 }
 
 export const COMPACTION_PROMPT = `You summarise the earlier part of a lawyer's conversation with an assistant, which will carry on from your summary alone.

@@ -9,6 +9,8 @@ export interface TurnRun extends Omit<TurnOptions, "signal"> {
   conversationId: string;
   deviceId: string;
   policy: Policy;
+  /** The user's name, as on tracked changes. */
+  author: string;
   /** Always up to date with this run's own appends. */
   state(): ConversationState;
   /** Resolves once the event is committed. It adds `after` itself. */

@@ -1,14 +1,14 @@
 // The sections that say what happened in the period.
-import type { Provider } from "@junior-sealed/protocol";
+import type { WireProvider } from "@junior-sealed/protocol";
 import type { ReportFacts } from "./facts.ts";
 import { type Content, type Html, html, nowrap, shortId, table, typed } from "./html.ts";
 import { counted, dateAndTime, describeAction, duration, number } from "./words.ts";
 
-const PROVIDER_NAMES: Record<Provider, string> = {
+const PROVIDER_NAMES: Record<WireProvider, string> = {
   anthropic: "Anthropic",
   openai: "OpenAI",
   gateway: "Vercel AI Gateway",
-  "openai-compatible": "An OpenAI-compatible service, which may be a local one",
+  "openai-compatible": "Azure OpenAI, Bedrock, Vertex or an OpenAI-compatible service, which may be a local one",
 };
 
 const when = (time: number): Html => nowrap(dateAndTime(time));

@@ -1,4 +1,4 @@
-import { describeDuration, type Policy } from "@junior-sealed/protocol";
+import { describeDuration, fromWirePattern, type Policy } from "@junior-sealed/protocol";
 import type { ReportFacts } from "./facts.ts";
 import { type Html, html, nowrap, table } from "./html.ts";
 import { dateAndTime, number } from "./words.ts";
@@ -10,7 +10,10 @@ function inWords(policy: Policy): Record<keyof Policy, [rule: string, value: str
   return {
     retentionSeconds: ["Kept after last activity", describeDuration(policy.retentionSeconds)],
     purgeIntervalSeconds: ["Time between purges", describeDuration(policy.purgeIntervalSeconds)],
-    allowedModels: ["Models", policy.allowedModels.includes("*") ? "Any" : policy.allowedModels.join(", ") || "None"],
+    allowedModels: [
+      "Models",
+      policy.allowedModels.includes("*") ? "Any" : policy.allowedModels.map(fromWirePattern).join(", ") || "None",
+    ],
     allowDirectModels: ["Calling a model directly", allowed(policy.allowDirectModels)],
     allowExport: ["Exporting a readable copy", allowed(policy.allowExport)],
     allowAcp: ["Editors that keep transcripts", allowed(policy.allowAcp)],

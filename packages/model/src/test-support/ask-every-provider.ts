@@ -9,7 +9,8 @@ const loaded = [new Set<string>()];
 
 registerHooks({
   resolve(specifier, context, next) {
-    if (/^(ai$|@ai-sdk\/(?!provider))/.test(specifier)) loaded.at(-1)?.add(specifier.replace("@ai-sdk/", ""));
+    if (/^(ai$|google-auth|@ai-sdk\/(?!provider))/.test(specifier))
+      loaded.at(-1)?.add(specifier.replace("@ai-sdk/", ""));
     return next(specifier, context);
   },
 });

@@ -66,7 +66,7 @@ export async function serveEvents(
 /** The same model, reached over HTTP through both halves of the relay. */
 export async function throughRelay(model: Model): Promise<Model> {
   const route = async (request: Request): Promise<Response> =>
-    relayResponse(model, modelRequestSchema.parse(await request.json()), { signal: request.signal });
+    relayResponse(model, modelRequestSchema.parse(await request.json()), { signal: request.signal, full: true });
   const url = await serve(getRequestListener(route, { overrideGlobalObjects: false }));
   return createRelayModel({
     info: model.info,
