@@ -1,5 +1,5 @@
 import type { TrialStep } from "@junior-sealed/agent";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { call } from "../calls/call.ts";
 import { useAction } from "../calls/use-action.ts";
 import { Button } from "../parts/button.tsx";
@@ -11,6 +11,11 @@ export function Trial(): ReactNode {
   const [steps, setSteps] = useState<TrialStep[]>([]);
   const [passed, setPassed] = useState(false);
   const checking = useAction();
+  const section = useRef<HTMLElement>(null);
+  // The steps appear at the foot of a dialog that scrolls.
+  useEffect(() => {
+    if (steps.length > 0 || passed) section.current?.scrollIntoView({ block: "end" });
+  }, [steps, passed]);
 
   async function check(signal: AbortSignal): Promise<void> {
     setSteps([]);
@@ -24,7 +29,7 @@ export function Trial(): ReactNode {
   }
 
   return (
-    <section className="stack" aria-label="Full check">
+    <section ref={section} className="stack" aria-label="Full check">
       <p>A full check asks the saved model one question about a fictional contract. It sends none of your documents.</p>
       {steps.length > 0 && (
         <ol>
