@@ -4,9 +4,8 @@
 // by the size of the file and by the length of its text.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { openZip } from "../packages/documents/src/containers/zip.ts";
 import { editDocx } from "../packages/documents/src/edit/index.ts";
-import { readDocx } from "../packages/documents/src/formats/docx/read-docx.ts";
+import { extractDocument } from "../packages/documents/src/index.ts";
 import { type Figure, paired } from "./measure.ts";
 
 const WARM_UP = 20;
@@ -18,13 +17,15 @@ export default async function* redline(): AsyncIterable<Figure> {
     return;
   }
   const folder = join(process.env.JUNIOR_TEST_DATA, "corpus", "contracts");
-  const contracts = readdirSync(folder)
-    .filter((name) => name.endsWith(".docx"))
-    .map((name) => {
-      const bytes = readFileSync(join(folder, name));
-      const read = (): string => readDocx(openZip(bytes, name), name).text;
-      return { name, bytes, read, text: read() };
-    });
+  const contracts = await Promise.all(
+    readdirSync(folder)
+      .filter((name) => name.endsWith(".docx"))
+      .map(async (name) => {
+        const bytes = readFileSync(join(folder, name));
+        const read = async (): Promise<string> => (await extractDocument(bytes, { name })).text;
+        return { name, bytes, read, text: await read() };
+      }),
+  );
   const largest = new Set([
     contracts.reduce((a, b) => (b.bytes.length > a.bytes.length ? b : a)),
     contracts.reduce((a, b) => (b.text.length > a.text.length ? b : a)),

@@ -74,7 +74,7 @@ function bufferOf(bytes: Uint8Array): Buffer {
 async function read(bytes: Buffer, options: ReadContext): Promise<Document | PrintedDocument> {
   const { name } = options;
   const head = bytes.toString("latin1", 0, HEAD_BYTES);
-  if (head.startsWith("PK\x03\x04") || head.startsWith("PK\x05\x06")) return readZip(bytes, name);
+  if (head.startsWith("PK\x03\x04") || head.startsWith("PK\x05\x06")) return readZip(bytes, options);
   if (head.startsWith("\xd0\xcf\x11\xe0")) return readCompoundFile(bytes, name);
   if (/^(?:\xef\xbb\xbf)?\s*\{\\rtf/.test(head))
     return (await import("./formats/rtf/read-rtf.ts")).readRtf(bytes, name);
@@ -89,12 +89,13 @@ async function read(bytes: Buffer, options: ReadContext): Promise<Document | Pri
   return text;
 }
 
-async function readZip(bytes: Buffer, name: string): Promise<Document | PrintedDocument> {
+async function readZip(bytes: Buffer, context: ReadContext): Promise<Document | PrintedDocument> {
+  const { name } = context;
   const zip = openZip(bytes, name);
-  if (zip.has("word/document.xml")) return readDocx(zip, name);
+  if (zip.has("word/document.xml")) return readDocx(zip, context);
   const main = relationshipsOf(zip, "", name).find(({ type }) => type === "officeDocument")?.path ?? "";
   if (/workbook\d*\.xml$/i.test(main)) return (await import("./formats/xlsx/read-xlsx.ts")).readXlsx(zip, main, name);
-  if (/^word\/|document\d*\.xml$/i.test(main) && !main.startsWith("visio/")) return readDocx(zip, name);
+  if (/^word\/|document\d*\.xml$/i.test(main) && !main.startsWith("visio/")) return readDocx(zip, context);
   const textOf = (path: string): string => Buffer.from(zip.read(path) ?? []).toString("latin1");
   if (textOf("META-INF/manifest.xml").includes(":encryption-data")) throw passwordProtected(name, "LibreOffice");
   const type = textOf("mimetype");

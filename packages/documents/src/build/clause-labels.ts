@@ -8,12 +8,12 @@ export interface ClauseLabel {
   frame: string;
 }
 
-const DIVISIONS = "article|section|clause|part|chapter|paragraph|artikel|artículo|articolo|§";
+const DIVISIONS = "article|section|clause|part|chapter|paragraph|artikel|artículo|articolo|§|סעיף|المادة|مادة|البند";
 const ATTACHMENTS = "schedule|exhibit|annex|annexure|appendix|attachment|addendum|anlage|annexe|anexo";
 const ATTACHMENT = new RegExp(`^(?:${ATTACHMENTS})$`, "i");
 const KEYWORD = new RegExp(`^(?:${DIVISIONS}|${ATTACHMENTS})$`, "i");
 const NUMBER = String.raw`\d{1,3}[A-Z]?(?:\.\d{1,3}[A-Z]?)*`;
-const LETTERS = "[ivxl]{1,7}|[IVXL]{1,7}|[a-z]{1,2}|[A-Z]{1,2}";
+const LETTERS = "[ivxl]{1,7}|[IVXL]{1,7}|[a-z]{1,2}|[A-Z]{1,2}|[א-ת]{1,2}|[أ-ي]";
 const TYPED = new RegExp(
   String.raw`^\s*(?:(\p{L}+|§)[ \u00a0]*(?<=[\s§]))??(\()?(${NUMBER}|${LETTERS})([.):]?)(?=\s|$|(?<=[.)])[\p{Lu}(“"]\p{Ll})(\s*)`,
   "u",
@@ -33,7 +33,7 @@ export function parseComputedLabel(text: string): ClauseLabel {
 
 /** The number typed at the start of a paragraph, and how many characters it takes. "30 days" and "A party" are none. */
 export function parseTypedLabel(text: string): (ClauseLabel & { length: number }) | undefined {
-  const match = TYPED.exec(text.slice(0, 80));
+  const match = TYPED.exec(withPlainDigits(text.slice(0, 80)));
   if (!match) return undefined;
   const [{ length }, keyword = "", open = "", value = "", close = "", gap = ""] = match;
   const rest = text.slice(length);
@@ -68,6 +68,11 @@ export function shapeAfter(label: ClauseLabel, earlier: { value: string; shape: 
   const previous = String.fromCharCode(label.value.charCodeAt(0) - 1);
   const sibling = earlier.find(({ shape }) => shape === asLetter);
   return sibling?.value === previous ? asLetter : labelShape(label, "Roman");
+}
+
+/** Arabic, Persian and full-width figures as ours. One character stands for one. */
+function withPlainDigits(text: string): string {
+  return text.replace(/[٠-٩۰-۹０-９]/g, (digit) => String(digit.charCodeAt(0) % 16));
 }
 
 function titleCase(word: string): string {

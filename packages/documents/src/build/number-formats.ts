@@ -88,6 +88,14 @@ function hanCounting(value: number): string {
   return head + middle + (ones ? HAN_DIGITS[ones] : "");
 }
 
+/** Letters that add up to the value. 15 and 16 are written 9+6 and 9+7, since 10+5 and 10+6 spell a name of God. */
+function hebrewNumeral(value: number): string {
+  const hundreds = "ת".repeat(Math.floor(value / 400)) + " קרש".charAt(Math.floor(value / 100) % 4);
+  const rest = value % 100;
+  const [tens, ones] = [" יכלמנסעפצ".charAt(Math.floor(rest / 10)), " אבגדהוזחט".charAt(rest % 10)];
+  return (hundreds + (rest === 15 ? "טו" : rest === 16 ? "טז" : tens + ones)).replaceAll(" ", "");
+}
+
 function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
@@ -125,6 +133,15 @@ const FORMATS = new Map<string, Format>(
     chosung: cycling("ㄱㄴㄷㄹㅁㅂㅅㅇㅈㅊㅋㅌㅍㅎ"),
     russianLower: repeating(RUSSIAN),
     russianUpper: repeating(RUSSIAN.toUpperCase()),
+    hebrew1: hebrewNumeral,
+    arabicAbjad: repeating("أبجدهوزحطيكلمنسعفصقرشتثخذضظغ"),
+    thaiLetters: repeating("กขคงจฉชซฌญฎฏฐฑฒณดตถทธนบปผฝพฟภมยรลวศษสหฬอฮ"),
+    aiueo: cycling("ｱｲｳｴｵｶｷｸｹｺｻｼｽｾｿﾀﾁﾂﾃﾄﾅﾆﾇﾈﾉﾊﾋﾌﾍﾎﾏﾐﾑﾒﾓﾔﾕﾖﾗﾘﾙﾚﾛﾜｦﾝ"),
+    irohaFullWidth: cycling(
+      "イロハニホヘトチリヌルヲワカヨタレソツネナラムウヰノオクヤマケフコエテアサキユメミシヱヒモセスン",
+    ),
+    ideographZodiac: cycling("子丑寅卯辰巳午未申酉戌亥"),
+    koreanDigital: digits("영일이삼사오육칠팔구"),
     hebrew2: repeating("אבגדהוזחטיכלמנסעפצקרשת"),
     arabicAlpha: repeating("أبتثجحخدذرزسشصضطظعغفقكلمنهوي"),
   } satisfies Record<string, Format>),

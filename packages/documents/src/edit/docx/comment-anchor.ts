@@ -1,13 +1,13 @@
-import { fullText, type Paragraph } from "../../formats/docx/model.ts";
+import { fullText, type WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { type Plan, planFor } from "./plan.ts";
 import { refusal } from "./refusal.ts";
 import type { Match } from "./search-index.ts";
 
 /** Attaches a comment to the new clause or row when that is all the edit does, and otherwise to the wording it named. */
-export function attachComment(plan: Plan, match: Match, commentId: number, paragraphs: Paragraph[]): void {
+export function attachComment(plan: Plan, match: Match, commentId: number, paragraphs: WordParagraph[]): void {
   const [first, last] = [match.wordings[0], match.wordings.at(-1)];
   if (!first || !last) return;
-  const attach = (opening: Paragraph, from: number, closing: Paragraph, to: number): void => {
+  const attach = (opening: WordParagraph, from: number, closing: WordParagraph, to: number): void => {
     planFor(plan, opening).additions.push({ kind: "commentStart", offset: from, commentId });
     planFor(plan, closing).additions.push({ kind: "commentEnd", offset: to, commentId });
   };
@@ -45,13 +45,13 @@ export function attachComment(plan: Plan, match: Match, commentId: number, parag
  * The body paragraph that holds a text box or refers to a note. Word allows no comment in a text box,
  * and LibreOffice can fail to open a file with one in a note.
  */
-function hostInBody(paragraph: Paragraph, paragraphs: Paragraph[]): Paragraph {
+function hostInBody(paragraph: WordParagraph, paragraphs: WordParagraph[]): WordParagraph {
   if (/^(?:\S+ )?(?:header|footer)$/.test(paragraph.place)) {
     throw refusal("Word allows no comment in a header or footer. Leave it out, or attach it to the body.");
   }
   const host = paragraphs.find(
-    ({ asides, inlines, part }) =>
-      asides.some((aside) => aside.paragraphs.includes(paragraph)) ||
+    ({ drawings, inlines, part }) =>
+      drawings.some((drawing) => drawing.story?.paragraphs.includes(paragraph)) ||
       (part === paragraphs[0]?.part &&
         part !== paragraph.part &&
         inlines.some(({ note }) => note && `${note.kind} ${note.number}` === paragraph.place)),

@@ -1,7 +1,9 @@
 import { openZip } from "../../containers/zip.ts";
 import { DocumentError, passwordProtected } from "../../errors.ts";
 import { allParagraphs, loadDocx, type WordDocument } from "../../formats/docx/load-docx.ts";
-import { isOn, liveText } from "../../formats/docx/model.ts";
+import { liveText } from "../../formats/docx/paragraphs.ts";
+import { isOn } from "../../formats/docx/properties.ts";
+import { citeDocx } from "../../formats/docx/read-docx.ts";
 import { WordPackage } from "../../formats/docx/word-package.ts";
 import type { Change } from "../../text/word-diff.ts";
 import { Locator } from "./locate.ts";
@@ -41,6 +43,7 @@ export function editDocx(
 ): EditedDocx {
   if (Buffer.from(bytes.subarray(0, 4)).toString("hex") === COMPOUND_FILE) throw passwordProtected(name, "Word");
   const document = loadDocx(new WordPackage(openZip(bytes, name), name));
+  citeDocx(document);
   const paragraphs = allParagraphs(document);
   const revisions = new Revisions(document.wordPackage.parsed, author, date);
   const context = {

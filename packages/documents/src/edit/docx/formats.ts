@@ -1,5 +1,6 @@
 import { isSymbolFont } from "../../build/symbols.ts";
-import { type Inline, type Paragraph, stringOf } from "../../formats/docx/model.ts";
+import type { Inline, WordParagraph } from "../../formats/docx/paragraphs.ts";
+import { stringOf } from "../../formats/docx/properties.ts";
 import type { NewRun } from "./plan.ts";
 import { inlineAt } from "./wording.ts";
 import { childrenXml, wrap } from "./xml-source.ts";
@@ -18,7 +19,7 @@ function formatOf(inline: Inline | undefined): string {
 }
 
 /** The format of most of a paragraph's text. An empty paragraph has it on its end mark. */
-function usualFormat({ inlines, element }: Paragraph): string {
+function usualFormat({ inlines, element }: WordParagraph): string {
   const weights = new Map<string, number>();
   for (const inline of inlines.filter(isOrdinary)) {
     const format = formatOf(inline);
@@ -30,14 +31,14 @@ function usualFormat({ inlines, element }: Paragraph): string {
 }
 
 /** The format for text that takes the place of the characters at `offsets`: that of most of them. */
-export function replacingFormat(paragraph: Paragraph, offsets: number[]): string {
+export function replacingFormat(paragraph: WordParagraph, offsets: number[]): string {
   const inlines = offsets.flatMap((offset) => inlineAt(paragraph, offset) ?? []).filter(isOrdinary);
   const counted = inlines.map((inline) => ({ ...inline, text: inline.text.trim().slice(0, 1) }));
   return usualFormat(counted.length > 0 ? { ...paragraph, inlines: counted } : paragraph);
 }
 
 /** The format for text added at `offset`. It goes on with the word before it, but not with a bold heading's stop. */
-export function addingFormat(paragraph: Paragraph, offset: number, followsWord: boolean): string {
+export function addingFormat(paragraph: WordParagraph, offset: number, followsWord: boolean): string {
   const isLink = ({ format }: Inline): boolean => /hyperlink/i.test(stringOf(format, "w:rStyle") ?? "");
   const neighbours = [inlineAt(paragraph, offset - 1), inlineAt(paragraph, offset)]
     .filter((inline) => inline && isOrdinary(inline) && !isLink(inline))
@@ -47,7 +48,7 @@ export function addingFormat(paragraph: Paragraph, offset: number, followsWord: 
 }
 
 /** A new paragraph's text, in its model's format. A run-in heading or defined term is set as the model sets its own. */
-export function runsLike(model: Paragraph, text: string): NewRun[] {
+export function runsLike(model: WordParagraph, text: string): NewRun[] {
   const format = usualFormat(model);
   const inlines = model.inlines.filter(isOrdinary);
   const modelText = inlines.map((inline) => inline.text).join("");

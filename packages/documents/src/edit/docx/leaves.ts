@@ -1,5 +1,5 @@
 import type { XmlElement } from "../../containers/xml.ts";
-import type { Field, Inline, Paragraph } from "../../formats/docx/model.ts";
+import type { Field, Inline, WordParagraph } from "../../formats/docx/paragraphs.ts";
 import type { ParagraphPlan } from "./plan.ts";
 import { refusal } from "./refusal.ts";
 
@@ -22,7 +22,7 @@ export interface Leaf {
 }
 
 /** A paragraph's content as a flat list, cut wherever the plan changes something. */
-export function leavesOf(paragraph: Paragraph, plan: ParagraphPlan): Leaf[] {
+export function leavesOf(paragraph: WordParagraph, plan: ParagraphPlan): Leaf[] {
   const { inlines } = paragraph;
   const cuts = new Set(plan.additions.map(({ offset }) => offset));
   const leaves: Leaf[] = [];

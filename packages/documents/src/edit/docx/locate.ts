@@ -1,6 +1,7 @@
 import { parseTypedLabel } from "../../build/clause-labels.ts";
 import { DocumentError } from "../../errors.ts";
-import { fullText, hasMark, type Paragraph } from "../../formats/docx/model.ts";
+import { fullText, type WordParagraph } from "../../formats/docx/paragraphs.ts";
+import { hasMark } from "../../model/query.ts";
 import { withoutMarks } from "./printed-marks.ts";
 import { type Match, SearchIndex } from "./search-index.ts";
 import { fold, wordingsOf } from "./wording.ts";
@@ -16,10 +17,10 @@ const STRAYS = ["literal", "ends kept text", "ends deleted text"] as const;
 
 /** Finds `oldText` as a model would copy it from the reader's output. */
 export class Locator {
-  readonly #paragraphs: Paragraph[];
+  readonly #paragraphs: WordParagraph[];
   readonly #indexes: SearchIndex[];
 
-  constructor(paragraphs: Paragraph[]) {
+  constructor(paragraphs: WordParagraph[]) {
     this.#paragraphs = paragraphs;
     const hasHidden = paragraphs.some(({ inlines }) =>
       inlines.some(({ marks }) => hasMark(marks, "hidden") || hasMark(marks, "struck")),
@@ -100,7 +101,7 @@ export class Locator {
   }
 }
 
-function plainText(paragraphs: Paragraph[]): string {
+function plainText(paragraphs: WordParagraph[]): string {
   return fold(
     paragraphs
       .map(fullText)
@@ -110,7 +111,7 @@ function plainText(paragraphs: Paragraph[]): string {
 }
 
 /** A heading is the document's own text, which stays out of errors. */
-function placeName(paragraph: Paragraph | undefined): string {
+function placeName(paragraph: WordParagraph | undefined): string {
   return paragraph?.place && !paragraph.place.includes("“") ? paragraph.place : "unnumbered text";
 }
 

@@ -1,5 +1,5 @@
 import { labelShape, parseComputedLabel, parseTypedLabel, shapeAfter } from "../../build/clause-labels.ts";
-import { liveText, type Paragraph } from "../../formats/docx/model.ts";
+import { liveText, type WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { runsLike } from "./formats.ts";
 import type { NewParagraph } from "./plan.ts";
 import { liveLabel } from "./wording.ts";
@@ -12,7 +12,7 @@ interface Numbered {
 }
 
 /** The number that a paragraph shows, computed or typed. */
-function numberOf(paragraph: Paragraph): Numbered | undefined {
+function numberOf(paragraph: WordParagraph): Numbered | undefined {
   const { label } = paragraph;
   if (label?.format === "bullet") return { value: "", shape: "•" };
   const parsed = label ? parseComputedLabel(label.text) : parseTypedLabel(liveText(paragraph));
@@ -20,7 +20,7 @@ function numberOf(paragraph: Paragraph): Numbered | undefined {
 }
 
 /** The number at the start of new text, read as following `earlier` (nearest first), and the text without it. */
-function splitNumber(text: string, earlier: Paragraph[]): { shape: string; rest: string } | undefined {
+function splitNumber(text: string, earlier: WordParagraph[]): { shape: string; rest: string } | undefined {
   const [nearest] = earlier;
   const known = nearest && liveLabel(nearest);
   if (nearest && known && `${text} `.startsWith(`${known} `)) {
@@ -33,7 +33,7 @@ function splitNumber(text: string, earlier: Paragraph[]): { shape: string; rest:
 }
 
 /** New text for `paragraph` without the number that Word computes, or undefined if it asks for another kind of number. */
-export function withoutOwnNumber(text: string, paragraph: Paragraph): string | undefined {
+export function withoutOwnNumber(text: string, paragraph: WordParagraph): string | undefined {
   const number = liveLabel(paragraph) ? splitNumber(text, [paragraph]) : undefined;
   if (!number) return text;
   // The paragraph's own words may begin with something like a number.
@@ -49,7 +49,7 @@ export function withoutOwnNumber(text: string, paragraph: Paragraph): string | u
  * A paragraph to stand beside `neighbour`. It takes the neighbour's style and numbering, unless its text begins with
  * another kind of number: after 4.2(c), "4.3 Notices" is modelled on 4.2.
  */
-export function newClause(text: string, neighbour: Paragraph, paragraphs: Paragraph[]): NewParagraph {
+export function newClause(text: string, neighbour: WordParagraph, paragraphs: WordParagraph[]): NewParagraph {
   const peers = paragraphs.filter(
     ({ part, inTable, inContents }) => part === neighbour.part && inTable === neighbour.inTable && !inContents,
   );
@@ -67,7 +67,7 @@ export function newClause(text: string, neighbour: Paragraph, paragraphs: Paragr
 }
 
 /** Typed numbers are set off with the same tabs as the model's. */
-function spacedLike(model: Paragraph, text: string, rest: string): string {
+function spacedLike(model: WordParagraph, text: string, rest: string): string {
   const modelText = liveText(model);
   const head = modelText.slice(0, parseTypedLabel(modelText)?.length ?? 0);
   const [, indent = "", gap = " "] = /^(\t*).*?(\t+)?$/s.exec(head) ?? [];

@@ -1,4 +1,4 @@
-import type { Paragraph } from "../../formats/docx/model.ts";
+import type { WordParagraph } from "../../formats/docx/paragraphs.ts";
 import type { Change } from "../../text/word-diff.ts";
 import { attachComment } from "./comment-anchor.ts";
 import type { Locator } from "./locate.ts";
@@ -17,7 +17,7 @@ export interface DocxEdit {
 }
 
 export interface EditContext {
-  paragraphs: Paragraph[];
+  paragraphs: WordParagraph[];
   locator: Locator;
   quote: QuoteStyle;
 }

@@ -1,4 +1,4 @@
-import type { Paragraph } from "../../formats/docx/model.ts";
+import type { WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { alignLines, type Pair } from "./align.ts";
 import { runsLike } from "./formats.ts";
 import { newClause, withoutOwnNumber } from "./new-clauses.ts";
@@ -76,7 +76,7 @@ function reflowOf({ rows, wanted, isTypographic }: Rewrite): Replacement[] | und
   return lines.includes(undefined) ? undefined : replacementsFor(wordings, lines.join("\n"), isTypographic);
 }
 
-function paragraphsOfRow(planner: Planner, { cell, part }: Paragraph): Paragraph[] {
+function paragraphsOfRow(planner: Planner, { cell, part }: WordParagraph): WordParagraph[] {
   const [start, end] = [cell?.row.start ?? 0, cell?.row.end ?? 0];
   return planner.paragraphs.filter(
     (other) => other.part === part && other.element.start > start && other.element.end < end,
@@ -95,7 +95,7 @@ function removeRow(planner: Planner, row: Wording[]): void {
   if (first && !second) planner.remove(first.paragraph);
   if (!second) return;
   const paragraphs = paragraphsOfRow(planner, second.paragraph);
-  const isGiven = (paragraph: Paragraph): boolean => row.some((wording) => wording.paragraph === paragraph);
+  const isGiven = (paragraph: WordParagraph): boolean => row.some((wording) => wording.paragraph === paragraph);
   if (
     !paragraphs[0] ||
     paragraphs.some((paragraph) => !isGiven(paragraph) && paragraph.inlines.some(({ text }) => text.trim()))

@@ -1,4 +1,4 @@
-import type { Paragraph } from "../../formats/docx/model.ts";
+import type { WordParagraph } from "../../formats/docx/paragraphs.ts";
 
 /** Text in one format. `format` is the XML of a `w:rPr`, or empty. */
 export interface NewRun {
@@ -8,7 +8,7 @@ export interface NewRun {
 
 export interface NewParagraph {
   /** The paragraph whose style and numbering it takes. */
-  model: Paragraph;
+  model: WordParagraph;
   runs: NewRun[];
   commentId?: number;
 }
@@ -35,9 +35,9 @@ export interface ParagraphPlan {
   deletesRow: boolean;
 }
 
-export type Plan = Map<Paragraph, ParagraphPlan>;
+export type Plan = Map<WordParagraph, ParagraphPlan>;
 
-export function planFor(plan: Plan, paragraph: Paragraph): ParagraphPlan {
+export function planFor(plan: Plan, paragraph: WordParagraph): ParagraphPlan {
   const own = plan.get(paragraph) ?? {
     deleted: new Set(),
     additions: [],
@@ -57,7 +57,7 @@ export function textOf({ runs }: NewParagraph): string {
 }
 
 /** True when another paragraph follows in the same body, cell or note, so that this one's end may come or go. */
-export function hasFollower({ element, parent }: Paragraph): boolean {
+export function hasFollower({ element, parent }: WordParagraph): boolean {
   if (element.child("w:pPr")?.child("w:sectPr")) return false;
   const isBlock = /^w:(?:p|tbl|sdt|customXml|altChunk)$/;
   return (

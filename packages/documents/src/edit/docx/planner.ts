@@ -1,4 +1,6 @@
-import { fullText, hasMark, type Inline, NOTE_SIGN, type Paragraph, stringOf } from "../../formats/docx/model.ts";
+import { fullText, type Inline, NOTE_SIGN, type WordParagraph } from "../../formats/docx/paragraphs.ts";
+import { stringOf } from "../../formats/docx/properties.ts";
+import { hasMark } from "../../model/query.ts";
 import type { Piece } from "../../text/word-diff.ts";
 import { addingFormat, replacingFormat } from "./formats.ts";
 import { hasFollower, type Plan, planFor } from "./plan.ts";
@@ -11,10 +13,10 @@ import { inlineAt, type Wording } from "./wording.ts";
 export class Planner {
   readonly plan: Plan = new Map();
   readonly pieces: Piece[] = [];
-  readonly paragraphs: Paragraph[];
+  readonly paragraphs: WordParagraph[];
   readonly quote: QuoteStyle;
 
-  constructor(paragraphs: Paragraph[], quote: QuoteStyle) {
+  constructor(paragraphs: WordParagraph[], quote: QuoteStyle) {
     this.paragraphs = paragraphs;
     this.quote = quote;
   }
@@ -51,7 +53,7 @@ export class Planner {
   }
 
   /** Deletes all of a paragraph that is not deleted yet, hidden text and note references too. */
-  remove(paragraph: Paragraph, isInDeletedRow = false): void {
+  remove(paragraph: WordParagraph, isInDeletedRow = false): void {
     let start = 0;
     for (const { text, marks } of paragraph.inlines) {
       const offsets = Array.from({ length: text.length }, (_, index) => start + index);
@@ -63,7 +65,7 @@ export class Planner {
   }
 
   /** Deletes the references to the notes that `isGone` picks. */
-  removeNotes(paragraph: Paragraph, isGone: (printed: string) => boolean): void {
+  removeNotes(paragraph: WordParagraph, isGone: (printed: string) => boolean): void {
     let start = 0;
     for (const { text, note, marks } of paragraph.inlines) {
       const printed = note && `[${note.kind} ${note.number}]`;
@@ -75,14 +77,14 @@ export class Planner {
     }
   }
 
-  #deleteCharacters(paragraph: Paragraph, offsets: number[]): void {
+  #deleteCharacters(paragraph: WordParagraph, offsets: number[]): void {
     for (const offset of offsets) {
       checkEditable(inlineAt(paragraph, offset));
       planFor(this.plan, paragraph).deleted.add(offset);
     }
   }
 
-  #join(first: Paragraph, second: Paragraph): void {
+  #join(first: WordParagraph, second: WordParagraph): void {
     for (const paragraph of this.paragraphs.slice(this.paragraphs.indexOf(first), this.paragraphs.indexOf(second))) {
       if (!hasFollower(paragraph)) {
         throw refusal(

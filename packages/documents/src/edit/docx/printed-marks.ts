@@ -8,6 +8,9 @@ const NOTICES = [
   /\[(?:foot|end)note [^\s\]]+\]/g,
   / ?\[paragraph break (?:inserted|deleted|moved here|moved away) by [^\]]*\]/g,
   /\[row inserted by [^\]]*\] ?/g,
+  /(?:^|\n)\[another table\](?=\n|$)/g,
+  / ?\| \[merged with left\]|\[no cell\] \| ?|\[merged with above\] ?|\[inner table\] ?| ?\[end of inner table\]/g,
+  /\[reading: [^\]]*\]/g,
 ];
 const BRACKET =
   /\[(?:(deleted|moved away) by [^[\]\n]*?: |((?:inserted|moved here) by [^[\]\n]*?|hidden|struck through): )?|\]/g;
@@ -17,7 +20,9 @@ export type Stray = "literal" | "ends kept text" | "ends deleted text";
 
 /** Text copied from the reader's output, without the reader's marks and without what they call deleted. */
 export function withoutMarks(copied: string, stray: Stray, keepsDeleted = false): string {
-  const text = NOTICES.reduce((rest, notice) => rest.replace(notice, ""), copied);
+  const text = NOTICES.reduce((rest, notice) => rest.replace(notice, ""), copied)
+    .replace(/ ?\[¶\] ?/g, "\n")
+    .replaceAll("[|]", "|");
   const open: ("literal" | "kept" | "deleted")[] = [];
   let result = "";
   let at = 0;

@@ -3,7 +3,7 @@ import { unzipSync } from "fflate";
 import { expect, type TestContext, test } from "vitest";
 import { parseXml, type XmlElement } from "../../containers/xml.ts";
 import { DocumentError } from "../../errors.ts";
-import { liveText } from "../../formats/docx/model.ts";
+import { liveText } from "../../formats/docx/paragraphs.ts";
 import { corpusFiles } from "../../formats/docx/test-support/corpus.ts";
 import { libreOfficeTexts } from "../../formats/docx/test-support/libre-office.ts";
 import {

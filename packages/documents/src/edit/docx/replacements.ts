@@ -1,4 +1,4 @@
-import type { Field } from "../../formats/docx/model.ts";
+import type { Field } from "../../formats/docx/paragraphs.ts";
 import { diffWords } from "../../text/word-diff.ts";
 import { looseForm } from "./wanted-rows.ts";
 import { inlineAt, type Wording } from "./wording.ts";

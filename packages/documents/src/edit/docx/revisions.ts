@@ -1,5 +1,5 @@
 import { escapeXml } from "../../containers/xml-text.ts";
-import { LINE_BREAK } from "../../formats/docx/model.ts";
+import { LINE_BREAK } from "../../formats/docx/paragraphs.ts";
 import type { Part } from "../../formats/docx/word-package.ts";
 import type { NewRun } from "./plan.ts";
 import { timeAttributes } from "./revision-time.ts";

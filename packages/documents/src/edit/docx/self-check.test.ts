@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Paragraph } from "../../formats/docx/model.ts";
+import type { WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { paragraph, run, tracked, wordFile } from "../../formats/docx/test-support/word-file.ts";
 import { type Plan, planFor } from "./plan.ts";
 import { holdsUp } from "./self-check.ts";
@@ -19,7 +19,7 @@ test.each([
 ])("the check before saving judges %s", (_, written, passes) => {
   const before = paragraphsOf(wordFile(paragraph(run("30") + theirs)));
   const plan: Plan = new Map();
-  const own = planFor(plan, before[0] as Paragraph);
+  const own = planFor(plan, before[0] as WordParagraph);
   own.deleted.add(0).add(1);
   own.additions.push({ kind: "text", offset: 2, text: "45", format: "", replaces: true });
   const after = wordFile(paragraph(written));

@@ -1,15 +1,17 @@
-import { hasMark, type Inline, type Mark, type Paragraph } from "../../formats/docx/model.ts";
+import type { Inline, WordMark, WordParagraph } from "../../formats/docx/paragraphs.ts";
+import { hasMark } from "../../model/query.ts";
 import { type NewParagraph, type ParagraphPlan, type Plan, textOf } from "./plan.ts";
 
 /**
  * True when rejecting our changes in `after` gives `before`, with everyone else's changes on the same words,
  * and accepting them gives what the plan asks. `after` is read from the XML that we wrote.
  */
-export function holdsUp(before: Paragraph[], after: Paragraph[], plan: Plan, ownIds: Set<string>): boolean {
-  const isOurs = ({ element }: Mark): boolean => ownIds.has(element?.attribute("w:id") ?? "");
+export function holdsUp(before: WordParagraph[], after: WordParagraph[], plan: Plan, ownIds: Set<string>): boolean {
+  const isOurs = ({ element }: WordMark): boolean => ownIds.has(element?.attribute("w:id") ?? "");
   const copies = before.reduce((most, { twins }) => Math.max(most, twins.length), 0);
   for (let copy = -1; copy < copies; copy++) {
-    const pick = (paragraph: Paragraph): Paragraph | [] => (copy < 0 ? paragraph : (paragraph.twins[copy] ?? []));
+    const pick = (paragraph: WordParagraph): WordParagraph | [] =>
+      copy < 0 ? paragraph : (paragraph.twins[copy] ?? []);
     const [old, now] = [before.flatMap(pick), after.flatMap(pick)];
     if (rejected(now, isOurs) !== rejected(old, isOurs)) return false;
     if (accepted(now, new Map()) !== accepted(old, plan)) return false;
@@ -22,15 +24,15 @@ function stableText({ text, node }: Inline): string {
   return node.name === "w:fldChar" ? "§".repeat(Math.min(text.length, 1)) : text;
 }
 
-function rejected(paragraphs: Paragraph[], isOurs: (mark: Mark) => boolean): string {
+function rejected(paragraphs: WordParagraph[], isOurs: (mark: WordMark) => boolean): string {
   let result = "";
   let current = "";
-  const write = (text: string, marks: readonly Mark[]): void => {
+  const write = (text: string, marks: readonly WordMark[]): void => {
     let labels = "";
     for (const mark of marks) {
       if (isOurs(mark) && mark.kind === "inserted") return;
       // Strikethrough is not reported under a deletion.
-      if (!isOurs(mark) && mark.kind !== "struck") labels += mark.label;
+      if (!isOurs(mark) && mark.kind !== "struck") labels += `${mark.kind} ${mark.moved} ${mark.author}`;
     }
     result += labels === current ? text : `\0${labels}\0${text}`;
     current = labels;
@@ -42,11 +44,11 @@ function rejected(paragraphs: Paragraph[], isOurs: (mark: Mark) => boolean): str
   return result;
 }
 
-function accepted(paragraphs: Paragraph[], plan: Plan): string {
+function accepted(paragraphs: WordParagraph[], plan: Plan): string {
   const lines = (added: NewParagraph[]): string => added.map((paragraph) => `${textOf(paragraph)}\n`).join("");
   let result = "";
-  const waiting: { row: Paragraph; text: string }[] = [];
-  const closeRows = (next?: Paragraph): void => {
+  const waiting: { row: WordParagraph; text: string }[] = [];
+  const closeRows = (next?: WordParagraph): void => {
     for (let last = waiting.at(-1); last && !isInRow(next, last.row); last = waiting.at(-1))
       result += waiting.pop()?.text;
   };
@@ -64,12 +66,12 @@ function accepted(paragraphs: Paragraph[], plan: Plan): string {
   return result;
 }
 
-function isInRow(paragraph: Paragraph | undefined, { cell, part }: Paragraph): boolean {
+function isInRow(paragraph: WordParagraph | undefined, { cell, part }: WordParagraph): boolean {
   if (!cell || paragraph?.part !== part) return false;
   return paragraph.element.start > cell.row.start && paragraph.element.end < cell.row.end;
 }
 
-function plannedText({ inlines }: Paragraph, { deleted, additions }: ParagraphPlan): string {
+function plannedText({ inlines }: WordParagraph, { deleted, additions }: ParagraphPlan): string {
   const characters = inlines.flatMap((inline) => {
     const text = hasMark(inline.marks, "deleted") ? "" : stableText(inline);
     return Array.from({ length: inline.text.length }, (_, index) => text.charAt(index));

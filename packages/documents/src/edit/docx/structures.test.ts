@@ -93,10 +93,9 @@ describe("tables, boxes and headers", () => {
   });
 
   test("a cell can gain a paragraph", () => {
-    expect(redline(fees, "Setup", "Setup\nand training").slice(1, 3)).toEqual([
-      "Setup [paragraph break inserted by Us]",
-      "[inserted by Us: and training] | $100",
-    ]);
+    expect(redline(fees, "Setup", "Setup\nand training")[1]).toBe(
+      "Setup [paragraph break inserted by Us] [¶] [inserted by Us: and training] | $100",
+    );
   });
 
   test("a change to the number of cells is refused", () => {

@@ -1,4 +1,4 @@
-import { LINE_BREAK } from "../../formats/docx/model.ts";
+import { LINE_BREAK } from "../../formats/docx/paragraphs.ts";
 import { foldTypography, gapsBetween } from "../../text/word-diff.ts";
 import type { Located } from "./locate.ts";
 import { CELL_BREAK, liveLabel, type Wording } from "./wording.ts";

@@ -1,5 +1,5 @@
-import { hasMark, type Inline, type Paragraph } from "../../formats/docx/model.ts";
-import { isBlank, splitLines } from "../../formats/docx/print.ts";
+import type { Inline, WordParagraph } from "../../formats/docx/paragraphs.ts";
+import { hasMark, isInVersion, wordsOf } from "../../model/query.ts";
 import { foldTypography } from "../../text/word-diff.ts";
 
 /** Stands between the cells of a row, where the reader prints a bar. */
@@ -7,20 +7,18 @@ export const CELL_BREAK = "\x1f";
 
 /** A paragraph's live wording: without deleted text, note references and the white space at its ends. */
 export class Wording {
-  readonly paragraph: Paragraph;
+  readonly paragraph: WordParagraph;
   readonly text: string;
   /** The wordings printed on the same line, itself among them. */
   readonly row: Wording[];
-  readonly #showsHidden: boolean;
+  readonly #version: "live" | "unhidden";
   #offsets: number[] | undefined;
 
-  constructor(paragraph: Paragraph, row: Wording[], showsHidden: boolean) {
+  constructor(paragraph: WordParagraph, row: Wording[], showsHidden: boolean) {
     this.paragraph = paragraph;
     this.row = row;
-    this.#showsHidden = showsHidden;
-    let text = "";
-    for (const inline of paragraph.inlines) if (this.#shows(inline)) text += inline.text;
-    this.text = text.replaceAll("\u00ad", "").trim();
+    this.#version = showsHidden ? "unhidden" : "live";
+    this.text = wordsOf(paragraph.inlines, this.#version).replaceAll("\u00ad", "").trim();
   }
 
   /** Where each character stands in the paragraph's full text. */
@@ -39,12 +37,28 @@ export class Wording {
   }
 
   #shows({ marks, note }: Inline): boolean {
-    return !note && (this.#showsHidden ? !hasMark(marks, "deleted") : marks.every(({ kind }) => kind === "inserted"));
+    return !note && isInVersion(marks, this.#version);
   }
 }
 
+/** The paragraphs that an edit takes as one line: one alone, or the cells of a row. A cell's further paragraphs start new lines. */
+function splitLines(paragraphs: WordParagraph[]): WordParagraph[][] {
+  const lines: WordParagraph[][] = [];
+  for (const paragraph of paragraphs) {
+    const line = lines.at(-1);
+    const continues = paragraph.cell?.column || (paragraph.inTable && !paragraph.cell && isBlank(paragraph));
+    if (line && continues) line.push(paragraph);
+    else lines.push([paragraph]);
+  }
+  return lines;
+}
+
+function isBlank({ label, inlines }: WordParagraph): boolean {
+  return !label && inlines.every(({ text }) => !text.trim());
+}
+
 /** The wordings in the order that the reader prints them. Of the empty ones, only table cells are kept. */
-export function wordingsOf(paragraphs: Paragraph[], showsHidden: boolean): Wording[] {
+export function wordingsOf(paragraphs: WordParagraph[], showsHidden: boolean): Wording[] {
   return splitLines(paragraphs).flatMap((line) => {
     const row: Wording[] = [];
     for (const [index, paragraph] of line.entries()) {
@@ -54,7 +68,7 @@ export function wordingsOf(paragraphs: Paragraph[], showsHidden: boolean): Wordi
   });
 }
 
-export function liveLabel({ label, endMarks }: Paragraph): string {
+export function liveLabel({ label, endMarks }: WordParagraph): string {
   return label && !hasMark(endMarks, "deleted") ? label.text : "";
 }
 
@@ -66,7 +80,7 @@ export function fold(text: string): string {
 }
 
 /** The inline that holds the character at `offset` of the paragraph's full text. */
-export function inlineAt({ inlines }: Paragraph, offset: number): Inline | undefined {
+export function inlineAt({ inlines }: WordParagraph, offset: number): Inline | undefined {
   let end = 0;
   return offset < 0
     ? undefined

@@ -1,5 +1,5 @@
 import type { XmlElement } from "../../containers/xml.ts";
-import type { Paragraph } from "../../formats/docx/model.ts";
+import type { WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { type Leaf, leavesOf, notPlainText } from "./leaves.ts";
 import { placementOf } from "./placement.ts";
 import type { Addition, ParagraphPlan } from "./plan.ts";
@@ -13,7 +13,7 @@ const ORDER = { commentStart: 0, text: 1, break: 1, commentEnd: 2 };
 
 /** A paragraph's content with the plan tracked in it: one string, or several when the plan splits the paragraph. */
 export function writeContent(
-  paragraph: Paragraph,
+  paragraph: WordParagraph,
   plan: ParagraphPlan,
   revisions: Revisions,
   patch: XmlPatch,

@@ -1,5 +1,5 @@
 import type { XmlElement } from "../../containers/xml.ts";
-import type { Paragraph } from "../../formats/docx/model.ts";
+import type { WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { hasFollower, type NewParagraph, type ParagraphPlan } from "./plan.ts";
 import { commentEndXml, commentStartXml, type Revisions } from "./revisions.ts";
 import { inlineAt } from "./wording.ts";
@@ -20,7 +20,7 @@ export class ParagraphWriter {
     this.#patch = patch;
   }
 
-  write(paragraph: Paragraph, plan: ParagraphPlan): void {
+  write(paragraph: WordParagraph, plan: ParagraphPlan): void {
     const { element, cell } = paragraph;
     this.#patch.splice(element.start, element.end, () => this.#paragraphs(paragraph, plan));
     // Word would otherwise treat the new words as a prompt, and drop them at the first click.
@@ -38,13 +38,13 @@ export class ParagraphWriter {
    * A paragraph's properties live in its end mark, and rejecting an inserted end joins its text to the next paragraph.
    * So where none follows, the old end must close the last new paragraph, and each before it gets a new end.
    */
-  #paragraphs(paragraph: Paragraph, plan: ParagraphPlan): string {
+  #paragraphs(paragraph: WordParagraph, plan: ParagraphPlan): string {
     const { element } = paragraph;
     const own = writeContent(paragraph, plan, this.#revisions, this.#patch).map((content) => ({
       model: paragraph,
       content,
     }));
-    const added = (fresh: NewParagraph): { model: Paragraph; content: string } => ({
+    const added = (fresh: NewParagraph): { model: WordParagraph; content: string } => ({
       model: fresh.model,
       content: this.#content(fresh),
     });
@@ -62,7 +62,7 @@ export class ParagraphWriter {
     return commentId === undefined ? xml : commentStartXml(commentId) + xml + commentEndXml(commentId);
   }
 
-  #insertedProperties({ element }: Paragraph): string {
+  #insertedProperties({ element }: WordParagraph): string {
     const properties = element.child("w:pPr");
     const look = childrenXml(properties?.child("w:rPr"), TRACKING);
     const layout = this.#revisions.withFreshIds(childrenXml(properties, AFTER_LAYOUT));
@@ -70,7 +70,7 @@ export class ParagraphWriter {
   }
 
   /** The old end's properties, with its deletion or its change to the layout of `model` tracked. */
-  #keptProperties({ element, label }: Paragraph, model: Paragraph, { end }: ParagraphPlan): string {
+  #keptProperties({ element, label }: WordParagraph, model: WordParagraph, { end }: ParagraphPlan): string {
     const properties = element.child("w:pPr");
     const source = (name: string): string => properties?.elements(name).map(sourceOf).join("") ?? "";
     const layout = childrenXml(properties, AFTER_LAYOUT);

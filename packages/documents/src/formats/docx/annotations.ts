@@ -1,6 +1,8 @@
 import { formatNumber } from "../../build/number-formats.ts";
 import type { XmlElement } from "../../containers/xml.ts";
-import { hasMark, type Inline, integerOf, type Note, stringOf } from "./model.ts";
+import { hasMark } from "../../model/query.ts";
+import type { Inline, Note } from "./paragraphs.ts";
+import { integerOf, stringOf } from "./properties.ts";
 
 const DEFAULT_FORMAT = { footnote: "decimal", endnote: "lowerRoman" };
 /** How much of a comment's anchor is kept. */

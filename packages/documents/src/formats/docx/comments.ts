@@ -1,25 +1,26 @@
 import type { XmlElement } from "../../containers/xml.ts";
-import { safeName } from "../../safe-name.ts";
 import { ANCHOR_LENGTH } from "./annotations.ts";
-import { isOn, type Paragraph } from "./model.ts";
+import type { WordStory } from "./paragraphs.ts";
+import { isOn } from "./properties.ts";
 import { freshCounters, Story, type StoryContext } from "./story.ts";
 
-export interface Comment {
+export interface WordComment {
+  id: string;
   author: string;
   /** As `2026-01-31`, or empty. */
   day: string;
   /** The start of the wording that it is attached to. */
   anchor: { text: string; isDeleted: boolean };
   isResolved: boolean;
-  paragraphs: Paragraph[];
-  replies: Comment[];
+  story: WordStory;
+  replies: WordComment[];
   /** The comment that opens its thread, when it is a reply. */
-  thread?: Comment;
+  thread?: WordComment;
 }
 
 /** Every comment by its id. Call it after the text is read, which finds their anchors. */
-export function readComments(context: StoryContext): Map<string, Comment> {
-  const comments = new Map<string, Comment>();
+export function readComments(context: StoryContext): Map<string, WordComment> {
+  const comments = new Map<string, WordComment>();
   const part = context.wordPackage.related("comments");
   if (!part) return comments;
   // Threads and their state are in a later extension, which knows a comment by the id of its last paragraph.
@@ -27,19 +28,20 @@ export function readComments(context: StoryContext): Map<string, Comment> {
   for (const element of context.wordPackage.related("commentsExtended")?.root.elements() ?? []) {
     extensions.set(element.attribute("w15:paraId") ?? "", element);
   }
-  const byParagraph = new Map<string | undefined, Comment>();
-  const parents = new Map<Comment, string>();
+  const byParagraph = new Map<string | undefined, WordComment>();
+  const parents = new Map<WordComment, string>();
   for (const element of part.root.elements("w:comment")) {
     const id = element.attribute("w:id") ?? "";
     const ids = element.descendants("w:p").flatMap((paragraph) => paragraph.attribute("w14:paraId") ?? []);
     const extension = extensions.get(ids.findLast((paragraphId) => extensions.has(paragraphId)));
     const story = new Story({ ...context, counters: freshCounters(), annotations: undefined }, part.path);
-    const comment: Comment = {
-      author: safeName(element.attribute("w:author")),
+    const comment: WordComment = {
+      id,
+      author: element.attribute("w:author") ?? "",
       day: /^\d{4}-\d\d-\d\d/.exec(element.attribute("w:date") ?? "")?.[0] ?? "",
       anchor: anchorOf(context.annotations?.anchors.get(id)),
       isResolved: isOn(extension?.attribute("w15:done")),
-      paragraphs: story.read(element),
+      story: story.read(element),
       replies: [],
     };
     comments.set(id, comment);
@@ -57,7 +59,7 @@ export function readComments(context: StoryContext): Map<string, Comment> {
   return comments;
 }
 
-function anchorOf(range: { live: string; deleted: string } | undefined): Comment["anchor"] {
+function anchorOf(range: { live: string; deleted: string } | undefined): WordComment["anchor"] {
   const isDeleted = !range?.live.trim();
   const words = (isDeleted ? range?.deleted : range?.live) ?? "";
   const text = words.length > ANCHOR_LENGTH ? `${words.slice(0, ANCHOR_LENGTH).replace(/\s\S*$/, "")} …` : words;

@@ -1,5 +1,5 @@
 import type { XmlElement } from "../../containers/xml.ts";
-import { type Aside, type Mark, type Paragraph, pairTwins } from "./model.ts";
+import { type Drawing, pairTwins, type WordMark, type WordStory } from "./paragraphs.ts";
 import type { WordPackage } from "./word-package.ts";
 
 const PICTURES = new Set(["a:blip", "v:imagedata"]);
@@ -7,16 +7,16 @@ const PICTURES = new Set(["a:blip", "v:imagedata"]);
 export interface DrawingContext {
   wordPackage: WordPackage;
   part: string;
-  marks: readonly Mark[];
+  marks: readonly WordMark[];
   /** `isCopy` asks that the box take no list numbers, notes or comments. */
-  readBox(content: XmlElement, isCopy: boolean): Paragraph[];
+  readBox(content: XmlElement, isCopy: boolean): WordStory;
 }
 
 /** The text boxes, WordArt, diagrams and pictures in a drawing. Those stored twice are given once. */
-export function readDrawing(element: XmlElement, context: DrawingContext): Aside[] {
-  const asides: Aside[] = [];
-  const add = (title: string, text = "", paragraphs: Paragraph[] = []): void => {
-    asides.push({ title, text, paragraphs, marks: context.marks });
+export function readDrawing(element: XmlElement, context: DrawingContext): Drawing[] {
+  const drawings: Drawing[] = [];
+  const add = (what: Drawing["what"], text = "", story?: WordStory): void => {
+    drawings.push({ what, text, story, marks: context.marks });
   };
   const linkedText = (id: string | undefined, ...names: string[]): string => {
     const path = context.wordPackage.target(context.part, id);
@@ -35,31 +35,23 @@ export function readDrawing(element: XmlElement, context: DrawingContext): Aside
     else if (name === "dgm:relIds") add("diagram", linkedText(node.attribute("r:dm"), "a:p"));
     else if (name === "c:chart") add("chart", linkedText(node.attribute("r:id"), "a:p", "c:v"));
     else if (name === "a:p" && node.text().trim()) add("text box", node.text());
-    else if (name === "o:OLEObject") add("embedded object, not read");
-    else if (PICTURES.has(name) && element.name !== "w:object") add(pictureTitle(description));
+    else if (name === "o:OLEObject") add("embedded object");
+    else if (PICTURES.has(name) && element.name !== "w:object") add("picture", description);
     else for (const child of node.elements()) visit(child, described);
   };
   const visitAlternatives = (node: XmlElement): void => {
-    const first = asides.length;
+    const first = drawings.length;
     const [chosen, ...others] = node.elements();
     if (chosen) visit(chosen, "");
-    const boxes = asides.slice(first).filter((aside) => aside.paragraphs.length > 0);
+    const boxes = drawings.slice(first).flatMap(({ story }) => story ?? []);
     for (const other of others) {
-      if (asides.length === first) visit(other, "");
+      if (drawings.length === first) visit(other, "");
       for (const [index, copy] of other.descendants("w:txbxContent").entries()) {
         const box = boxes[index];
-        if (box) pairTwins(box.paragraphs, context.readBox(copy, true));
+        if (box) pairTwins(box.paragraphs, context.readBox(copy, true).paragraphs);
       }
     }
   };
   visit(element, "");
-  return asides;
-}
-
-function pictureTitle(description: string): string {
-  const words = description
-    .replace(/[\s[\]]+/g, " ")
-    .trim()
-    .slice(0, 200);
-  return words ? `picture, not read: ${words}` : "picture, not read";
+  return drawings;
 }

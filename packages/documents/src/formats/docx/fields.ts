@@ -1,8 +1,8 @@
 import { LEVEL_COUNT, type List, type ListCounter } from "../../build/list-counter.ts";
 import { characterAt, symbolText } from "../../build/symbols.ts";
 import type { XmlElement } from "../../containers/xml.ts";
-import { integerOf, switchOf } from "./model.ts";
 import type { Numbering } from "./numbering.ts";
+import { integerOf, switchOf } from "./properties.ts";
 
 /** The user types in the result of these, or it is whole paragraphs: they are not one computed value. */
 const OPEN_FIELDS = new Set(["HYPERLINK", "FORMTEXT", "TOC"]);

@@ -1,21 +1,23 @@
-import { characterAt, isSymbolFont, symbolText } from "../../build/symbols.ts";
+import { characterAt, isSymbolFont, scriptText, symbolText } from "../../build/symbols.ts";
 import type { XmlElement } from "../../containers/xml.ts";
+import { HIDDEN, hasMark, STRUCK } from "../../model/query.ts";
 import { readDrawing } from "./drawings.ts";
 import { linearForm } from "./equations.ts";
 import { computedResult, fieldType, isOneValue } from "./fields.ts";
-import { HIDDEN, STRUCK, withRevision } from "./marks.ts";
-import { hasMark, type Inline, isOn, LINE_BREAK, type Mark, NOTE_SIGN, type Paragraph } from "./model.ts";
+import { withRevision } from "./marks.ts";
+import { type Inline, LINE_BREAK, NOTE_SIGN, type WordMark, type WordParagraph } from "./paragraphs.ts";
+import { isOn } from "./properties.ts";
 import type { Story } from "./story.ts";
-import type { Style } from "./styles.ts";
+import type { Look, Style } from "./styles.ts";
 
 /** What holds for everything inside an element. */
-export type Setting = Pick<Inline, "marks" | "format" | "control" | "inEquation">;
+export type Setting = Pick<Inline, "marks" | "format" | "emphasis" | "control" | "inEquation"> & { font?: string };
 
 /** A field whose end has not been reached. */
 export interface OpenField {
   code: string;
   begin: XmlElement;
-  paragraph: Paragraph;
+  paragraph: WordParagraph;
   firstInline: number;
   inResult: boolean;
 }
@@ -27,17 +29,17 @@ const SIGNS = new Map([
   ["w:cr", LINE_BREAK],
   ["w:noBreakHyphen", "-"],
 ]);
-const WITHOUT_TEXT = new Set(["w:pPr", "w:rPr", "w:sdtPr", "w:sdtEndPr", "w:rubyPr", "w:rt", "w:fldData"]);
+const WITHOUT_TEXT = new Set(["w:pPr", "w:rPr", "w:sdtPr", "w:sdtEndPr", "w:fldData"]);
 /** White space that Word shows as a space, soft hyphens that it does not show, and our own stand-ins. */
 const UNSHOWN = /[\n\r\v\u00ad\ufffc]/g;
 
-/** Reads the content of one paragraph into its `inlines`, `asides` and `commentIds`. */
+/** Reads the content of one paragraph into its `inlines`, `drawings` and `commentIds`. */
 export class InlineReader {
   readonly #story: Story;
-  readonly #paragraph: Paragraph;
+  readonly #paragraph: WordParagraph;
   readonly #style: Style;
 
-  constructor(story: Story, paragraph: Paragraph, style: Style) {
+  constructor(story: Story, paragraph: WordParagraph, style: Style) {
     this.#story = story;
     this.#paragraph = paragraph;
     this.#style = style;
@@ -52,9 +54,14 @@ export class InlineReader {
       case "w:r":
       case "m:r": {
         const format = node.child("w:rPr");
-        this.readChildren(node, { ...setting, format, marks: this.#withLook(setting.marks, format) });
+        const look = this.#story.context.styles.look(this.#style, format);
+        const marks = withLook(setting.marks, look);
+        this.readChildren(node, { ...setting, format, marks, emphasis: look, font: look.font });
         return;
       }
+      case "w:ruby":
+        this.#readRuby(node, setting);
+        return;
       case "w:t":
       case "w:delText":
       case "m:t":
@@ -101,7 +108,7 @@ export class InlineReader {
         this.#readDrawing(node, setting.marks);
         return;
       case "w:subDoc":
-        this.#paragraph.asides.push({ title: "linked document, not read", marks: setting.marks, paragraphs: [] });
+        this.#paragraph.drawings.push({ what: "linked document", marks: setting.marks });
         return;
       default:
         this.#readOther(node, setting);
@@ -124,25 +131,31 @@ export class InlineReader {
     }
   }
 
-  #withLook(marks: readonly Mark[], format: XmlElement | undefined): readonly Mark[] {
-    const { hidden, struck } = this.#story.context.styles.look(this.#style, format);
-    if (!hidden && !struck) return marks;
-    const showsStruck = struck && !hasMark(marks, "deleted") && !marks.includes(STRUCK);
-    return [...marks, ...(hidden && !marks.includes(HIDDEN) ? [HIDDEN] : []), ...(showsStruck ? [STRUCK] : [])];
+  #readRuby(node: XmlElement, setting: Setting): void {
+    const { inlines } = this.#paragraph;
+    const before = inlines.length;
+    this.readChildren(node.child("w:rubyBase") ?? node, setting);
+    const last = inlines.length > before ? inlines.at(-1) : undefined;
+    const reading = node
+      .child("w:rt")
+      ?.descendants("w:t")
+      .map((text) => text.text());
+    if (last && reading?.length) last.ruby = reading.join("");
   }
 
   #readText(node: XmlElement, setting: Setting): void {
+    const { font, emphasis } = setting;
     // One character stands for one, so that an offset in the text is an offset in the element.
-    const text = node.text().replace(UNSHOWN, (sign) => (sign === "\u00ad" ? sign : " "));
-    const font = setting.format?.child("w:rFonts")?.attribute("w:ascii");
-    this.#add(isSymbolFont(font) ? symbolText(text, font) : text, node, setting);
+    let text = node.text().replace(UNSHOWN, (sign) => (sign === "\u00ad" ? sign : " "));
+    if (isSymbolFont(font)) text = symbolText(text, font);
+    this.#add(emphasis.script ? scriptText(text, emphasis.script) : text, node, setting);
   }
 
   #add(text: string, node: XmlElement, setting: Setting, note?: Inline["note"]): void {
     // A code that outlives its paragraph is more likely broken than long, and must not swallow the document.
     if (!text || this.#story.fields.some((field) => !field.inResult && field.paragraph === this.#paragraph)) return;
-    const { marks, format, control, inEquation } = setting;
-    const inline: Inline = { text, node, format, marks, field: undefined, note, control, inEquation };
+    const { marks, format, emphasis, control, inEquation } = setting;
+    const inline: Inline = { text, node, format, emphasis, marks, field: undefined, note, control, inEquation };
     this.#paragraph.inlines.push(inline);
     this.#story.context.annotations?.noteText(inline);
   }
@@ -196,14 +209,20 @@ export class InlineReader {
     if (chosen) this.readChildren(chosen, setting);
   }
 
-  #readDrawing(node: XmlElement, marks: readonly Mark[]): void {
+  #readDrawing(node: XmlElement, marks: readonly WordMark[]): void {
     const story = this.#story;
-    const asides = readDrawing(node, {
+    const drawings = readDrawing(node, {
       wordPackage: story.context.wordPackage,
       part: story.part,
       marks,
       readBox: (content, isCopy) => story.readBox(content, marks, isCopy),
     });
-    for (const aside of asides) this.#paragraph.asides.push(aside);
+    for (const drawing of drawings) this.#paragraph.drawings.push(drawing);
   }
+}
+
+function withLook(marks: readonly WordMark[], { hidden, struck }: Partial<Look>): readonly WordMark[] {
+  if (!hidden && !struck) return marks;
+  const showsStruck = struck && !hasMark(marks, "deleted") && !marks.includes(STRUCK);
+  return [...marks, ...(hidden && !marks.includes(HIDDEN) ? [HIDDEN] : []), ...(showsStruck ? [STRUCK] : [])];
 }

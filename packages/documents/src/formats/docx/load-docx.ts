@@ -1,9 +1,8 @@
 import { damaged } from "../../errors.ts";
-import { citeParagraphs } from "../../flow/citations.ts";
 import { Annotations } from "./annotations.ts";
-import { type Comment, readComments } from "./comments.ts";
-import { fullText, type Paragraph, pairTwins } from "./model.ts";
+import { readComments, type WordComment } from "./comments.ts";
 import { Numbering } from "./numbering.ts";
+import { boxedParagraphs, fullText, pairTwins, type WordParagraph, type WordStory } from "./paragraphs.ts";
 import { freshCounters, Story, type StoryContext } from "./story.ts";
 import { Styles } from "./styles.ts";
 import type { WordPackage } from "./word-package.ts";
@@ -11,51 +10,40 @@ import type { WordPackage } from "./word-package.ts";
 const PAGE_KINDS: Record<string, string> = { first: "first-page ", even: "even-page " };
 
 /** A note, header or footer. */
-export interface Margin {
+export interface WordMargin extends WordStory {
   title: string;
-  paragraphs: Paragraph[];
 }
 
-/** A Word file as paragraphs, each tied to its XML. The reader prints it and the tracked-change writer edits it. */
+/** A Word file as paragraphs, each tied to its XML. */
 export interface WordDocument {
   wordPackage: WordPackage;
-  body: Paragraph[];
-  margins: Margin[];
-  comments: Map<string, Comment>;
+  styles: Styles;
+  body: WordStory;
+  margins: WordMargin[];
+  comments: Map<string, WordComment>;
 }
 
-export function loadDocx(
-  wordPackage: WordPackage,
-  readEmbedded: StoryContext["readEmbedded"] = () => undefined,
-): WordDocument {
+export function loadDocx(wordPackage: WordPackage): WordDocument {
   const { root, path } = wordPackage.main;
   if (!root.child("w:body")) throw damaged(wordPackage.name, "it has no body");
   const styles = new Styles(wordPackage.related("styles")?.root);
   const numbering = new Numbering(wordPackage.related("numbering")?.root, styles);
   const annotations = new Annotations(() => wordPackage.related("settings")?.root);
-  const context = { wordPackage, styles, numbering, annotations, counters: freshCounters(), readEmbedded };
+  const context = { wordPackage, styles, numbering, annotations, counters: freshCounters() };
   const body = new Story(context, path).read(root);
   annotations.endSection(undefined);
-  citeParagraphs(body);
   const margins = [...readNotes(context, annotations), ...readHeaders(context, annotations)];
-  for (const { title, paragraphs } of margins) for (const paragraph of paragraphs) paragraph.place = title;
-  const document = { wordPackage, body, margins, comments: readComments(context) };
-  for (const { asides, place } of allParagraphs(document)) {
-    for (const inner of asides.flatMap((aside) => aside.paragraphs)) {
-      inner.place = place.startsWith("text box") ? place : `text box${place && ` at ${place}`}`;
-    }
-  }
-  return document;
+  return { wordPackage, styles, body, margins, comments: readComments(context) };
 }
 
 /** Every paragraph but those of comments, each text box after the story that holds it. */
-export function allParagraphs({ body, margins }: WordDocument): Paragraph[] {
-  const withBoxes = (story: Paragraph[]): Paragraph[] =>
-    story.concat(story.flatMap(({ asides }) => asides.flatMap((aside) => withBoxes(aside.paragraphs))));
-  return [body, ...margins.map((margin) => margin.paragraphs)].flatMap(withBoxes);
+export function allParagraphs({ body, margins }: WordDocument): WordParagraph[] {
+  const withBoxes = (story: WordParagraph[]): WordParagraph[] =>
+    story.concat(story.flatMap(({ drawings }) => drawings.flatMap(({ story }) => withBoxes(story?.paragraphs ?? []))));
+  return [body, ...margins].flatMap(({ paragraphs }) => withBoxes(paragraphs));
 }
 
-function readNotes(context: StoryContext, annotations: Annotations): Margin[] {
+function readNotes(context: StoryContext, annotations: Annotations): WordMargin[] {
   return (["footnote", "endnote"] as const).flatMap((kind) => {
     const notes = annotations.notes.filter((note) => note.kind === kind);
     if (notes.length === 0) return [];
@@ -66,15 +54,15 @@ function readNotes(context: StoryContext, annotations: Annotations): Margin[] {
     return notes.flatMap(({ id, number }) => {
       const element = elements.get(id);
       elements.delete(id);
-      return element ? [{ title: `${kind} ${number}`, paragraphs: new Story(own, part.path).read(element) }] : [];
+      return element ? [{ title: `${kind} ${number}`, ...new Story(own, part.path).read(element) }] : [];
     });
   });
 }
 
 /** Each different header and footer once, however many sections repeat it. */
-function readHeaders(context: StoryContext, annotations: Annotations): Margin[] {
+function readHeaders(context: StoryContext, annotations: Annotations): WordMargin[] {
   const { wordPackage } = context;
-  const byText = new Map<string, Margin>();
+  const byText = new Map<string, WordMargin>();
   const paths = new Set<string>();
   const references = annotations.sections.flatMap((section) => section.elements());
   for (const kind of ["header", "footer"]) {
@@ -82,13 +70,13 @@ function readHeaders(context: StoryContext, annotations: Annotations): Margin[] 
       const path = wordPackage.target(wordPackage.main.path, reference.attribute("r:id"));
       if (path === undefined || paths.has(path)) continue;
       paths.add(path);
-      const paragraphs = new Story({ ...context, counters: freshCounters() }, path).read(wordPackage.part(path).root);
-      const key = kind + fingerprint(paragraphs);
+      const story = new Story({ ...context, counters: freshCounters() }, path).read(wordPackage.part(path).root);
+      const key = kind + fingerprint(story.paragraphs);
       const title = `${PAGE_KINDS[reference.attribute("w:type") ?? ""] ?? ""}${kind}`;
       const same = byText.get(key);
-      if (!same) byText.set(key, { title, paragraphs });
+      if (!same) byText.set(key, { title, ...story });
       else {
-        pairStories(same.paragraphs, paragraphs);
+        pairStories(same.paragraphs, story.paragraphs);
         if (same.title !== title) same.title = kind;
       }
     }
@@ -96,18 +84,18 @@ function readHeaders(context: StoryContext, annotations: Annotations): Margin[] 
   return [...byText.values()];
 }
 
-function pairStories(shown: Paragraph[], copy: Paragraph[]): void {
+function pairStories(shown: WordParagraph[], copy: WordParagraph[]): void {
   pairTwins(shown, copy);
-  const boxes = (story: Paragraph[]): Paragraph[] =>
-    story.flatMap(({ asides }) => asides.flatMap((aside) => aside.paragraphs));
-  if (boxes(shown).length > 0) pairStories(boxes(shown), boxes(copy));
+  if (boxedParagraphs(shown).length > 0) pairStories(boxedParagraphs(shown), boxedParagraphs(copy));
 }
 
-function fingerprint(paragraphs: Paragraph[]): string {
+function fingerprint(paragraphs: WordParagraph[]): string {
   const parts = paragraphs.map((paragraph) => {
-    const marked = paragraph.inlines.flatMap(({ marks, text }) => marks.map(({ label }) => label + text));
-    const asides = paragraph.asides.map(({ title, text, paragraphs }) => title + text + fingerprint(paragraphs));
-    return [fullText(paragraph), ...marked, ...asides].join("\t");
+    const marked = paragraph.inlines.flatMap(({ marks, text }) =>
+      marks.map(({ kind, author }) => kind + author + text),
+    );
+    const drawn = paragraph.drawings.map(({ what, text, story }) => what + text + fingerprint(story?.paragraphs ?? []));
+    return [fullText(paragraph), ...marked, ...drawn].join("\t");
   });
   return parts.join("\n");
 }

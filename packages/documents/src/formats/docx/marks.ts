@@ -1,18 +1,16 @@
 import type { XmlElement } from "../../containers/xml.ts";
-import { safeName } from "../../safe-name.ts";
-import type { Mark } from "./model.ts";
+import { isSameMark } from "../../model/query.ts";
+import type { WordMark } from "./paragraphs.ts";
 
-export const NO_MARKS: readonly Mark[] = [];
-export const HIDDEN: Mark = { kind: "hidden", label: "hidden" };
-export const STRUCK: Mark = { kind: "struck", label: "struck through" };
+export const NO_MARKS: readonly WordMark[] = [];
 
-const REVISIONS = new Map<string, [Mark["kind"], string]>([
-  ["w:ins", ["inserted", "inserted"]],
-  ["w:moveTo", ["inserted", "moved here"]],
-  ["w:cellIns", ["inserted", "inserted"]],
-  ["w:del", ["deleted", "deleted"]],
-  ["w:moveFrom", ["deleted", "moved away"]],
-  ["w:cellDel", ["deleted", "deleted"]],
+const REVISIONS = new Map<string, WordMark>([
+  ["w:ins", { kind: "inserted" }],
+  ["w:moveTo", { kind: "inserted", moved: true }],
+  ["w:cellIns", { kind: "inserted" }],
+  ["w:del", { kind: "deleted" }],
+  ["w:moveFrom", { kind: "deleted", moved: true }],
+  ["w:cellDel", { kind: "deleted" }],
 ]);
 
 export function isRevision(element: XmlElement): boolean {
@@ -20,17 +18,16 @@ export function isRevision(element: XmlElement): boolean {
 }
 
 /** `marks` and the tracked change that `element` is, if it is one. */
-export function withRevision(marks: readonly Mark[], element: XmlElement): readonly Mark[] {
+export function withRevision(marks: readonly WordMark[], element: XmlElement): readonly WordMark[] {
   const revision = REVISIONS.get(element.name);
   if (!revision) return marks;
-  const author = safeName(element.attribute("w:author"));
-  const label = `${revision[1]} by ${author}`;
+  const mark = { ...revision, author: element.attribute("w:author") ?? "", element };
   // The runs of a deleted row are usually marked again.
-  return [...marks.filter((mark) => mark.label !== label), { kind: revision[0], label, author, element }];
+  return [...marks.filter((other) => !isSameMark(other, mark)), mark];
 }
 
 /** `marks` and the tracked changes among the properties of a row, cell or paragraph mark. */
-export function withRevisionsIn(marks: readonly Mark[], properties: XmlElement | undefined): readonly Mark[] {
+export function withRevisionsIn(marks: readonly WordMark[], properties: XmlElement | undefined): readonly WordMark[] {
   let all = marks;
   for (const child of properties?.children ?? []) if (typeof child !== "string") all = withRevision(all, child);
   return all;

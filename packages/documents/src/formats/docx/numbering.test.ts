@@ -31,7 +31,7 @@ test("every label in the corpus's contracts is the one that LibreOffice shows", 
   // Each line that opens with a number or letter and its punctuation, as far as its first word.
   const openings = (text: string): string[] =>
     text
-      .split(/\n| \| /)
+      .split(/\n| \| | \[¶\] /)
       .flatMap((line) => /^\(?(?:\d[\d.]*[.)]?|[a-z]{1,4}[.)]) \S+/i.exec(line.replace(/\s+/g, " ").trim()) ?? []);
   let count = 0;
   for (const [index, { name, bytes }] of files.entries()) {

@@ -1,6 +1,6 @@
 import { LEVEL_COUNT, type Level, type List } from "../../build/list-counter.ts";
 import type { XmlElement } from "../../containers/xml.ts";
-import { integerOf, stringOf, switchOf } from "./model.ts";
+import { integerOf, stringOf, switchOf } from "./properties.ts";
 import type { Styles } from "./styles.ts";
 
 const MAX_PATTERN = 255;

@@ -2,6 +2,7 @@ import * as fc from "fast-check";
 import { strToU8, unzipSync, zipSync } from "fflate";
 import { expect, test } from "vitest";
 import { DocumentError } from "../../errors.ts";
+import { extractDocument } from "../../read.ts";
 import { corpusFiles } from "./test-support/corpus.ts";
 import * as word from "./test-support/word-file.ts";
 
@@ -115,7 +116,7 @@ test("a row is a line with its empty cells, and nested, controlled and tracked r
   );
   expect(linesOf(wordFile(body))).toEqual([
     "a | | c",
-    "d | x | y | f",
+    "d | [inner table] x [|] y [end of inner table] | f",
     "[row deleted by Seller] [deleted by Seller: g] | [deleted by Seller: h]",
   ]);
 });
@@ -196,17 +197,18 @@ test.each([
   ["a.rtf", strToU8("{\\rtf1\\ansi Caf\\'e9 terms\\par}")],
   ["a.txt", strToU8("Café terms")],
   ["a.docx", wordFile(paragraph("Café terms"))],
-])("an embedded %s is read in its place", (name, bytes) => {
+])("an embedded %s is read in its place", async (name, bytes) => {
   const file = wordFile(`<w:altChunk r:id="${name}"/>${paragraph("After")}`, { [name]: bytes });
-  expect(linesOf(file)).toEqual(["[embedded document]", "Café terms", "After"]);
+  expect((await extractDocument(file, { name })).text).toBe("[embedded document]\nCafé terms\nAfter\n");
 });
 
-test("an embedded file keeps its deletions, and one that cannot be read says so", () => {
-  const { text, spans } = read(
+test("an embedded file keeps its deletions, and one that cannot be read says so", async () => {
+  const { text, spans } = await extractDocument(
     wordFile('<w:altChunk r:id="a"/><w:altChunk r:id="b"/>', {
       a: wordFile(paragraph(tracked("del", "Seller", "old"))),
       b: new Uint8Array(64).fill(1),
     }),
+    { name: "Contract.docx" },
   );
   expect(text).toContain("[embedded document, not read]");
   expect(spans.filter(({ kind }) => kind === "deleted").map(({ start, end }) => text.slice(start, end))).toEqual([

@@ -1,27 +1,193 @@
-import { openZip, type Zip } from "../../containers/zip.ts";
-import type { PrintedDocument } from "../../text/printed.ts";
-import { readEmbeddedText } from "./embedded.ts";
-import { loadDocx } from "./load-docx.ts";
-import { printDocument } from "./print.ts";
+// From a Word file's own paragraphs to the Document, which keeps no XML.
+import { finishDocument } from "../../build/finish.ts";
+import type { Zip } from "../../containers/zip.ts";
+import type { Block, CommentThread, Document, Mark, Paragraph, Run } from "../../model/document.ts";
+import { allBlocks, contentOf, paragraphOf } from "../../model/query.ts";
+import type { ReadContext } from "../reader.ts";
+import type { WordComment } from "./comments.ts";
+import { loadDocx, type WordDocument } from "./load-docx.ts";
+import type { Drawing, Inline, WordBlock, WordMark, WordParagraph } from "./paragraphs.ts";
+import { stringOf, switchOf } from "./properties.ts";
 import { WordPackage } from "./word-package.ts";
 
-/** Embedded files share one allowance, so that nesting or repeating them cannot multiply the work. */
-const EMBEDDED_BYTES = 256 * 1024 * 1024;
-const EMBEDDED_DEPTH = 3;
+const ALIGNMENTS = new Map<string | undefined, Paragraph["align"]>([
+  ["center", "center"],
+  ["right", "right"],
+]);
 
-/** The text of a Word file as a lawyer sees it with all markup shown. `name` is for messages. */
-export function readDocx(zip: Zip, name: string): PrintedDocument {
-  let allowance = EMBEDDED_BYTES;
-  const read = (archive: Zip, depth: number): PrintedDocument => {
-    const readEmbedded = (path: string): PrintedDocument | undefined => {
-      const bytes = allowance > 0 && depth < EMBEDDED_DEPTH ? archive.read(path) : undefined;
-      if (!bytes) return undefined;
-      const inner = bytes[0] === 0x50 && bytes[1] === 0x4b && bytes[2] === 3 ? openZip(bytes, name) : undefined;
-      allowance -= inner?.entries.reduce((total, { size }) => total + size, bytes.length) ?? bytes.length;
-      if (allowance < 0) return undefined;
-      return inner ? read(inner, depth + 1) : readEmbeddedText(bytes, path, name);
+/** A Word file as a lawyer sees it with all markup shown. */
+export async function readDocx(zip: Zip, context: Pick<ReadContext, "name" | "readInner">): Promise<Document> {
+  const word = loadDocx(new WordPackage(zip, context.name));
+  const converter = new Converter(word);
+  const document = converter.convert();
+  for (const [index, { path, blocks, at }] of converter.embedded.entries()) {
+    const bytes = zip.read(path);
+    const inner = bytes && (await context.readInner(bytes));
+    if (inner) blocks[at] = { kind: "inset", what: "embedded document", blocks: absorb(document, inner, index) };
+  }
+  return document;
+}
+
+/** The Document of a loaded file, less its embedded files. It also gives each of the file's paragraphs its `place`. */
+export function citeDocx(word: WordDocument): Document {
+  const converter = new Converter(word);
+  const document = finishDocument(converter.convert());
+  for (const [own, paragraph] of converter.paragraphs) own.place = paragraph.place ?? "";
+  return document;
+}
+
+/** Word merges an embedded file in on opening, with its notes and comments. Returns its body. */
+function absorb(document: Document, inner: Document, index: number): Block[] {
+  const rename = (id: string): string => `embedded ${index} ${id}`;
+  for (const block of allBlocks(contentOf(inner))) {
+    if ("threadIds" in block) block.threadIds = block.threadIds?.map(rename);
+  }
+  document.margins.push(...inner.margins);
+  document.threads.push(...inner.threads.map((thread) => ({ ...thread, id: rename(thread.id) })));
+  return inner.body;
+}
+
+class Converter {
+  readonly paragraphs: [WordParagraph, Paragraph][] = [];
+  /** Where each embedded file stands, marked as not read. */
+  readonly embedded: { path: string; blocks: Block[]; at: number }[] = [];
+  readonly #word: WordDocument;
+  /** Runs share their marks, which keeps a document with many changes small. */
+  readonly #marks = new Map<readonly WordMark[], Mark[]>();
+
+  constructor(word: WordDocument) {
+    this.#word = word;
+  }
+
+  convert(): Document {
+    const { body, margins, comments } = this.#word;
+    return {
+      format: "docx",
+      body: this.#blocks(body.blocks),
+      margins: margins.map(({ title, blocks }) => ({ title, blocks: this.#blocks(blocks) })),
+      threads: [...comments.values()].filter(({ thread }) => !thread).map((first) => this.#thread(first)),
     };
-    return printDocument(loadDocx(new WordPackage(archive, name), readEmbedded));
-  };
-  return read(zip, 0);
+  }
+
+  #thread(first: WordComment): CommentThread {
+    const { id, anchor, isResolved, replies } = first;
+    const comments = [first, ...replies].map(({ id, author, day, story }) => ({
+      id,
+      author,
+      ...(day && { day }),
+      blocks: this.#blocks(story.blocks),
+    }));
+    const target = anchor.text && { target: { text: anchor.text, deleted: anchor.isDeleted } };
+    return { id, comments, resolved: isResolved, ...target };
+  }
+
+  #blocks(own: WordBlock[]): Block[] {
+    const blocks: Block[] = [];
+    for (const block of own) {
+      if ("rows" in block) {
+        const rows = block.rows.map(({ marks, cells }) => ({
+          cells: cells.map((cell) => ({ ...cell, blocks: this.#blocks(cell.blocks) })),
+          ...this.#marked(marks),
+        }));
+        blocks.push({ kind: "table", rows });
+        continue;
+      }
+      blocks.push(this.#paragraph(block));
+      for (const drawing of block.drawings) {
+        if (drawing.path) this.embedded.push({ path: drawing.path, blocks, at: blocks.length });
+        blocks.push(this.#drawing(drawing));
+      }
+    }
+    return blocks;
+  }
+
+  #drawing({ what, story, text = "", marks: own }: Drawing): Block {
+    const marks = this.#marked(own);
+    if (
+      what === "picture" ||
+      what === "embedded object" ||
+      what === "embedded document" ||
+      what === "linked document"
+    ) {
+      return { kind: "unread", what, ...(text && { description: text }), ...marks };
+    }
+    const blocks = story ? this.#blocks(story.blocks) : text.trim() ? [paragraphOf(text, marks)] : [];
+    return { kind: "inset", what, blocks, ...marks };
+  }
+
+  #paragraph(own: WordParagraph): Paragraph {
+    const { element, part, inlines, label, outlineLevel, commentIds } = own;
+    const properties = element.child("w:pPr");
+    const paragraph: Paragraph = {
+      kind: "paragraph",
+      runs: this.#runs(own),
+      source: { part, start: element.start, end: element.end },
+    };
+    if (label) paragraph.label = label;
+    if (outlineLevel !== undefined) paragraph.headingLevel = outlineLevel;
+    if (own.endMarks.length > 0) paragraph.endMarks = this.#marked(own.endMarks).marks;
+    if (own.inContents) paragraph.inContents = true;
+    const align = ALIGNMENTS.get(stringOf(properties, "w:jc") ?? this.#word.styles.ofParagraph(properties).align);
+    if (align) paragraph.align = align;
+    const last = inlines.at(-1)?.node;
+    if (properties?.child("w:sectPr") || (last?.name === "w:br" && last.attribute("w:type") === "page")) {
+      paragraph.pageBreak = "after";
+    } else if (switchOf(properties, "w:pageBreakBefore")) paragraph.pageBreak = "before";
+    if (commentIds.length > 0) {
+      paragraph.threadIds = [...new Set(commentIds.map((id) => this.#word.comments.get(id)?.thread?.id ?? id))];
+    }
+    this.paragraphs.push([own, paragraph]);
+    return paragraph;
+  }
+
+  /** Word splits text into runs for many reasons that do not show, so neighbours that look the same are joined. */
+  #runs({ inlines, part }: WordParagraph): Run[] {
+    const runs: Run[] = [];
+    let previous: Inline | undefined;
+    for (const inline of inlines) {
+      const { note, ruby, node, emphasis } = inline;
+      const text = note ? "" : inline.text.replaceAll("\v", "\n");
+      const last = runs.at(-1);
+      if (last?.source && "part" in last.source && previous && continues(previous, inline)) {
+        last.text += text;
+        last.source.end = node.end;
+      } else {
+        const run: Run = { text, ...this.#marked(inline.marks), source: { part, start: node.start, end: node.end } };
+        if (note) run.note = { kind: note.kind, number: note.number };
+        for (const style of ["bold", "italic", "underline"] as const) if (emphasis[style]) run[style] = true;
+        if (emphasis.script && !note) run.script = emphasis.script;
+        runs.push(run);
+      }
+      if (ruby) runs.push({ text: ruby, role: "ruby", ...this.#marked(inline.marks) });
+      previous = inline;
+    }
+    return runs;
+  }
+
+  #marked(own: readonly WordMark[]): { marks?: Mark[] } {
+    if (own.length === 0) return {};
+    const marks =
+      this.#marks.get(own) ??
+      own.map(({ element, ...mark }) => {
+        const [id, date] = [element?.attribute("w:id"), element?.attribute("w:date")];
+        return { ...mark, ...(id && { id }), ...(date && { date }) };
+      });
+    this.#marks.set(own, marks);
+    return { marks };
+  }
+}
+
+function continues(one: Inline, next: Inline): boolean {
+  const [left, right] = [one.emphasis, next.emphasis];
+  return (
+    !one.note &&
+    !next.note &&
+    !one.ruby &&
+    one.marks.length === next.marks.length &&
+    one.marks.every((mark, index) => mark === next.marks[index]) &&
+    !left.bold === !right.bold &&
+    !left.italic === !right.italic &&
+    !left.underline === !right.underline &&
+    left.script === right.script
+  );
 }

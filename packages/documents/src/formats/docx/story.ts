@@ -1,16 +1,20 @@
 import { ListCounter } from "../../build/list-counter.ts";
 import type { XmlElement } from "../../containers/xml.ts";
-import type { PrintedDocument } from "../../text/printed.ts";
+import type { ListLabel } from "../../model/document.ts";
+import { hasMark } from "../../model/query.ts";
 import type { Annotations } from "./annotations.ts";
 import { fieldType } from "./fields.ts";
 import { InlineReader, type OpenField, type Setting } from "./inlines.ts";
 import { NO_MARKS, withRevision, withRevisionsIn } from "./marks.ts";
-import { hasMark, integerOf, type ListLabel, type Mark, type Paragraph } from "./model.ts";
 import type { Numbering } from "./numbering.ts";
+import type { WordBlock, WordMark, WordParagraph, WordStory, WordTable } from "./paragraphs.ts";
+import { integerOf, stringOf } from "./properties.ts";
 import type { Style, Styles } from "./styles.ts";
 import type { WordPackage } from "./word-package.ts";
 
 const BODY_TEXT_LEVEL = 9;
+/** Word's own limit is 63. It keeps a false span from making a line of megabytes. */
+const MOST_COLUMNS = 63;
 const LOOSE_CONTENT = new Set(["w:r", "m:oMath", "m:oMathPara"]);
 
 export interface StoryContext {
@@ -21,8 +25,13 @@ export interface StoryContext {
   counters: { current: ListCounter; original: ListCounter };
   /** Absent while reading a copy of something already read. */
   annotations: Annotations | undefined;
-  /** The text of a file embedded with `w:altChunk`, or undefined when it cannot be read. */
-  readEmbedded(path: string): PrintedDocument | undefined;
+}
+
+/** A row whose cells are being read. `count` is of those that have an element. */
+interface OpenRow {
+  element: XmlElement;
+  count: number;
+  cells: WordTable["rows"][number]["cells"];
 }
 
 export function freshCounters(): StoryContext["counters"] {
@@ -34,10 +43,13 @@ export class Story {
   readonly context: StoryContext;
   readonly part: string;
   readonly fields: OpenField[] = [];
-  readonly #paragraphs: Paragraph[] = [];
+  readonly #paragraphs: WordParagraph[] = [];
+  /** Where the next paragraph or table goes: the story itself, or a cell. */
+  #blocks: WordBlock[] = [];
+  #table: WordTable | undefined;
   #tableDepth = 0;
   /** Handed to the next paragraph that opens. */
-  #cell: Paragraph["cell"];
+  #cell: WordParagraph["cell"];
   #rowMarks = NO_MARKS;
 
   constructor(context: StoryContext, part: string) {
@@ -45,27 +57,27 @@ export class Story {
     this.part = part;
   }
 
-  /** The paragraphs inside `container`, those of its tables among them, in reading order. */
-  read(container: XmlElement, marks = NO_MARKS): Paragraph[] {
-    this.#readBlocks(container, { marks, format: undefined, control: undefined, inEquation: false });
-    return this.#paragraphs;
+  read(container: XmlElement, marks = NO_MARKS): WordStory {
+    this.#readBlocks(container, { marks, format: undefined, emphasis: {}, control: undefined, inEquation: false });
+    return { blocks: this.#blocks, paragraphs: this.#paragraphs };
   }
 
-  readBox(content: XmlElement, marks: readonly Mark[], isCopy: boolean): Paragraph[] {
+  readBox(content: XmlElement, marks: readonly WordMark[], isCopy: boolean): WordStory {
     const context = isCopy ? { ...this.context, counters: freshCounters(), annotations: undefined } : this.context;
     return new Story(context, this.part).read(content, marks);
   }
 
-  noteComment(node: XmlElement, paragraph: Paragraph | undefined): void {
+  noteComment(node: XmlElement, paragraph: WordParagraph | undefined): void {
     const id = node.attribute("w:id") ?? "";
     if (node.name === "w:commentReference") paragraph?.commentIds.push(id);
     else this.context.annotations?.noteRange(id, node.name === "w:commentRangeStart");
   }
 
-  #readBlocks(parent: XmlElement, setting: Setting, row?: { element: XmlElement; cells: number }): void {
+  #readBlocks(parent: XmlElement, setting: Setting, row?: OpenRow): void {
     for (const node of parent.children) {
       if (typeof node === "string") continue;
       if (node.name === "w:p") this.#readParagraph(node, parent, setting);
+      else if (node.name === "w:tbl") this.#readTable(node, setting);
       else if (node.name === "w:tr") this.#readRow(node, setting);
       else if (node.name === "w:tc" && row) this.#readCell(node, setting, row);
       else if (node.name === "w:sectPr") this.context.annotations?.endSection(node);
@@ -80,26 +92,49 @@ export class Story {
     }
   }
 
+  #readTable(element: XmlElement, setting: Setting): void {
+    const outer = this.#table;
+    this.#table = { rows: [] };
+    this.#blocks.push(this.#table);
+    this.#readBlocks(element, setting);
+    this.#table = outer;
+  }
+
   #readRow(element: XmlElement, setting: Setting): void {
     const outer = this.#rowMarks;
     this.#rowMarks = withRevisionsIn(outer, element.child("w:trPr"));
     this.#tableDepth++;
     const marks = withRevisionsIn(setting.marks, element.child("w:trPr"));
-    this.#readBlocks(element, { ...setting, marks }, { element, cells: 0 });
+    const skipped = columnsOf(element.child("w:trPr"), "w:gridBefore");
+    const cells: OpenRow["cells"] = skipped > 0 ? [{ blocks: [], span: skipped, filler: "skipped" }] : [];
+    const row = { marks: this.#rowMarks, cells };
+    if (this.#table) this.#table.rows.push(row);
+    else this.#blocks.push({ rows: [row] });
+    this.#readBlocks(element, { ...setting, marks }, { element, count: 0, cells });
     this.#tableDepth--;
     this.#rowMarks = outer;
   }
 
-  #readCell(element: XmlElement, setting: Setting, row: { element: XmlElement; cells: number }): void {
-    const cell = { column: row.cells++, row: row.element, rowMarks: this.#rowMarks };
+  #readCell(element: XmlElement, setting: Setting, row: OpenRow): void {
+    const cell = { column: row.count++, row: row.element, rowMarks: this.#rowMarks };
     // A table that opens a cell goes on in the outer row's line.
     if (!this.#cell?.column) this.#cell = cell;
-    this.#readBlocks(element, { ...setting, marks: withRevisionsIn(setting.marks, element.child("w:tcPr")) });
+    const properties = element.child("w:tcPr");
+    const continues = (name: string): boolean =>
+      properties?.child(name) !== undefined && stringOf(properties, name) !== "restart";
+    const span = Math.max(columnsOf(properties, "w:gridSpan"), 1);
+    const outer = this.#blocks;
+    const left = continues("w:hMerge") ? row.cells.at(-1) : undefined;
+    this.#blocks = left?.blocks ?? [];
+    if (left) left.span = (left.span ?? 1) + span;
+    else row.cells.push({ blocks: this.#blocks, span, ...(continues("w:vMerge") && { filler: "merged" }) });
+    this.#readBlocks(element, { ...setting, marks: withRevisionsIn(setting.marks, properties) });
+    this.#blocks = outer;
     this.#cell = undefined;
   }
 
-  #open(element: XmlElement, parent: XmlElement): Paragraph {
-    const paragraph: Paragraph = {
+  #open(element: XmlElement, parent: XmlElement): WordParagraph {
+    const paragraph: WordParagraph = {
       element,
       parent,
       part: this.part,
@@ -110,13 +145,14 @@ export class Story {
       inContents: false,
       cell: this.#cell,
       inTable: this.#tableDepth > 0,
-      asides: [],
+      drawings: [],
       commentIds: [],
       place: "",
       twins: [],
     };
     this.#cell = undefined;
     this.#paragraphs.push(paragraph);
+    this.#blocks.push(paragraph);
     return paragraph;
   }
 
@@ -141,7 +177,7 @@ export class Story {
   }
 
   /** A deleted paragraph keeps the number it had, and the others close up, as under Word's All Markup. */
-  #number(properties: XmlElement | undefined, marks: readonly Mark[]): ListLabel | undefined {
+  #number(properties: XmlElement | undefined, marks: readonly WordMark[]): ListLabel | undefined {
     const { numbering, counters } = this.context;
     const now = numbering.ofParagraph(properties);
     const earlier = properties?.child("w:pPrChange")?.child("w:pPr");
@@ -156,12 +192,14 @@ export class Story {
     new InlineReader(this, this.#open(element, parent), style).readChildren(element, setting);
   }
 
-  #readEmbedded(element: XmlElement, parent: XmlElement, marks: readonly Mark[]): void {
+  #readEmbedded(element: XmlElement, parent: XmlElement, marks: readonly WordMark[]): void {
     const path = this.context.wordPackage.target(this.part, element.attribute("r:id"));
-    const embedded = path === undefined ? undefined : this.context.readEmbedded(path);
-    const title = embedded ? "embedded document" : "embedded document, not read";
-    this.#open(element, parent).asides.push({ title, marks, paragraphs: [], embedded });
+    this.#open(element, parent).drawings.push({ what: "embedded document", marks, path });
   }
+}
+
+function columnsOf(properties: XmlElement | undefined, name: string): number {
+  return Math.min(integerOf(properties, name) ?? 0, MOST_COLUMNS);
 }
 
 function isEmptyRun(run: XmlElement): boolean {

@@ -1,6 +1,7 @@
 import { openZip } from "../../../containers/zip.ts";
 import { allParagraphs, loadDocx } from "../../../formats/docx/load-docx.ts";
-import { liveText, type Paragraph } from "../../../formats/docx/model.ts";
+import { liveText, type WordParagraph } from "../../../formats/docx/paragraphs.ts";
+import { citeDocx } from "../../../formats/docx/read-docx.ts";
 import { WordPackage } from "../../../formats/docx/word-package.ts";
 import type { DocxEdit } from "../../index.ts";
 
@@ -13,14 +14,16 @@ export function randomFrom(numbers: number[]): Random {
   return (below) => (numbers[next++ % numbers.length] ?? 0) % below;
 }
 
-export function paragraphsOf(bytes: Uint8Array): Paragraph[] {
-  return allParagraphs(loadDocx(new WordPackage(openZip(bytes, "Contract.docx"), "Contract.docx")));
+export function paragraphsOf(bytes: Uint8Array): WordParagraph[] {
+  const document = loadDocx(new WordPackage(openZip(bytes, "Contract.docx"), "Contract.docx"));
+  citeDocx(document);
+  return allParagraphs(document);
 }
 
 /** A random edit of a whole paragraph, or of it and the next: reworded, split, joined, added to or deleted. */
-export function randomEdit(paragraphs: Paragraph[], random: Random): DocxEdit {
+export function randomEdit(paragraphs: WordParagraph[], random: Random): DocxEdit {
   const index = random(paragraphs.length);
-  const [first, second] = paragraphs.slice(index, index + 2) as [Paragraph, Paragraph?];
+  const [first, second] = paragraphs.slice(index, index + 2) as [WordParagraph, WordParagraph?];
   const oldText = liveText(first).trim().replaceAll("\v", "\n");
   const phrase = (): string => Array.from({ length: 1 + random(3) }, () => WORDS[random(WORDS.length)]).join(" ");
   const words = oldText.split(" ");

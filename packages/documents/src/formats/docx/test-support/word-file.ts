@@ -1,7 +1,10 @@
 import { strToU8, zipSync } from "fflate";
 import { openZip } from "../../../containers/zip.ts";
+import { printDocument } from "../../../text/print.ts";
 import type { PrintedDocument } from "../../../text/printed.ts";
-import { readDocx } from "../read-docx.ts";
+import { loadDocx } from "../load-docx.ts";
+import { citeDocx } from "../read-docx.ts";
+import { WordPackage } from "../word-package.ts";
 
 const OPEN_XML = "http://schemas.openxmlformats.org";
 const NAMESPACES = Object.entries({
@@ -51,7 +54,7 @@ export function wordFile(body: string, parts: Record<string, string | Uint8Array
 }
 
 export function read(bytes: Uint8Array): PrintedDocument {
-  return readDocx(openZip(bytes, "Contract.docx"), "Contract.docx");
+  return printDocument(citeDocx(loadDocx(new WordPackage(openZip(bytes, "Contract.docx"), "Contract.docx"))));
 }
 
 export function linesOf(bytes: Uint8Array): string[] {
