@@ -1,7 +1,7 @@
-import { describeCall, describeQuotation, type TranscriptItem } from "@junior-sealed/agent";
+import { describeCall, describeQuotation, isSoundQuotation, type TranscriptItem } from "@junior-sealed/agent";
 import type { Quotation } from "@junior-sealed/protocol";
 
-export type ShownQuotation = Quotation & { verdict: string };
+export type ShownQuotation = Quotation & { verdict: string; isSound: boolean };
 
 type Of<Kind> = Extract<TranscriptItem, { kind: Kind }>;
 
@@ -13,7 +13,7 @@ export type ShownItem = { key: string } & (
 );
 
 export function shownQuotation(quotation: Quotation): ShownQuotation {
-  return { ...quotation, verdict: describeQuotation(quotation) };
+  return { ...quotation, verdict: describeQuotation(quotation), isSound: isSoundQuotation(quotation) };
 }
 
 export function shownItems(items: TranscriptItem[]): ShownItem[] {

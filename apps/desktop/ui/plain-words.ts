@@ -52,8 +52,8 @@ export function plainWords({ message, remedy }: Omit<Problem, "code">): string {
 export const isOffline = (problem: Problem | undefined): boolean =>
   ["server_unreachable", "server_unavailable"].includes(problem?.code ?? "");
 
-export const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count: number, one: string, many = `${one}s`): string =>
+  `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 
 const UNITS = [
   ["day", 86_400],

@@ -7,7 +7,7 @@ export {
   type RotationOptions,
   type RotationResult,
 } from "@junior-sealed/client-vault";
-export type { Anchor, PrintedDocument, Span } from "@junior-sealed/documents";
+export type * from "@junior-sealed/documents";
 export type { FolderEntry } from "@junior-sealed/local-tools";
 export type { CallResult, HistoryEvent, Rule, StandingRule, TranscriptItem } from "@junior-sealed/replay";
 export type { Agent } from "./agent.ts";
@@ -38,4 +38,4 @@ export {
   type TurnResult,
   type TurnUpdate,
 } from "./turn/turn-options.ts";
-export { describeCall, describeQuotation, describeRule } from "./wording.ts";
+export { describeCall, describeQuotation, describeRule, isSoundQuotation } from "./wording.ts";

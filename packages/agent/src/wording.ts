@@ -24,10 +24,16 @@ export function describeCall({ toolName, input }: { toolName: string; input: unk
 
 const WITHIN = { deleted: "as deleted text", hidden: "as hidden text", comment: "in a comment" } as const;
 
-export function describeQuotation({ found, source }: Quotation): string {
+export function describeQuotation({ found, source, citation, cited }: Quotation): string {
   if (!found || !source) return "not found in the documents that were read";
   const where = [source.path, source.place].filter(Boolean).join(", ");
-  return source.within ? `found in ${where}, but only ${WITHIN[source.within]}` : `found in ${where}`;
+  const there = source.within ? `found in ${where}, but only ${WITHIN[source.within]}` : `found in ${where}`;
+  return citation === "wrong" ? `wrongly cited: not in ${cited ?? "the place given"}; ${there}` : there;
+}
+
+/** Whether a quotation earns a tick: it is live wording, and stands where the reply says that it does. */
+export function isSoundQuotation({ found, source, citation }: Quotation): boolean {
+  return found && !source?.within && citation !== "wrong";
 }
 
 /** What an "always" answer allows. */

@@ -24,6 +24,12 @@ export class TextBuilder {
     this.span("markup", undefined, () => this.write(text));
   }
 
+  /** Appends the bar between two cells. */
+  bar(text: string): void {
+    this.#spans.push({ start: this.length, end: this.length + text.length, kind: "markup", isBar: true });
+    this.write(text);
+  }
+
   /** Marks all that `body` writes. */
   span(kind: Span["kind"], author: string | undefined, body: () => void): void {
     const span: Span = { start: this.length, end: this.length, kind, ...(author && { author }) };

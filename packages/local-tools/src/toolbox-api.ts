@@ -1,4 +1,5 @@
-import type { PrintedDocument } from "@junior-sealed/documents";
+import type { PrintedDocument, ShownDocument } from "@junior-sealed/documents";
+import type { Range } from "@junior-sealed/documents/text";
 import type { Mode, Proposal, Quotation, SealedStore, ToolDefinition, ToolOutput } from "@junior-sealed/protocol";
 import type { Sandbox } from "./sandbox/executor.ts";
 
@@ -53,6 +54,11 @@ export interface Toolbox {
   checkQuotations(reply: string, paths: string[], options?: CallOptions): Promise<Quotation[]>;
   /** For the desktop's reader and file list. These reject with a JuniorError. */
   readDocument(path: string, options?: CallOptions): Promise<PrintedDocument>;
+  showDocument(path: string, options?: CallOptions): Promise<ShownDocument>;
+  /** Every place that has these words, in any case. */
+  findInDocument(path: string, words: string, options?: CallOptions): Promise<Range[]>;
+  /** Where a checked quotation stands in the file as it is now, if it still does. */
+  findQuotation(path: string, quotation: Quotation, options?: CallOptions): Promise<Range | undefined>;
   listFolder(path: string): Promise<FolderEntry[]>;
   /** Drops the text held in memory. */
   close(): void;

@@ -1,3 +1,4 @@
+import { compilePattern, findMatches } from "@junior-sealed/documents/text";
 import type { ToolDefinition } from "@junior-sealed/protocol";
 import { z } from "zod";
 import { errorOutput, needsApproval, offeredTools, parseCall, proposeCall, runCall } from "./call-tool.ts";
@@ -5,13 +6,15 @@ import { changeTools, undoLastChange } from "./changes/index.ts";
 import { explain } from "./failure.ts";
 import { listEntries } from "./folder/list-entries.ts";
 import { resolveExisting } from "./folder/resolve-path.ts";
-import { checkQuotations } from "./quotations/check-quotations.ts";
+import { checkQuotations, findAgain } from "./quotations/check-quotations.ts";
 import { DocumentReader } from "./reading/document-reader.ts";
+import { showFile } from "./reading/extract-file.ts";
 import type { Tool, ToolContext } from "./tool.ts";
 import type { Toolbox, ToolboxOptions } from "./toolbox-api.ts";
 import { findFiles } from "./tools/find-files.ts";
 import { grep } from "./tools/grep.ts";
 import { listDir } from "./tools/list-dir.ts";
+import { folderEntryOf } from "./tools/page-of-entries.ts";
 import { readFile } from "./tools/read-file.ts";
 
 const TOOLS: Tool[] = [readFile, listDir, findFiles, grep, ...changeTools];
@@ -56,14 +59,16 @@ export function assembleToolbox(tools: Tool[], context: ToolContext): Toolbox {
     checkQuotations: (reply, paths, options = {}) =>
       explained("Checking quotations", () => checkQuotations(reply, paths, context, options)),
     readDocument: (path, options) => explained(path, () => reader.read(resolveExisting(root, path), options)),
+    showDocument: (path, options) => explained(path, () => showFile(resolveExisting(root, path), options)),
+    findInDocument: (path, words, options) =>
+      explained(path, async () => {
+        const document = await reader.read(resolveExisting(root, path), options);
+        return findMatches(document, compilePattern(words, { literal: true, ignoreCase: true }));
+      }),
+    findQuotation: (path, quotation, options) =>
+      explained(path, async () => findAgain(await reader.read(resolveExisting(root, path), options), quotation)),
     listFolder: (path) =>
-      explained(path, async () =>
-        listEntries(root, resolveExisting(root, path)).map((entry) => ({
-          path: entry.path,
-          kind: "stats" in entry && entry.stats.isDirectory() ? "folder" : "file",
-          size: "stats" in entry && entry.stats.isFile() ? entry.stats.size : 0,
-        })),
-      ),
+      explained(path, async () => listEntries(root, resolveExisting(root, path)).map(folderEntryOf)),
     close: () => reader.close(),
   };
 }

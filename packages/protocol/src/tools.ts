@@ -98,7 +98,7 @@ export const quotationSchema = z.object({
    * neither. The first release did not check.
    */
   citation: z.enum(["right", "wrong", "none"]).optional().catch(undefined),
-  /** The file and place that the reply gives, when they are wrong. */
+  /** The file and place that the reply gives. */
   cited: z.string().optional(),
   source: z
     .object({

@@ -5,6 +5,7 @@ import {
   describeCall,
   describeQuotation,
   fenced,
+  isSoundQuotation,
   type TranscriptItem,
   withoutEmbeds,
 } from "@junior-sealed/agent";
@@ -46,7 +47,7 @@ export function outcomeOf({ status, text }: CallResult): {
 /** What follows a reply's own words: a mark for each quotation, and a break before whatever comes next. */
 export function replyEnding(quotations: Quotation[]): string {
   const marks = quotations.map((quotation) => {
-    const sound = quotation.found && !quotation.source?.within;
+    const sound = isSoundQuotation(quotation);
     const excerpt = quotation.text.replace(/\s+/g, " ").replace(/^(.{70}).+/u, "$1…");
     const line = `“${excerpt}” ${describeQuotation(quotation)}`.replace(/[\\`*_[\]~]/g, "\\$&");
     return `- ${sound ? "✓" : "⚠"} ${line}\n`;

@@ -6,9 +6,6 @@ import type { Output } from "../terminal/output.ts";
 
 type Extracted = { path: string } & ({ text: string } | { error: Problem });
 
-/** Enough to keep every worker busy, without holding every file at once. */
-const AT_ONCE = 8;
-
 export function addExtractCommand(program: Command, output: Output): void {
   command(
     program,
@@ -22,11 +19,9 @@ export function addExtractCommand(program: Command, output: Output): void {
         (error) => ({ path, error: problemOf(error) }),
       );
     const results: Extracted[] = [];
-    const running = paths.slice(0, AT_ONCE).map(extract);
-    for (const [index, pending] of running.entries()) {
+    // All are queued at once, so that one slow scan leaves no core idle.
+    for (const pending of paths.map(extract)) {
       const result = await pending;
-      const next = paths[index + AT_ONCE];
-      if (next !== undefined) running.push(extract(next));
       results.push(result);
       if ("error" in result) {
         output.exitCode = 1;

@@ -1,6 +1,7 @@
 import {
   describeCall,
   describeQuotation,
+  isSoundQuotation,
   type PendingApproval,
   type TurnOptions,
   type TurnResult,
@@ -16,7 +17,7 @@ import { hasTerminal } from "./prompts.ts";
 const EXIT_CODES = { completed: 0, awaiting_approval: 3, awaiting_device: 3, cancelled: 1, failed: 1 } as const;
 
 function showQuotation(output: Output, quotation: Quotation): void {
-  const sound = quotation.found && !quotation.source?.within;
+  const sound = isSoundQuotation(quotation);
   const excerpt = quotation.text.replace(/\s+/g, " ").replace(/^(.{70}).+/u, "$1…");
   output.line([sound ? "green" : "yellow", sound ? "✓" : "!"], ` “${excerpt}” `, [
     sound ? "dim" : "yellow",

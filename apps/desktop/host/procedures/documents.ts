@@ -1,9 +1,9 @@
 // Reading, searching and comparing for the user's own eyes. None of it enters history or needs a model.
 import type { Conversation } from "@junior-sealed/agent";
-import { JuniorError, quotationSchema, type ToolOutput } from "@junior-sealed/protocol";
+import { JuniorError, quotationSchema, TOOL_DETAILS, type ToolOutput } from "@junior-sealed/protocol";
 import { z } from "zod";
 import { type UnlockedCall, unlocked } from "../procedure.ts";
-import { comparisonFrom, hitsFrom, nextOffset } from "../tool-results.ts";
+import { comparisonFrom, nextOffset } from "../tool-results.ts";
 import { inConversation } from "./inputs.ts";
 
 const MOST_FILES = 2000;
@@ -46,19 +46,23 @@ export const documents = {
     inConversation.extend({ path: z.string(), quotation: quotationSchema.optional() }),
     async ({ id, path, quotation }, call: Reading) => {
       const reader = await readerOf(id, call);
-      const document = await reader.readDocument(path, optionsOf(call));
-      if (!quotation?.source) return { document };
-      const { text, source } = quotation;
-      if (document.text.slice(source.start, source.end) === text) return { document, passage: source };
-      const cited = `> “${text.replace(/\s+/g, " ")}” (${source.place})`;
-      const [checked] = await reader.checkQuotations(cited, [path], optionsOf(call));
-      return { document, passage: checked?.source };
+      const document = await reader.showDocument(path, optionsOf(call));
+      return { document, passage: quotation && (await reader.findQuotation(path, quotation, optionsOf(call))) };
     },
   ),
 
-  searchFolder: unlocked(inConversation.extend({ text: z.string() }), async ({ id, text }, call: Reading) =>
-    hitsFrom(await runTool(await readerOf(id, call), "grep", { pattern: text, literal: true, ignoreCase: true }, call)),
+  findInDocument: unlocked(
+    inConversation.extend({ path: z.string(), words: z.string().max(2000) }),
+    async ({ id, path, words }, call: Reading) => ({
+      words,
+      matches: words.trim() ? await (await readerOf(id, call)).findInDocument(path, words, optionsOf(call)) : [],
+    }),
   ),
+
+  searchFolder: unlocked(inConversation.extend({ text: z.string() }), async ({ id, text }, call: Reading) => {
+    const input = { pattern: text, literal: true, ignoreCase: true };
+    return TOOL_DETAILS.grep.parse((await runTool(await readerOf(id, call), "grep", input, call)).details);
+  }),
 
   compare: unlocked(
     inConversation.extend({ original: z.string(), revised: z.string() }),

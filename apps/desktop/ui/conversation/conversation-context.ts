@@ -5,7 +5,7 @@ import type { ShownItem } from "../../host/shown-items.ts";
 /** What the panel beside the chat shows. */
 export type Beside =
   | { kind: "files" }
-  | { kind: "document"; path: string; quotation?: Quotation; line?: number }
+  | { kind: "document"; path: string; quotation?: Quotation; hit?: { start: number; end: number } }
   | { kind: "comparison"; original: string; revised: string };
 
 /** It never changes while the Conversation is shown, so that a long transcript is not drawn again. */

@@ -32,6 +32,7 @@ function MessageTools({ item }: { item: Message }): ReactNode {
 
 function Reply({ item }: { item: Extract<ShownItem, { kind: "assistant" }> }): ReactNode {
   const missing = item.quotations.filter(({ found }) => !found).length;
+  const miscited = item.quotations.filter(({ found, citation }) => found && citation === "wrong").length;
   return (
     <>
       <Markdown text={item.text} quotations={item.quotations} />
@@ -40,6 +41,13 @@ function Reply({ item }: { item: Extract<ShownItem, { kind: "assistant" }> }): R
           <Icon name="alert" />
           {counted(missing, "quotation")} could not be found in the documents that were read. Do not rely on{" "}
           {missing === 1 ? "it" : "them"}.
+        </p>
+      )}
+      {miscited > 0 && (
+        <p className="caution">
+          <Icon name="alert" />
+          {counted(miscited, "quotation")} {miscited === 1 ? "is" : "are"} not in the file or clause that the answer
+          gives.
         </p>
       )}
     </>

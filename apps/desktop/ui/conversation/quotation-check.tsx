@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { ShownQuotation } from "../../host/shown-items.ts";
 import { Icon } from "../parts/icon.tsx";
+import { baseName } from "../plain-words.ts";
 import { useConversation } from "./conversation-context.ts";
 
 const ASIDES = { deleted: "Deleted text", hidden: "Hidden text", comment: "In a comment" };
@@ -8,7 +9,7 @@ const ASIDES = { deleted: "Deleted text", hidden: "Hidden text", comment: "In a 
 /** Whether the document bears a quotation out. When it does, this opens the passage. */
 export function QuotationCheck({ quotation }: { quotation: ShownQuotation }): ReactNode {
   const { showBeside } = useConversation();
-  const { found, source, verdict } = quotation;
+  const { found, source, verdict, isSound, citation } = quotation;
   if (!found || !source) {
     return (
       <span className="check missing" title={`Quotation ${verdict}`}>
@@ -17,16 +18,20 @@ export function QuotationCheck({ quotation }: { quotation: ShownQuotation }): Re
       </span>
     );
   }
+  const isCitedFile = citation === "right" && quotation.cited !== undefined;
+  // A tick with no file beside it would be read as a tick for whichever file she has in mind.
+  const where = [!isCitedFile && baseName(source.path), source.place].filter(Boolean).join(", ") || "Found";
   return (
     <button
       type="button"
-      className={source.within ? "check aside" : "check"}
+      className={isSound ? "check" : "check aside"}
       title={`Quotation ${verdict}. Click to see it there.`}
       onClick={() => showBeside({ kind: "document", path: source.path, quotation })}
     >
-      <Icon name={source.within ? "alert" : "check"} />
+      <Icon name={isSound ? "check" : "alert"} />
       <span className="unseen">Quotation {verdict}: </span>
-      {source.within ? ASIDES[source.within] : source.place || "Found"}
+      {citation === "wrong" && "Wrongly cited: found in "}
+      {source.within && citation !== "wrong" ? ASIDES[source.within] : where}
     </button>
   );
 }

@@ -6,7 +6,7 @@ import { Button } from "../parts/button.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Busy, Notice, ProblemNotice } from "../parts/notice.tsx";
 import { SearchBox } from "../parts/search-box.tsx";
-import { baseName } from "../plain-words.ts";
+import { baseName, counted } from "../plain-words.ts";
 
 const ENTRIES_AT_ONCE = 300;
 
@@ -63,24 +63,33 @@ function Hits({ text }: { text: string }): ReactNode {
     ) : (
       <Busy>{update?.progress ?? "Searching every document…"}</Busy>
     );
+  const total = data.files.reduce((sum, { count }) => sum + count, 0);
   return (
     <>
       <p className="hint" role="status">
-        {data.summary} {data.more && "Only the first are shown."}
+        {total > 0 ? `${counted(total, "match", "matches")} in ${data.files.length} of ` : "No match in "}
+        {counted(data.searched, "file")} searched{data.unread.length > 0 && `; ${data.unread.length} could not be read`}
+        . {data.hits.length < total && "Only the first are shown."}
       </p>
-      {data.hits.map(({ path, line, place, excerpt }) => (
+      {data.hits.map(({ path, start, end, place, standing, text }) => (
         <button
-          key={`${path} ${line}`}
+          key={`${path} ${start}`}
           type="button"
           className="row hit"
-          onClick={() => showBeside({ kind: "document", path, line })}
+          onClick={() => showBeside({ kind: "document", path, hit: { start, end } })}
         >
-          <strong>{path}</strong> <small className="sentence">{place}</small> <span>{excerpt}</span>
+          <strong>{path}</strong> <small className="sentence">{[place, standing].filter(Boolean).join("; ")}</small>{" "}
+          <span>{text}</span>
         </button>
       ))}
       {data.unread.length > 0 && (
         <Notice tone="warning">
-          <span className="as-typed">{["Not searched:", ...data.unread].join("\n")}</span>
+          <span className="as-typed">
+            {[
+              "Not searched:",
+              ...data.unread.map(({ path, reason }) => (reason.startsWith(path) ? reason : `${path}: ${reason}`)),
+            ].join("\n")}
+          </span>
         </Notice>
       )}
     </>

@@ -1,5 +1,4 @@
-import type { PrintedDocument } from "@junior-sealed/agent";
-import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useQuery } from "../calls/use-query.ts";
 import { type Beside, useConversation } from "../conversation/conversation-context.ts";
 import { IconButton } from "../parts/icon.tsx";
@@ -7,27 +6,7 @@ import { Busy, Notice, ProblemNotice } from "../parts/notice.tsx";
 import { SCROLLABLE } from "../parts/scrollable.ts";
 import { SearchBox } from "../parts/search-box.tsx";
 import { counted } from "../plain-words.ts";
-import { Page, type Passage } from "./page.tsx";
-
-function lineIn({ text }: PrintedDocument, line: number): Passage {
-  const lines = text.split("\n", line);
-  const end = lines.join("\n").length;
-  return { start: end - (lines.at(-1)?.length ?? 0), end };
-}
-
-/** The places to step through: those with the words, or else the tracked changes and comments. */
-function stopsIn({ text, spans }: PrintedDocument, words: string): Passage[] {
-  if (!words) return spans.filter(({ kind }) => kind !== "markup");
-  const pattern = words
-    .replace(/[.*+?^${}()|[\]\\]/g, "\\$&")
-    .replace(/\s+/g, "\\s+")
-    .replace(/['‘’]/g, "['‘’]")
-    .replace(/["“”]/g, '["“”]');
-  return [...text.matchAll(new RegExp(pattern, "gi"))].map(({ index, 0: found }) => ({
-    start: index,
-    end: index + found.length,
-  }));
-}
+import { Page } from "./page.tsx";
 
 export function Reader({
   target,
@@ -37,23 +16,31 @@ export function Reader({
   revision: string;
 }): ReactNode {
   const { id } = useConversation();
-  const { path, quotation, line } = target;
+  const { path, quotation, hit } = target;
   const { data, problem, update, reload } = useQuery("readDocument", { id, path, quotation }, revision);
   const [words, setWords] = useState("");
   const [step, setStep] = useState<{ target: Beside; words: string; index: number }>();
   const scroller = useRef<HTMLElement>(null);
   const document = problem ? undefined : data?.document;
-  const stops = useMemo(() => (document ? stopsIn(document, words) : []), [document, words]);
+  const found = useQuery("findInDocument", { id, path, words }, revision).data;
+  // The places to step through: those with the words, or else the tracked changes and comments.
+  const stops = (words ? (found?.words === words ? found.matches : []) : document?.reviewMarks) ?? [];
   const index = step?.target === target && step.words === words ? step.index : words ? 0 : -1;
-  const passage = stops[index] ?? data?.passage ?? (document && line ? lineIn(document, line) : undefined);
+  const passage = stops[index] ?? data?.passage ?? hit;
   const move = (by: number): void =>
     setStep({ target, words, index: (Math.max(index, by < 0 ? 0 : -1) + by + stops.length) % stops.length });
 
   useEffect(() => {
     scroller.current?.querySelector("mark")?.scrollIntoView({ block: "center" });
-  }, [passage?.start, target]);
+  }, [passage?.start, target, document === undefined]);
 
-  const total = words ? `${stops.length} found` : stops.length > 0 ? counted(stops.length, "review mark") : "";
+  const total = words
+    ? found?.words === words
+      ? `${stops.length} found`
+      : "Looking…"
+    : stops.length > 0
+      ? counted(stops.length, "review mark")
+      : "";
   return (
     <>
       {/* biome-ignore lint/a11y/noStaticElementInteractions: it hears Enter from the search box inside it */}

@@ -224,13 +224,11 @@ export class Conversation {
   }
 
   /** The folder, for showing to the user. Nothing read this way enters history or reaches a model. */
-  async reader(): Promise<Pick<Toolbox, "listFolder" | "readDocument" | "checkQuotations" | "run">> {
-    const { listFolder, readDocument, checkQuotations, run } = await this.#toolbox();
+  async reader(): Promise<Omit<Toolbox, "propose" | "undo" | "close">> {
+    const { propose: _propose, undo: _undo, close: _close, run, ...reading } = await this.#toolbox();
     // With no approval to pass on, this `run` can only read.
     return {
-      listFolder,
-      readDocument,
-      checkQuotations,
+      ...reading,
       run: (name, input, options) => run(name, input, { ...options, approved: undefined }),
     };
   }

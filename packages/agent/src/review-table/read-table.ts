@@ -51,7 +51,7 @@ async function checkedIn(file: string, quotation: Quotation, conversation: Conve
     .reader()
     .then((reader) => reader.checkQuotations(`> “${quotation.text.replace(/\s+/g, " ")}”`, [file]))
     .catch(() => []);
-  return { ...quotation, found: checks[0]?.found ?? false, source: checks[0]?.source };
+  return { ...quotation, found: checks[0]?.found ?? false, source: checks[0]?.source, citation: "none" };
 }
 
 /** The Conversation's table, if it has one. */

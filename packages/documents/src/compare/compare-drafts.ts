@@ -1,6 +1,7 @@
 import { shortenContext } from "../text/line-changes.ts";
+import { foldTypography } from "../text/look-alikes.ts";
 import type { PrintedDocument } from "../text/printed.ts";
-import { type Change, diffWords, foldTypography, type Gap, gapsBetween, type Piece } from "../text/word-diff.ts";
+import { type Change, diffWords, type Gap, gapsBetween, type Piece } from "../text/word-diff.ts";
 import { type Pairing, pairPassages, range } from "./pairing.ts";
 import { isTracked, linesOf, type Passage, sentencesOf, withNumber } from "./passages.ts";
 import { splitRunningLines } from "./running-lines.ts";

@@ -1,5 +1,5 @@
+import { foldTypography } from "../text/look-alikes.ts";
 import type { PrintedDocument } from "../text/printed.ts";
-import { foldTypography } from "../text/word-diff.ts";
 
 /** A paragraph, a table row or a sentence of a draft's live wording. */
 export interface Passage {

@@ -1,6 +1,7 @@
 import { DocumentError } from "../errors.ts";
 import { curlQuotes } from "../text/curl-quotes.ts";
-import { diffWords, foldTypography } from "../text/word-diff.ts";
+import { foldTypography } from "../text/look-alikes.ts";
+import { diffWords } from "../text/word-diff.ts";
 
 export interface TextEdit {
   oldText: string;

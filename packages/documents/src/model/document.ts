@@ -52,6 +52,8 @@ export interface Run {
   field?: string;
   /** The run is something whose words are not shown, such as a formula with no saved result. It has no text. */
   unread?: Unread;
+  /** Where it starts in the printed text. Only `layOutDocument` sets this and the captions. */
+  offset?: number;
   source?: Source;
 }
 
@@ -123,6 +125,7 @@ export interface Page {
   state?: "ocr" | "poor_ocr" | "other_language" | "no_text" | "blank" | "damaged";
   /** In points, as displayed. */
   size?: [width: number, height: number];
+  caption?: string;
   blocks: Block[];
   threadIds?: string[];
 }
@@ -167,6 +170,7 @@ export interface Unread {
   what: "picture" | "embedded object" | "embedded document" | "linked document" | "formula" | "damage";
   /** A picture's alternative text, or a formula as it is written. */
   description?: string;
+  caption?: string;
   marks?: readonly Mark[];
 }
 
@@ -194,5 +198,6 @@ export interface Comment {
   author?: string;
   /** As `2026-01-31`. */
   day?: string;
+  caption?: string;
   blocks: Block[];
 }

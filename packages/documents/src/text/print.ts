@@ -200,12 +200,13 @@ class Printer {
     const out = this.#out;
     for (const mark of marks) out.markup(`[row ${describeMark(mark)}] `);
     for (const [index, cell] of cells.entries()) {
-      if (index > 0) this.#separator(bar);
+      if (index > 0) this.#bar(bar);
       const filler = cell.filler && (cell.filler === "merged" ? "[merged with above]" : "[no cell]");
       if (filler && cell.blocks.length === 0) this.#separator(filler);
       else this.#cell(cell, title, after);
       for (let more = cells.length > 1 ? (cell.span ?? 1) : 1; more > 1; more--) {
-        this.#separator(`${bar} ${cell.filler === "skipped" ? "[no cell]" : "[merged with left]"}`);
+        this.#bar(bar);
+        this.#separator(cell.filler === "skipped" ? "[no cell]" : "[merged with left]");
       }
     }
   }
@@ -231,6 +232,11 @@ class Printer {
         this.#separator("[end of inner table]");
       } else after.push(() => this.#block(block, title));
     }
+  }
+
+  #bar(sign: string): void {
+    this.#out.space();
+    this.#out.bar(sign);
   }
 
   /** The space before it is real, so that the words of two cells never read as one. */

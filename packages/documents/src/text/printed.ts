@@ -20,6 +20,8 @@ export interface Span {
   end: number;
   kind: "markup" | "layout" | "inserted" | "deleted" | "hidden" | "comment";
   author?: string;
+  /** The markup is the bar between two cells. */
+  isBar?: true;
 }
 
 /** A document as the agent reads it. Offsets index `text`; both lists are sorted by where they start. */

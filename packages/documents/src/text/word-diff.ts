@@ -22,14 +22,6 @@ const MAX_EDITS = 1500;
 // Scripts without spaces go by character. An amount such as 1,000.50 is one word.
 const TOKEN = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|\d+(?:[.,]\d+)+|[\p{L}\p{N}\p{M}]+|\r\n|[^\S\r\n]+|./gsu;
 
-/** Curly quotes as straight ones and fixed spaces as plain ones. The length stays the same. */
-export function foldTypography(text: string): string {
-  return text
-    .replace(/[‘’‚‛]/g, "'")
-    .replace(/[“”„‟]/g, '"')
-    .replace(/[\u00a0\u2007\u202f]/g, " ");
-}
-
 /** The stretches in which two sequences differ, in order. */
 export function gapsBetween(before: string[], after: string[]): Gap[] {
   // What only one side has can never match, and leaving it out makes a rewrite as quick as a small edit.

@@ -1,8 +1,9 @@
 import { readdirSync } from "node:fs";
+import { wordingsOf } from "@junior-sealed/documents/text";
 import type { Quotation } from "@junior-sealed/protocol";
 import { expect, test } from "vitest";
 import { needTestData } from "../../../../test/support/environment.ts";
-import { wordingsOf } from "../reading/wording.ts";
+import { row, table, tracked, wordFile } from "../../../documents/src/formats/docx/test-support/word-file.ts";
 import { docx, LEASE_PDF } from "../test-support/documents.ts";
 import { type Files, scratchToolbox } from "../test-support/scratch-toolbox.ts";
 
@@ -37,7 +38,7 @@ test("a found quotation gives its place in the reply and in the document", async
   const { text } = await toolbox.readDocument("MSA.docx");
   expect(text.slice(quotation?.source?.start, quotation?.source?.end)).toBe("assign this Agreement");
   expect(await toolbox.checkQuotations(reply, ["Lease.pdf"])).toEqual([
-    { text: "assign this Agreement", start: 6, end: 27, found: false },
+    { text: "assign this Agreement", start: 6, end: 27, found: false, citation: "none" },
   ]);
 });
 
@@ -115,6 +116,71 @@ test.for([
     "Mutual NDA.docx": docx(essence, "Other terms.", essence),
   });
   expect([source?.path, source?.place, source?.within].join(" ").trim()).toBe(expected);
+});
+
+const CAP = "liability is capped at the fees paid";
+const MATTER = {
+  "MSA v2.docx": docx("Definitions.", "Payment is due monthly.", "Our liability is unlimited for fraud."),
+  "MSA v1.docx": docx("Definitions.", `Our ${CAP}.`),
+  "Acme playbook.txt": "We never accept a most favoured customer clause.",
+  "Lease.pdf": LEASE_PDF,
+  "Terms.txt": "1. Scope. This is short.\n2. Fees.\n2.1 Fees are due (a) on signing and (b) on each anniversary date.",
+};
+const NEVER = "never accept a most favoured customer";
+
+test.for([
+  [`MSA v1.docx says "${CAP}".`, "right"],
+  [`"${CAP}" (MSA v1.docx, clause 2)`, "right"],
+  [`Clause 2 of MSA v1 says "${CAP}".`, "right"],
+  [`MSA v1.docx, unlike MSA v2.docx, says "${CAP}".`, "right"],
+  [`Subject to clause 9, MSA v1.docx says "${CAP}".`, "right"],
+  [`Sections 1 to 3 of MSA v1.docx say "${CAP}".`, "right"],
+  [`| Term | MSA v2.docx | MSA v1.docx |\n|-|-|-|\n| Cap | None (clause 3) | "${CAP}" |`, "right"],
+  [`| File | Clause | Words |\n|-|-|-|\n| MSA v1.docx | Clause 2 | "${CAP}" |`, "right"],
+  ['Lease.pdf, page 1: "keep the Premises in good repair"', "right"],
+  ['"on each anniversary date" (Terms.txt, Section 2.1(b))', "right"],
+  [`Clause 3 of MSA v2.docx is fine under the playbook, which says we "${NEVER}".`, "none"],
+  [`It says "${CAP}".`, "none"],
+  [`I saved Memo.docx. The draft says "${CAP}".`, "none"],
+  [`MSA v2.docx says "${CAP}".`, "wrong"],
+  [`"${CAP}" (MSA v2.docx, clause 2)`, "wrong"],
+  [`"${CAP}" (MSA v1.docx, clause 1)`, "wrong"],
+  [`"${CAP}" (MSA v1.docx, clause 2.1)`, "wrong"],
+  [`"${CAP}" (MSA v1.docx, clause 22)`, "wrong"],
+  [`"${CAP}" (MSA v3.docx)`, "wrong"],
+  [`Under Section 7, "${CAP}".`, "wrong"],
+  [`Clause 3 of MSA v2.docx provides:\n\n> ${CAP}`, "wrong"],
+  [`## MSA v2\n\n- **Cap.** It says "${CAP}".`, "wrong"],
+  [`I checked MSA v2.docx. It says "${NEVER}".`, "wrong"],
+  [`| File | Words |\n|-|-|\n| MSA v2.docx | "${CAP}" |`, "wrong"],
+  [`| Term | MSA v2.docx | MSA v1.docx |\n|-|-|-|\n| Cap | "${CAP}" | None |`, "wrong"],
+  ['"Rent is due monthly" (Lease.pdf, p. 1)', "wrong"],
+  ['"on each anniversary date" (Terms.txt, Section 1)', "wrong"],
+])("%j is cited: %s", async ([reply, citation]) => {
+  expect(await check(reply, MATTER)).toMatchObject([{ found: true, citation }]);
+});
+
+test("a wrongly cited quotation says what was cited and where the words really are", async () => {
+  expect(await check(`"${CAP}" (MSA v2.docx, clause 3)`, MATTER)).toMatchObject([
+    { cited: "MSA v2.docx, clause 3", source: { path: "MSA v1.docx", place: "clause 2" } },
+  ]);
+});
+
+test("a row is judged with its columns, and a deleted row as deleted", async () => {
+  const rows = [row(["Hosting fee", "", "9,000"]), row(["Exit fee", "Year two", "5,000"], tracked("del", "Seller"))];
+  const reply = [
+    "Hosting fee | | 9,000",
+    "Hosting fee | 9,000",
+    "Exit fee | Year two | 5,000",
+    "Exit fee Year two 5,000",
+  ];
+  const checked = await check(reply.map((words) => `> ${words}`).join("\n\n"), { "a.docx": wordFile(table(...rows)) });
+  expect(checked.map(({ source }) => source && (source.within ?? "live"))).toEqual([
+    "live",
+    undefined,
+    "deleted",
+    "deleted",
+  ]);
 });
 
 test("a file's name in quotation marks is no quotation", async () => {

@@ -1,13 +1,13 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { PrintedDocument } from "@junior-sealed/documents";
+import { notLiveIn, placeAt, type Range, sourceRange, type Wording, wordingsOf } from "@junior-sealed/documents/text";
 import type { Quotation } from "@junior-sealed/protocol";
 import { throwIfCancelled } from "../failure.ts";
 import { resolveExisting } from "../folder/resolve-path.ts";
-import { asideIn, placeAt, type Range } from "../reading/places.ts";
-import { sourceRange, type Version, wordingsOf } from "../reading/wording.ts";
 import type { ToolContext } from "../tool.ts";
 import type { CallOptions } from "../toolbox-api.ts";
-import { fileDistance, mentionsOf, placeDistance, UNCITED } from "./cited-source.ts";
+import { type Citation, Citations, type Reference } from "./citation.ts";
+import { standsIn } from "./cited-place.ts";
 import { findPassage } from "./find-passage.ts";
 import { type Passage, quotedPassages } from "./quoted-passages.ts";
 import { interpretations, type Segment } from "./segments.ts";
@@ -16,52 +16,61 @@ const MOST_OCCURRENCES = 50;
 
 type Source = NonNullable<Quotation["source"]>;
 
-interface Check {
-  passage: Passage;
-  ways: Segment[][];
-  best?: { source: Source; distance: number };
+interface Occurrence extends Omit<Source, "path"> {
+  /** Whether it is in the clause or on the page that is cited; undefined when that cannot be checked. */
+  inPlace?: boolean | undefined;
 }
 
-/**
- * Looks for each passage that `reply` quotes in the documents at `paths`, as they are now. The file that the reply
- * cites comes first, even where the passage is struck there and live elsewhere: the reader must learn of that.
- */
+type Read = (path: string) => Promise<PrintedDocument | undefined>;
+
+/** Looks for each passage that `reply` quotes in the documents at `paths`, as they are now, and checks its citation. */
 export async function checkQuotations(
   reply: string,
   paths: string[],
-  { root, reader }: ToolContext,
+  { root, reader }: Pick<ToolContext, "root" | "reader">,
   options: CallOptions,
 ): Promise<Quotation[]> {
-  const checks: Check[] = quotedPassages(reply)
-    .filter((passage) => !namesFile(passage.text, paths))
-    .map((passage) => ({ passage, ways: interpretations(passage.text) }));
-
-  for (const path of checks.length > 0 ? new Set(paths) : []) {
-    const mentions = mentionsOf(reply, path);
-    const open = checks
-      .map((check) => ({ check, distance: fileDistance(reply, check.passage, mentions) }))
-      .filter(
-        ({ check: { best }, distance }) =>
-          !best || distance < best.distance || (distance === best.distance && best.source.within),
-      );
-    if (open.length === 0) continue;
+  const files = [...new Set(paths)];
+  const passages = quotedPassages(reply).filter((passage) => !namesFile(passage.text, files));
+  if (passages.length === 0) return [];
+  const citations = new Citations(reply, files, passages);
+  const read: Read = async (path) => {
     // A document that is gone or unreadable bears nothing out.
     const document = await (async () => reader.read(resolveExisting(root, path), options))().catch(() => undefined);
+    await nextTurn();
     throwIfCancelled(options.signal);
-    if (!document) continue;
+    return document;
+  };
+  const checked: Quotation[] = [];
+  for (const passage of passages) checked.push(await check(passage, citations.of(passage), files, read));
+  return checked;
+}
 
-    for (const { check, distance } of open) {
-      const source = bestSource(reply, check, path, document);
-      if (source && (!check.best || distance < check.best.distance || !source.within))
-        check.best = { source, distance };
-      await nextTurn();
-    }
+/** The file that the reply cites comes first, even where the passage is struck there and live elsewhere. */
+async function check(passage: Passage, citation: Citation, files: string[], read: Read): Promise<Quotation> {
+  const ways = interpretations(passage.text);
+  const named = [...citation.hinted, ...(citation.file ? [citation.file] : [])];
+  const rank = ({ inPlace, within }: Occurrence): number => (inPlace === false ? 2 : 0) + (within ? 1 : 0);
+  let best: (Occurrence & { path: string }) | undefined;
+  for (const path of new Set([...named.filter((path) => files.includes(path)), ...files])) {
+    const isNamed = named.includes(path);
+    if (best && (rank(best) === 0 || (!isNamed && named.includes(best.path)))) break;
+    const document = await read(path);
+    const found = document && bestOccurrence(document, ways, citation.place);
+    if (!found || (best && rank(found) >= rank(best))) continue;
+    best = { path, ...found };
+    if (isNamed && found.inPlace !== false) break;
   }
-  return checks.map(({ passage, best }) => ({
-    ...passage,
-    found: Boolean(best),
-    ...(best && { source: best.source }),
-  }));
+
+  const cited = [citation.file, citation.place?.text].filter(Boolean).join(", ");
+  if (!best) return { ...passage, found: false, ...(cited ? { citation: "wrong", cited } : { citation: "none" }) };
+  const { inPlace, ...source } = best;
+  const isNamed = named.includes(source.path);
+  if (inPlace === false || (citation.file && !isNamed)) {
+    return { ...passage, found: true, citation: "wrong", cited, source };
+  }
+  if (source.path === citation.file) return { ...passage, found: true, citation: "right", cited, source };
+  return { ...passage, found: true, citation: inPlace ? "right" : "none", source };
 }
 
 function namesFile(text: string, paths: string[]): boolean {
@@ -70,38 +79,58 @@ function namesFile(text: string, paths: string[]): boolean {
 }
 
 /** The occurrence in the clause that the reply cites, else the first in the live wording, else the first. */
-function bestSource(
-  reply: string,
-  { passage, ways }: Check,
-  path: string,
-  document: PrintedDocument,
-): Source | undefined {
-  let best: { source: Source; distance: number } | undefined;
-  for (const wording of wordingsOf(document)) {
+function bestOccurrence(document: PrintedDocument, ways: Segment[][], cited?: Reference): Occurrence | undefined {
+  let first: Occurrence | undefined;
+  for (const occurrence of occurrencesIn(document, ways)) {
+    const inPlace = cited && standsIn(document, occurrence, cited);
+    if (inPlace !== false) return { ...occurrence, inPlace };
+    first ??= { ...occurrence, inPlace };
+  }
+  return first;
+}
+
+/** Where a quotation that was checked earlier stands now: the occurrence nearest to where it stood. */
+export function findAgain(document: PrintedDocument, { text, source }: Quotation): Range | undefined {
+  const distance = ({ place, start }: Occurrence): number =>
+    Math.abs(start - (source?.start ?? 0)) + (place === source?.place ? 0 : document.text.length);
+  let nearest: Occurrence | undefined;
+  for (const occurrence of occurrencesIn(document, interpretations(text))) {
+    if (!nearest || distance(occurrence) < distance(nearest)) nearest = occurrence;
+    if (distance(nearest) === 0) break;
+  }
+  return nearest && { start: nearest.start, end: nearest.end };
+}
+
+/** Those in the live wording come first. */
+function* occurrencesIn(document: PrintedDocument, ways: Segment[][]): Generator<Occurrence> {
+  // A reply may copy a passage with our marks in it, and that is as faithful as a quotation can be.
+  const asPrinted: Wording = { version: "full", text: document.text, pieces: [{ at: 0, source: 0 }] };
+  for (const wording of [...wordingsOf(document), ...(document.spans.length > 0 ? [asPrinted] : [])]) {
     let left = MOST_OCCURRENCES;
     for (const segments of ways) {
       for (const match of findPassage(wording.text, segments)) {
         if (left-- <= 0) break;
         const range = sourceRange(wording, match);
-        if (isOurs(document, range)) continue;
-        const place = placeAt(document, range.start);
-        const distance = place ? placeDistance(reply, passage, place) : UNCITED;
-        if (best && distance >= best.distance) continue;
-        const within = standing(document, range, wording.version);
-        best = { source: { path, place, ...range, ...(within && { within }) }, distance };
+        if (wording === asPrinted && cutsMark(document, range)) continue;
+        const within = standing(document, range, wording);
+        yield { place: placeAt(document, range.start), ...range, ...(within && { within }) };
       }
     }
   }
-  return best?.source;
 }
 
-function isOurs({ spans }: PrintedDocument, { start, end }: Range): boolean {
-  return spans.some((span) => span.kind === "markup" && span.start <= start && end <= span.end);
+/** Our own words bear nothing out, so a match may hold a mark only whole and beside some of the document's words. */
+function cutsMark({ text, spans }: PrintedDocument, { start, end }: Range): boolean {
+  const marks = spans.filter((span) => span.kind === "markup" && span.start < end && span.end > start);
+  const outside = (span: Range): string =>
+    text.slice(span.start, Math.max(span.start, start)) + text.slice(Math.min(end, span.end), span.end);
+  const ours = marks.reduce((sum, span) => sum + Math.min(end, span.end) - Math.max(start, span.start), 0);
+  return ours >= end - start || marks.some((span) => /[\p{L}\p{N}]/u.test(outside(span)));
 }
 
-function standing(document: PrintedDocument, range: Range, version: Version): Source["within"] {
+function standing(document: PrintedDocument, range: Range, { version }: Wording): Source["within"] {
   if (version === "live") return undefined;
   // Wording that an insertion has since changed is no more live than wording that was struck.
   if (version === "earlier") return "deleted";
-  return version === "unhidden" ? "hidden" : asideIn(document, range)?.kind;
+  return version === "unhidden" ? "hidden" : notLiveIn(document, range)?.kind;
 }

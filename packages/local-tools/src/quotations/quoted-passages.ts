@@ -1,4 +1,4 @@
-import type { Range } from "../reading/places.ts";
+import type { Range } from "@junior-sealed/documents/text";
 import { mentionsNumber } from "./weighty-words.ts";
 
 /** Something that a reply presents as a quotation. `text` is without the quotation marks and `>` signs. */

@@ -1,10 +1,11 @@
-import { INVISIBLES } from "../reading/look-alikes.ts";
+import { INVISIBLES, Phrase } from "@junior-sealed/documents/text";
 import { isWeighty } from "./weighty-words.ts";
 
 /** Words that must stand in the document as they are. */
 export interface Segment {
   /** With single spaces. */
   words: string;
+  phrase: Phrase;
   /** What the quotation has between the segment before and this one. */
   follows: "ellipsis" | "bracket";
   /** Whether a bracket replaces the end of its last word, as in `terminat[ing]`. */
@@ -18,8 +19,7 @@ const INVISIBLE = new RegExp(`[${INVISIBLES}]`, "g");
 /** The ways to take a quotation, the most literal first: its asterisks and brackets may be the document's own. */
 export function interpretations(quotation: string): Segment[][] {
   const plain = quotation.replace(INVISIBLE, "").replace(/\s+/g, " ");
-  const spellings = [plain, withoutEmphasis(plain)].flatMap((text) => [text.normalize("NFC"), text.normalize("NFD")]);
-  const all = spellings.flatMap((text) => [split(text, false), split(text, true)]);
+  const all = [plain, withoutEmphasis(plain)].flatMap((text) => [split(text, false), split(text, true)]);
   return [...new Map(all.map((segments) => [JSON.stringify(segments), segments])).values()].filter(
     (segments) => segments.length > 0,
   );
@@ -39,9 +39,14 @@ function split(text: string, bracketsAlter: boolean): Segment[] {
     let follows: Segment["follows"] = "ellipsis";
     for (const [index, piece] of pieces.entries()) {
       // Writers put their own comma or full stop inside the closing mark.
-      const words = piece.replace(/^[ .,;:]+(?!\d)|^ /, "").replace(/[ .,;:]+$/, "");
+      const words = piece.replace(/^[ .,;:|]+(?!\d)|^[ |]+/, "").replace(/[ .,;:|]+$/, "");
       if (!/[\p{L}\p{N}]/u.test(words)) continue;
-      segments.push({ words, follows, openEnded: index < pieces.length - 1 && /\p{L}$/u.test(piece) });
+      segments.push({
+        words,
+        phrase: new Phrase(words),
+        follows,
+        openEnded: index < pieces.length - 1 && /\p{L}$/u.test(piece),
+      });
       follows = "bracket";
     }
   }

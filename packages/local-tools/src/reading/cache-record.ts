@@ -1,8 +1,6 @@
 import { isAscii, transcode } from "node:buffer";
 import type { PrintedDocument } from "@junior-sealed/documents";
 import type { ErrorCode } from "@junior-sealed/protocol";
-import { layoutOf, restoreLayout } from "./layout.ts";
-import type { Range } from "./places.ts";
 
 /** Raise this when a reader's output, the sieve or this layout changes, so that what an earlier release cached is dropped. */
 const EXTRACTOR_VERSION = 4;
@@ -19,18 +17,14 @@ export interface Stamped<Value> {
 
 /** The text goes in the body: inside JSON it would decode much more slowly. */
 export function encodeReading({ stamp, value }: Stamped<Reading>): Uint8Array {
-  if ("failure" in value) return encode(stamp, [value], new Uint8Array());
+  if ("failure" in value) return encode(stamp, value, new Uint8Array());
   const { document } = value;
-  return encode(stamp, [{ document: { ...document, text: "" } }, layoutOf(document)], Buffer.from(document.text));
+  return encode(stamp, { document: { ...document, text: "" } }, Buffer.from(document.text));
 }
 
 export function decodeReading(record: Uint8Array): Stamped<Reading> {
-  const { stamp, head, body } = decode<[Reading, Range[]]>(record);
-  const [value, layout] = head;
-  if ("document" in value) {
-    value.document.text = decodeText(body);
-    restoreLayout(value.document, layout);
-  }
+  const { stamp, head: value, body } = decode<Reading>(record);
+  if ("document" in value) value.document.text = decodeText(body);
   return { stamp, value };
 }
 

@@ -1,6 +1,6 @@
 import type { PrintedDocument } from "@junior-sealed/documents";
 import type { ErrorCode, SealedStore } from "@junior-sealed/protocol";
-import { explain, throwIfCancelled } from "../failure.ts";
+import { cancelled, explain, throwIfCancelled } from "../failure.ts";
 import { checkReadable, stampOf } from "../folder/read-bytes.ts";
 import type { ExistingPath } from "../folder/resolve-path.ts";
 import { type Needs, passes } from "../search/sieve.ts";
@@ -11,7 +11,7 @@ import { type CacheKind, LayeredCache } from "./layered-cache.ts";
 
 /** Failures that follow from the bytes alone, and so hold until the file changes. */
 const LASTING: ErrorCode[] = ["password_protected", "file_damaged", "file_empty", "file_bomb", "unsupported_format"];
-/** A busy machine can cause these. A search does not wait for them twice, but asking for the file itself tries again. */
+/** These are costly to find out. A search does not wait for them twice, but asking for the file itself tries again. */
 const COSTLY: ErrorCode[] = ["tool_timeout", "file_too_large"];
 const BYTES_PER_OBJECT = 100;
 
@@ -35,10 +35,18 @@ const SIEVES: CacheKind<Uint8Array> = {
   weigh: (sieve) => sieve.length + 5 * BYTES_PER_OBJECT,
 };
 
+interface SharedExtraction {
+  result: Promise<Reading>;
+  callers: Set<CallOptions>;
+  stop: AbortController;
+}
+
 /** Gives a file's text from memory, else from the sealed cache, else from a worker. */
 export class DocumentReader {
   readonly #readings: LayeredCache<Reading>;
   readonly #sieves: LayeredCache<Uint8Array>;
+  /** By path and stamp. */
+  readonly #extracting = new Map<string, SharedExtraction>();
 
   constructor(cache: SealedStore) {
     this.#readings = new LayeredCache(cache, READINGS);
@@ -69,7 +77,7 @@ export class DocumentReader {
     const stamp = stampOf(stats);
     try {
       checkReadable(path, stats);
-      return (await this.#readings.fetch(path, stamp)) ?? (await this.#extract(file, options));
+      return (await this.#readings.fetch(path, stamp)) ?? (await this.#join(file, options));
     } catch (error) {
       throwIfCancelled(options.signal);
       const { code, message } = explain(error, path);
@@ -82,6 +90,43 @@ export class DocumentReader {
   close(): void {
     this.#readings.forgetAll();
     this.#sieves.forgetAll();
+  }
+
+  /** Searches that run at once share one extraction of a file, which stops when the last of them is cancelled. */
+  async #join(file: ExistingPath, options: CallOptions): Promise<Reading> {
+    throwIfCancelled(options.signal);
+    const key = `${stampOf(file.stats)} ${file.path}`;
+    // Another search may have finished it while this one looked in the store.
+    const known = this.recall(file);
+    if (known && "document" in known) return known;
+    const shared = this.#extracting.get(key) ?? this.#start(key, file);
+    const caller = { ...options };
+    shared.callers.add(caller);
+    let leave = (): void => {};
+    try {
+      return await new Promise<Reading>((resolve, reject) => {
+        leave = () => reject(cancelled());
+        options.signal?.addEventListener("abort", leave);
+        shared.result.then(resolve, reject);
+      });
+    } finally {
+      options.signal?.removeEventListener("abort", leave);
+      shared.callers.delete(caller);
+      if (shared.callers.size === 0) {
+        this.#extracting.delete(key);
+        shared.stop.abort();
+      }
+    }
+  }
+
+  #start(key: string, file: ExistingPath): SharedExtraction {
+    const [stop, callers] = [new AbortController(), new Set<CallOptions>()];
+    const onProgress = (message: string): void => {
+      for (const caller of callers) caller.onProgress?.(message);
+    };
+    const shared = { stop, callers, result: this.#extract(file, { signal: stop.signal, onProgress }) };
+    this.#extracting.set(key, shared);
+    return shared;
   }
 
   async #extract(file: ExistingPath, options: CallOptions): Promise<Reading> {

@@ -1,6 +1,6 @@
 import { realpath, stat } from "node:fs/promises";
 import { basename, dirname } from "node:path";
-import type { PrintedDocument } from "@junior-sealed/documents";
+import type { PrintedDocument, ShownDocument } from "@junior-sealed/documents";
 import { hasCode, JuniorError } from "@junior-sealed/protocol";
 import { explain } from "../failure.ts";
 import { checkReadable } from "../folder/read-bytes.ts";
@@ -15,6 +15,12 @@ const pool = new WorkerPool<ExtractJobs>(workerUrl("extract-worker", import.meta
 /** Extracts a file in a worker, and gives its cache records. */
 export function extractRecords({ path, real, stats }: ExistingPath, options: CallOptions): Promise<Records> {
   return pool.run("extract", { path, real, changedAt: stats.ctimeMs }, { ...options, subject: path });
+}
+
+/** The whole structure of a file, for the screen. It is not cached. */
+export function showFile({ path, real, stats }: ExistingPath, options: CallOptions = {}): Promise<ShownDocument> {
+  checkReadable(path, stats);
+  return pool.run("show", { path, real }, { ...options, subject: path });
 }
 
 export function documentOf(reading: Reading): PrintedDocument {

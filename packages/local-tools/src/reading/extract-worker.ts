@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { layOutDocument, readDocument, type ShownDocument } from "@junior-sealed/documents";
 import type { FolderPath } from "../folder/containment.ts";
 import { readBytes, stampOf } from "../folder/read-bytes.ts";
 import { buildSieve } from "../search/sieve.ts";
 import { serveJobs } from "../workers/serve-jobs.ts";
 import { encodeReading, encodeSieve } from "./cache-record.ts";
-import { extractReporting } from "./extract-reporting.ts";
+import { extractReporting, reporting } from "./extract-reporting.ts";
 
 /** What is cached of one file. */
 export interface Records {
@@ -22,6 +23,9 @@ const jobs = {
       reading: encodeReading({ stamp, value: { document } }),
       sieve: encodeSieve({ stamp, value: buildSieve(document) }),
     };
+  },
+  async show(file: FolderPath, report: (progress: string) => void): Promise<ShownDocument> {
+    return layOutDocument(await readDocument(readBytes(file).bytes, reporting(file.path, report)));
   },
 };
 

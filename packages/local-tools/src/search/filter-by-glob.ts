@@ -1,6 +1,6 @@
+import { escapePattern } from "@junior-sealed/documents/text";
 import { JuniorError } from "@junior-sealed/protocol";
 import type { Entry } from "../folder/list-entries.ts";
-import { escapePattern } from "./pattern.ts";
 import { runPattern } from "./run-pattern.ts";
 
 /**

@@ -6,7 +6,7 @@ import { type PatternJobs, patternJobs } from "./pattern-jobs.ts";
 const MAIN_THREAD_MS = 50;
 const WORKER_MS = 5000;
 
-const pool = new WorkerPool<PatternJobs>(workerUrl("pattern-worker", import.meta.url), { timeoutMs: WORKER_MS });
+const pool = new WorkerPool<PatternJobs>(workerUrl("pattern-worker", import.meta.url), { workMs: WORKER_MS });
 const callWork = new Script("work()");
 let scope: Context | undefined;
 
@@ -34,7 +34,7 @@ export async function runPattern<Name extends keyof PatternJobs>(
     if (!hasCode(error, "tool_timeout")) throw error;
     throw new JuniorError(
       "tool_timeout",
-      `The pattern ran for over ${WORKER_MS / 1000} seconds and was stopped, so nothing was searched. Use a simpler one, with fewer wildcards and no repeat inside a repeat.`,
+      `The pattern needed over ${WORKER_MS / 1000} seconds of work and was stopped. Use a simpler one, with fewer wildcards and no repeat inside a repeat.`,
     );
   }
 }

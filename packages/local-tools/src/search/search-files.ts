@@ -1,15 +1,16 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { PrintedDocument } from "@junior-sealed/documents";
-import type { ErrorCode } from "@junior-sealed/protocol";
+import type { Pattern } from "@junior-sealed/documents/text";
+import { type ErrorCode, hasCode, type JuniorError } from "@junior-sealed/protocol";
 import { throwIfCancelled } from "../failure.ts";
 import { byPath, type Entry } from "../folder/list-entries.ts";
 import type { ExistingPath } from "../folder/resolve-path.ts";
 import type { Reading } from "../reading/cache-record.ts";
 import type { DocumentReader } from "../reading/document-reader.ts";
 import type { CallOptions } from "../toolbox-api.ts";
-import type { DocumentHits } from "./find-hits.ts";
-import type { Pattern } from "./pattern.ts";
+import type { DocumentHits } from "./pattern-jobs.ts";
 import { runPattern } from "./run-pattern.ts";
+import { needsOf } from "./sieve.ts";
 
 /** Enough to keep every worker and the disk busy, and few enough to bound open files. */
 const READERS = 16;
@@ -17,6 +18,8 @@ const READERS = 16;
 const BATCH_CHARACTERS = 2_000_000;
 const BATCH_FILES = 256;
 const PROGRESS_MS = 500;
+/** After this many, the pattern is at fault and not the files. */
+const MOST_RUNAWAYS = 2;
 
 export interface Unread {
   path: string;
@@ -41,6 +44,7 @@ interface SearchOptions extends CallOptions {
 export async function searchFiles(entries: Entry[], options: SearchOptions): Promise<Search> {
   const { pattern, limit, reader, signal, onProgress } = options;
   const search: Search = { searched: 0, matched: [], unread: [] };
+  const needs = needsOf(pattern.source);
   const toLoad: ExistingPath[] = [];
   let batch: { path: string; document: PrintedDocument }[] = [];
   let batchCharacters = 0;
@@ -54,17 +58,30 @@ export async function searchFiles(entries: Entry[], options: SearchOptions): Pro
       batchCharacters += reading.document.text.length;
     }
   };
+  let runaways = 0;
+  const searchSome = async (files: typeof batch): Promise<void> => {
+    try {
+      const documents = files.map((file) => file.document);
+      const results = await runPattern("searchDocuments", { documents, pattern, most: limit }, signal);
+      search.searched += files.length;
+      for (const [index, file] of files.entries()) {
+        const result = results[index];
+        if (result?.count) search.matched.push({ ...file, ...result });
+      }
+    } catch (error) {
+      if (!hasCode(error, "tool_timeout")) throw error;
+      // One file on which the pattern runs away must not cost the others their search.
+      const [only] = files.length === 1 ? files : [];
+      if (!only) for (const file of files) await searchSome([file]);
+      else if (++runaways > MOST_RUNAWAYS || entries.length === 1) throw error;
+      else search.unread.push({ path: only.path, code: "tool_timeout", message: (error as JuniorError).message });
+    }
+  };
   const searchBatch = async (): Promise<void> => {
     const files = batch;
     batch = [];
     batchCharacters = 0;
-    const documents = files.map((file) => file.document);
-    const results = await runPattern("searchDocuments", { documents, pattern, most: limit }, signal);
-    search.searched += files.length;
-    for (const [index, file] of files.entries()) {
-      const result = results[index];
-      if (result?.count) search.matched.push({ ...file, ...result });
-    }
+    await searchSome(files);
     keepFirstHits(search.matched, limit);
     await nextTurn();
     throwIfCancelled(signal);
@@ -74,7 +91,7 @@ export async function searchFiles(entries: Entry[], options: SearchOptions): Pro
   for (const [index, entry] of entries.entries()) {
     if ("problem" in entry) {
       add(entry.path, { failure: { code: entry.problem.code, message: entry.problem.message } });
-    } else if (pattern.needs && (await reader.rulesOut(entry, pattern.needs))) {
+    } else if (needs && (await reader.rulesOut(entry, needs))) {
       search.searched++;
     } else {
       const known = reader.recall(entry);

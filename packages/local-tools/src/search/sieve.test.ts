@@ -1,18 +1,16 @@
 import type { PrintedDocument } from "@junior-sealed/documents";
+import { compilePattern, findMatches } from "@junior-sealed/documents/text";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { compilePattern } from "./pattern.ts";
-import { buildSieve, passes } from "./sieve.ts";
+import { buildSieve, needsOf, passes } from "./sieve.ts";
 
-function sieveOf(text: string): Uint8Array {
-  const document: PrintedDocument = { format: "text", text, anchors: [], spans: [] };
-  return buildSieve(document);
-}
+const documentOf = (text: string): PrintedDocument => ({ format: "text", text, anchors: [], spans: [] });
+const sieveOf = (text: string): Uint8Array => buildSieve(documentOf(text));
 
 test("a document without the pattern's words is ruled out", () => {
   const sieve = sieveOf("Neither party is liable for delay.");
   const ruledOut = (pattern: string): boolean => {
-    const { needs } = compilePattern(pattern, {});
+    const needs = needsOf(compilePattern(pattern, {}).source);
     return needs !== undefined && !passes(sieve, needs);
   };
   expect(["force majeure", "indemni(ty|fy)", "\\bwarrant|audit.*liable"].filter(ruledOut)).toHaveLength(3);
@@ -39,6 +37,7 @@ test("no document that a pattern matches is ever ruled out", async () => {
   const from = (units: string[], maxLength: number): fc.Arbitrary<string> =>
     fc.string({ unit: fc.constantFrom(...units), minLength: 1, maxLength });
   const texts = await fc.sample(from([...words, "\n", "(", "|"], 6), { seed: 5, numRuns: 300 });
+  const documents = texts.map(documentOf);
   const sieves = texts.map(sieveOf);
   let sieved = 0;
 
@@ -50,9 +49,9 @@ test("no document that a pattern matches is ever ruled out", async () => {
       } catch {
         return true;
       }
-      const { expression, needs } = pattern;
+      const needs = needsOf(pattern.source);
       if (!needs) return true;
-      const matched = sieves.filter((_, index) => texts[index]?.search(expression) !== -1);
+      const matched = sieves.filter((_, index) => findMatches(documents[index], pattern).length > 0);
       sieved += matched.length;
       return matched.every((sieve) => passes(sieve, needs));
     }),

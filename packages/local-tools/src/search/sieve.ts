@@ -1,8 +1,8 @@
 // A sieve tells, without a document's text, that a pattern cannot match it. It is a Bloom filter of every run of four
-// ASCII letters and digits in any version of the text, with case and all other characters ignored. It may let a
+// ASCII letters and digits in any version of the text, with case, accents and all other characters ignored. It may let a
 // document through in vain, but never holds one back that matches.
 import type { PrintedDocument } from "@junior-sealed/documents";
-import { wordingsOf } from "../reading/wording.ts";
+import { foldAccents, wordingsOf } from "@junior-sealed/documents/text";
 
 const RUN = 4;
 const LEAST_BYTES = 64;
@@ -14,7 +14,7 @@ export function buildSieve(document: PrintedDocument): Uint8Array {
   // Half a bit to one bit a character leaves most bits clear, since contracts repeat themselves.
   const sieve = new Uint8Array(2 ** Math.ceil(Math.log2(Math.max(LEAST_BYTES, document.text.length / 16))));
   const mask = sieve.length * 8 - 1;
-  for (const { text } of wordingsOf(document)) {
+  for (const { text } of wordingsOf(document, { withoutAccents: true })) {
     forEachRun(text, (hash) => {
       const bit = hash & mask;
       sieve[bit >>> 3] = (sieve[bit >>> 3] ?? 0) | (1 << (bit & 7));
@@ -34,7 +34,7 @@ export function needsOf(source: string): Needs | undefined {
   // An escape such as \x41 or \p{L} goes on in characters that look plain and are not.
   if (/\\[^\WbBdDsSwWnt]/.test(source)) return undefined;
   // A full stop stands for anything of unknown text: an escape, a class, a group, or what may be absent or repeated.
-  let plain = source.replace(/\\.|\[(?:\[:\w+:\]|\\.|[^\]\\])*\]/gs, ".");
+  let plain = foldAccents(source).replace(/\\.|\[(?:\[:\w+:\]|\\.|[^\]\\])*\]/gs, ".");
   while (/\([^()]*\)/.test(plain)) plain = plain.replace(/\([^()]*\)/g, ".");
   plain = plain.replace(/[^|]?(?:[*+?]|\{[\d,]*\})/g, ".");
 

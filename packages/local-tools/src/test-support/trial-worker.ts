@@ -7,12 +7,16 @@ const jobs = {
     report("spinning");
     for (;;);
   },
-  /** Takes `steps` tenths of a second, reporting each. */
+  /** Works for `steps` tenths of a second, reporting each. */
   plod(steps: number, report: (progress: string) => void): string {
     for (let step = 0; step < steps; step++) {
       report(`step ${step}`);
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
+      for (const end = performance.now() + 100; performance.now() < end; );
     }
+    return "done";
+  },
+  wait(ms: number): string {
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
     return "done";
   },
   /** Takes up to 1 GiB outside the heap, then waits. */

@@ -4,7 +4,7 @@ import { resolveExisting } from "../folder/resolve-path.ts";
 import { filterByGlob } from "../search/filter-by-glob.ts";
 import { defineTool } from "../tool.ts";
 import { counted } from "./listing.ts";
-import { pageOfEntries, pagingArgs } from "./page-of-entries.ts";
+import { NO_ENTRIES, pageOfEntries, pagingArgs } from "./page-of-entries.ts";
 
 export const findFiles = defineTool({
   name: "findFiles",
@@ -20,6 +20,6 @@ export const findFiles = defineTool({
     const found = await filterByGlob(all, { glob: pattern, start: start.path, signal });
     if (found.length > 0) return pageOfEntries(found, paging);
     const hint = /[*?]/.test(pattern) ? "" : ` For names that contain it, use *${pattern}*.`;
-    return { text: `No name matches, among ${counted(all.length, "file")}.${hint}` };
+    return { text: `No name matches, among ${counted(all.length, "file")}.${hint}`, details: NO_ENTRIES };
   },
 });

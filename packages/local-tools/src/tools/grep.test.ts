@@ -1,9 +1,9 @@
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
+import { compilePattern } from "@junior-sealed/documents/text";
 import * as fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { needTestData } from "../../../../test/support/environment.ts";
-import { compilePattern } from "../search/pattern.ts";
 import { docx, LEASE_PDF } from "../test-support/documents.ts";
 import { type Files, scratchToolbox } from "../test-support/scratch-toolbox.ts";
 
@@ -29,6 +29,22 @@ test("a hit gives the file, line and clause, and counts as a document read", asy
     text: "1 match in 1 of 2 files searched.\n\nMSA.docx:1 (clause 1): 1. Definitions",
     truncated: false,
     documents: ["MSA.docx"],
+    details: {
+      hits: [
+        {
+          path: "MSA.docx",
+          place: "clause 1",
+          text: "1. Definitions",
+          line: 1,
+          start: 3,
+          end: 8,
+          match: { start: 3, end: 8 },
+        },
+      ],
+      files: [{ path: "MSA.docx", count: 1 }],
+      searched: 2,
+      unread: [],
+    },
   });
 });
 
@@ -41,7 +57,8 @@ test.for([
   ["is liable", ":4 (clause 3; before a tracked insertion): "],
   ["liable in secret", ":4 (clause 3; hidden): "],
   ["Too long", "; comment by Seller): "],
-  ["inserted by Seller", "2 matches in"],
+  ["inserted by Seller", "No match"],
+  ["comment|hidden|\\[", "No match"],
   ["thirty ?sixty", "No match"],
 ] as const)("in a redline, %s gives %s", async ([pattern, shown]) => {
   expect(await grep(REDLINE, { pattern })).toContain(shown);
@@ -143,7 +160,7 @@ test("a runaway pattern or glob ends in one clear error, while other calls go on
   const { toolbox } = scratchToolbox({ [`${"a".repeat(200)}.txt`]: `${"a".repeat(200)}!`, "b.txt": "rent" });
   let ended = 0;
   const runaways = [
-    toolbox.run("grep", { pattern: "(a+)+$" }),
+    toolbox.run("grep", { pattern: "(a+)+$", glob: "aa*" }),
     toolbox.run("findFiles", { pattern: `${"*a".repeat(14)}*b` }),
   ].map((call) => call.finally(() => ended++));
   expect((await toolbox.run("readFile", { path: "b.txt" })).text).toBe("rent");
@@ -151,6 +168,69 @@ test("a runaway pattern or glob ends in one clear error, while other calls go on
   for (const output of await Promise.all(runaways)) {
     expect(output).toMatchObject({ code: "tool_timeout", text: expect.stringContaining("Use a simpler one") });
   }
+});
+
+test("a pattern that runs away on one file loses that file alone", async () => {
+  const { toolbox } = scratchToolbox({ "a.txt": `${"a".repeat(200)}!`, "b.txt": "baa" });
+  expect((await toolbox.run("grep", { pattern: "(a+)+$" })).details).toMatchObject({
+    hits: [{ path: "b.txt" }],
+    unread: [{ path: "a.txt", code: "tool_timeout" }],
+  });
+});
+
+test.for([
+  ["societe generale", "La Société Générale"],
+  ["société", "LA SOCIETE"],
+  ["kundigung", "Kündigung".normalize("NFD")],
+  ["lodz", "Łódź"],
+  ["m2", "120 m²"],
+  ["שלום", "שָׁלוֹם"],
+])("when case is ignored, %s finds %s", async ([pattern, text]) => {
+  expect(await grep({ "a.txt": text }, { pattern, ignoreCase: true })).toContain(`a.txt:1: ${text}`);
+  expect(await grep({ "a.txt": text }, { pattern })).toContain("No match");
+});
+
+test("grep, Find and the quotation check agree on a phrase across a tracked change or a line of Chinese", async () => {
+  const { toolbox } = scratchToolbox({ ...REDLINE, "合同.txt": "每日按合同总价的万分\n之五支付违约金。" });
+  for (const [path, phrase, count] of [
+    ["MSA.docx", "pay within sixty days", 1],
+    ["合同.txt", "总价的万分之五支付", 1],
+    ["MSA.docx", "deleted by Seller", 0],
+  ]) {
+    const { details } = await toolbox.run("grep", { pattern: phrase, literal: true });
+    const ranges = details.hits.map(({ start, end }) => ({ start, end }));
+    expect(ranges).toHaveLength(count);
+    expect(await toolbox.findInDocument(path, phrase)).toMatchObject(ranges);
+    const checked = await toolbox.checkQuotations(`It says “${phrase}”`, [path]);
+    expect(checked.flatMap(({ source }) => source ?? [])).toMatchObject(ranges);
+  }
+});
+
+test("every match can be reached by paging, and files can be listed alone", async () => {
+  const { toolbox } = scratchToolbox({ "a.txt": "rent\nrent\nrent\n", "b.txt": "none", "c.txt": "rent\nrent\n" });
+  const page = (args) => toolbox.run("grep", { pattern: "rent", limit: 2, ...args });
+  const pages = await Promise.all([1, 3, 5].map((offset) => page({ offset })));
+  expect(pages.map(({ details }) => details.hits.map(({ path, line }) => path[0] + line).join())).toEqual([
+    "a1,a2",
+    "a3,c1",
+    "c2",
+  ]);
+  expect(pages.map(({ truncated }) => truncated)).toEqual([true, true, false]);
+  expect(pages[1].text).toContain("continue with offset 5");
+  expect(await page({ offset: 6 })).toMatchObject({ code: "invalid_arguments" });
+  expect((await page({ filesOnly: true })).text).toBe("5 matches in 2 of 3 files searched.\n\na.txt (3)\nc.txt (2)");
+});
+
+test("searches that run at once read a file once, and cancelling one does not stop the other", async () => {
+  const { toolbox, context } = scratchToolbox(REDLINE);
+  const put = vi.spyOn(context.cache, "put");
+  const cancel = new AbortController();
+  const searches = [cancel.signal, undefined, undefined].map((signal) =>
+    toolbox.run("grep", { pattern: "pay" }, { signal }),
+  );
+  setTimeout(() => cancel.abort(), 20);
+  expect((await Promise.all(searches)).slice(1).map(({ status }) => status)).toEqual(["ok", "ok"]);
+  expect(put.mock.calls.map(([name]) => name).sort()).toEqual(["sieve:MSA.docx", "text:MSA.docx"]);
 });
 
 test("a pattern that is merely slow still gives its answer", async () => {

@@ -1,16 +1,16 @@
+import { compilePattern, type Pattern } from "@junior-sealed/documents/text";
+import { JuniorError, type ToolDetails } from "@junior-sealed/protocol";
 import { z } from "zod";
 import { walk } from "../folder/list-entries.ts";
 import { resolveExisting } from "../folder/resolve-path.ts";
 import { filterByGlob } from "../search/filter-by-glob.ts";
-import { compilePattern } from "../search/pattern.ts";
 import { type Search, searchFiles, type Unread } from "../search/search-files.ts";
-import { showHits } from "../search/show-hits.ts";
+import { describeHits, showHits } from "../search/show-hits.ts";
 import { defineTool, type ToolResult } from "../tool.ts";
 import { counted, fitting, ROOM } from "./listing.ts";
 
 const DEFAULT_LIMIT = 100;
-/** No more than this fit in a result. */
-const MOST_HITS = 3000;
+const MOST_HITS = 20_000;
 const ROOM_FOR_FILE_NAMES = 6000;
 
 const args = z.strictObject({
@@ -21,6 +21,8 @@ const args = z.strictObject({
   literal: z.boolean().optional().describe("Take the pattern as typed. Use it for text such as 11.1(a) or $500."),
   context: z.int().min(0).max(20).optional().describe("Lines to show before and after each match."),
   limit: z.int().min(1).optional().describe(`The most matches to show. Default: ${DEFAULT_LIMIT}.`),
+  offset: z.int().min(0).optional().describe("The match or file to start at, from 1."),
+  filesOnly: z.boolean().optional().describe("List the files that match, with counts."),
 });
 
 export const grep = defineTool({
@@ -31,46 +33,103 @@ export const grep = defineTool({
   args,
   async run(input, { root, reader }, call) {
     const { path = ".", glob, limit = DEFAULT_LIMIT } = input;
-    const pattern = compilePattern(input.pattern, input);
+    const pattern = patternOf(input);
     const start = resolveExisting(root, path);
     const all = await walk(root, start, call.signal);
     const entries = glob ? await filterByGlob(all, { glob, start: start.path, signal: call.signal }) : all;
     if (entries.length === 0) {
-      return { text: `Nothing was searched: ${all.length ? "no file matches the glob" : "the folder has no files"}.` };
+      const text = `Nothing was searched: ${all.length ? "no file matches the glob" : "the folder has no files"}.`;
+      return { text, details: { hits: [], files: [], searched: 0, unread: [] } };
     }
-    return report(await searchFiles(entries, { ...call, pattern, limit: Math.min(limit, MOST_HITS), reader }), input);
+    const page = { skip: (input.offset || 1) - 1, limit: Math.min(limit, MOST_HITS) };
+    const wanted = input.filesOnly ? 0 : page.skip + page.limit;
+    return report(await searchFiles(entries, { ...call, pattern, limit: wanted, reader }), input, page);
   },
 });
 
+function patternOf(input: z.infer<typeof args>): Pattern {
+  try {
+    return compilePattern(input.pattern, input);
+  } catch {
+    throw new JuniorError(
+      "invalid_arguments",
+      "The pattern is not a valid regular expression. Check its brackets, or set literal to search for it as typed.",
+    );
+  }
+}
+
+interface Page {
+  skip: number;
+  limit: number;
+}
+
+/** The body of a result: its paragraphs, and what the caller is told about them. */
+type Listing = Required<Pick<ToolResult, "truncated" | "documents">> & {
+  sections: string[];
+  hits: ToolDetails<"grep">["hits"];
+};
+
 /** The unread files get their room first: a match left out is counted, but an unread file left out would mislead. */
-function report({ searched, matched, unread }: Search, input: z.infer<typeof args>): ToolResult {
+function report({ searched, matched, unread }: Search, input: z.infer<typeof args>, page: Page): ToolResult {
   const notRead = showUnread(unread, matched.length > 0 ? ROOM / 2 : ROOM);
   const total = matched.reduce((sum, file) => sum + file.count, 0);
-  const namesRoom = Math.min(
-    ROOM_FOR_FILE_NAMES,
-    matched.reduce((sum, file) => sum + file.path.length + 12, 0),
-  );
-  let room = ROOM - notRead.text.length - namesRoom;
-  const blocks: string[] = [];
-  const documents: string[] = [];
-  const moreIn: string[] = [];
-
-  for (const { path, document, hits, count } of matched) {
-    const shown =
-      document && moreIn.length === 0 ? fitting(showHits(path, document, hits, input.context ?? 0), room) : [];
-    for (const block of shown) room -= block.length + 1;
-    blocks.push(...shown);
-    if (shown.length > 0) documents.push(path);
-    if (shown.length < count) moreIn.push(`${path} (${count - shown.length})`);
+  const last = input.filesOnly ? matched.length : total;
+  if (page.skip > 0 && page.skip >= last) {
+    throw new JuniorError("invalid_arguments", `The list ends at ${last}. Use a smaller offset.`);
   }
-
+  const room = ROOM - notRead.text.length;
+  const { sections, hits, truncated, documents } = input.filesOnly
+    ? listFiles(matched, page, room)
+    : listHits(matched, page, room, input.context ?? 0);
   const files = `${counted(searched, "file")} searched`;
   const caveat = unread.length > 0 ? `; ${unread.length} could not be read` : "";
   const summary = total
     ? `${counted(total, "match", "matches")} in ${matched.length} of ${files}${caveat}.`
     : `No match in ${files}${caveat}.${hints(input)}`;
-  const sections = [summary, blocks.join("\n"), showRest(moreIn, blocks.length, namesRoom), notRead.text];
-  return { text: sections.filter(Boolean).join("\n\n"), truncated: moreIn.length > 0 || notRead.truncated, documents };
+  const details: ToolDetails<"grep"> = {
+    hits,
+    files: matched.map(({ path, count }) => ({ path, count })),
+    searched,
+    unread: unread.map(({ path, code, message }) => ({ path, code, reason: message })),
+  };
+  const text = [summary, ...sections, notRead.text].filter(Boolean).join("\n\n");
+  return { text, details, truncated: truncated || notRead.truncated, documents };
+}
+
+function listFiles(matched: Search["matched"], { skip, limit }: Page, room: number): Listing {
+  const lines = fitting(
+    matched.slice(skip, skip + limit).map(({ path, count }) => `${path} (${count})`),
+    room,
+  );
+  const last = skip + lines.length;
+  const truncated = last < matched.length;
+  if (truncated) lines.push(`[Files ${skip + 1} to ${last} of ${matched.length}. Continue with offset ${last + 1}.]`);
+  return { sections: [lines.join("\n")], hits: [], truncated, documents: [] };
+}
+
+function listHits(matched: Search["matched"], { skip }: Page, allRoom: number, context: number): Listing {
+  const namesRoom = Math.min(
+    ROOM_FOR_FILE_NAMES,
+    matched.reduce((sum, file) => sum + file.path.length + 12, 0),
+  );
+  let room = allRoom - namesRoom;
+  let toSkip = skip;
+  const listing: Listing = { sections: [], hits: [], truncated: false, documents: [] };
+  const blocks: string[] = [];
+  const moreIn: string[] = [];
+  for (const { path, document, hits: matches, count } of matched) {
+    const skipped = Math.min(toSkip, count);
+    toSkip -= skipped;
+    const hits = document ? describeHits(path, document, matches.slice(skipped)) : [];
+    const shown = document && moreIn.length === 0 ? fitting(showHits(document, hits, context), room) : [];
+    for (const block of shown) room -= block.length + 1;
+    blocks.push(...shown);
+    listing.hits.push(...hits);
+    if (shown.length > 0) listing.documents.push(path);
+    if (skipped + shown.length < count) moreIn.push(`${path} (${count - skipped - shown.length})`);
+  }
+  const sections = [blocks.join("\n"), showRest(moreIn, skip, blocks.length, namesRoom)];
+  return { ...listing, sections, truncated: moreIn.length > 0 };
 }
 
 function hints({ pattern, literal, ignoreCase }: z.infer<typeof args>): string {
@@ -81,12 +140,13 @@ function hints({ pattern, literal, ignoreCase }: z.infer<typeof args>): string {
   );
 }
 
-function showRest(moreIn: string[], shown: number, room: number): string {
+function showRest(moreIn: string[], skip: number, shown: number, room: number): string {
   if (moreIn.length === 0) return "";
   const names = fitting(moreIn, room);
   if (names.length < moreIn.length) names.push(`and ${counted(moreIn.length - names.length, "more file")}`);
-  const advice = "For the rest, raise limit, or narrow the pattern, path or glob.";
-  return [`[Showing the first ${shown}. ${advice} Matches not shown are in:]`, ...names].join("\n");
+  const advice = `For the rest, continue with offset ${skip + shown + 1}, raise limit, or narrow the pattern, path or glob.`;
+  const which = skip > 0 ? `${skip + 1} to ${skip + shown}` : `the first ${shown}`;
+  return [`[Showing ${which}. ${advice} Matches not shown are in:]`, ...names].join("\n");
 }
 
 function showUnread(unread: Unread[], room: number): { text: string; truncated: boolean } {

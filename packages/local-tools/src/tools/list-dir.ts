@@ -2,7 +2,7 @@ import { z } from "zod";
 import { listEntries } from "../folder/list-entries.ts";
 import { resolveExisting } from "../folder/resolve-path.ts";
 import { defineTool } from "../tool.ts";
-import { pageOfEntries, pagingArgs } from "./page-of-entries.ts";
+import { NO_ENTRIES, pageOfEntries, pagingArgs } from "./page-of-entries.ts";
 
 export const listDir = defineTool({
   name: "listDir",
@@ -14,6 +14,6 @@ export const listDir = defineTool({
   }),
   async run({ path = ".", ...paging }, { root }) {
     const entries = listEntries(root, resolveExisting(root, path));
-    return entries.length > 0 ? pageOfEntries(entries, paging) : { text: "The folder is empty." };
+    return entries.length > 0 ? pageOfEntries(entries, paging) : { text: "The folder is empty.", details: NO_ENTRIES };
   },
 });

@@ -8,6 +8,7 @@ test("offset and limit count lines, and a part says where it starts and how to g
   const { toolbox } = scratchToolbox({ "a.docx": docx("Term", "Fees", "Notices", "Law") });
   expect(await toolbox.run("readFile", { path: "a.docx", offset: 2, limit: 2 })).toEqual({
     status: "ok",
+    details: { path: "a.docx", firstLine: 2, lastLine: 3, lines: 4 },
     text: "[This part starts in clause 2.]\n2. Fees\n3. Notices\n[Lines 2 to 3 of 4. Continue with offset 4.]",
     truncated: true,
     documents: ["a.docx"],

@@ -1,8 +1,8 @@
 import type { PrintedDocument } from "@junior-sealed/documents";
+import { countLineEnds, lineEndAt, markedSlice, placeAt, wholeCharacter } from "@junior-sealed/documents/text";
 import { JuniorError } from "@junior-sealed/protocol";
 import { z } from "zod";
 import { resolveExisting } from "../folder/resolve-path.ts";
-import { countLineEnds, lineEndAt, markedSlice, placeAt, wholeCharacter } from "../reading/places.ts";
 import { defineTool, type ToolResult } from "../tool.ts";
 import { counted, ROOM } from "./listing.ts";
 
@@ -22,11 +22,12 @@ export const readFile = defineTool({
   async run({ path, ...range }, { root, reader }, call) {
     const file = resolveExisting(root, path);
     const document = await reader.read(file, call);
-    return { ...partOf(document, range), documents: [file.path] };
+    return { ...partOf(file.path, document, range), documents: [file.path] };
   },
 });
 
 function partOf(
+  path: string,
   document: PrintedDocument,
   { offset, limit = Number.POSITIVE_INFINITY, column = 1 }: Omit<z.infer<typeof args>, "path">,
 ): ToolResult {
@@ -46,14 +47,19 @@ function partOf(
   }
 
   const start = wholeCharacter(text, lineStart + column - 1);
-  const part = (note: string): ToolResult => {
+  const part = (lastLine: number, note: string): ToolResult => {
     const place = start > 0 ? placeAt(document, start) : "";
     const lines = [place && `[This part starts in ${place}.]`, markedSlice(document, { start, end }), note];
-    return { text: lines.filter(Boolean).join("\n"), truncated: end < length };
+    return {
+      text: lines.filter(Boolean).join("\n"),
+      truncated: end < length,
+      details: { path, firstLine: first, lastLine, lines: total },
+    };
   };
   if (end - start > ROOM) {
     end = wholeCharacter(text, start + ROOM);
     return part(
+      first,
       `[Line ${first} of ${total} goes on. Continue with offset ${first} and column ${end - lineStart + 1}.]`,
     );
   }
@@ -61,5 +67,5 @@ function partOf(
   for (; last < total && last - first + 1 < limit && lineEndAt(text, end + 1) - start <= ROOM; last++) {
     end = lineEndAt(text, end + 1);
   }
-  return part(last < total ? `[Lines ${first} to ${last} of ${total}. Continue with offset ${last + 1}.]` : "");
+  return part(last, last < total ? `[Lines ${first} to ${last} of ${total}. Continue with offset ${last + 1}.]` : "");
 }

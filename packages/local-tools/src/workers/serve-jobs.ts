@@ -2,7 +2,7 @@ import { parentPort } from "node:worker_threads";
 import type { ErrorCode } from "@junior-sealed/protocol";
 import { explain } from "../failure.ts";
 
-/** What a worker can do, by name. Input and result are copied between threads; `report` also restarts the clock. */
+/** What a worker can do, by name. Input and result are copied between threads; `report` also renews the allowance of work. */
 export type Jobs = Record<string, (input: never, report: (progress: string) => void) => unknown>;
 
 export interface JobRequest {

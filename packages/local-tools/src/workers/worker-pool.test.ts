@@ -7,15 +7,20 @@ const url = new URL("../test-support/trial-worker.ts", import.meta.url);
 const subject = "Lease.pdf";
 
 test("a job that never ends is stopped with one clear error", async () => {
-  const pool = new WorkerPool<TrialJobs>(url, { timeoutMs: 300 });
+  const pool = new WorkerPool<TrialJobs>(url, { workMs: 300 });
   await expect(pool.run("spin", undefined, { subject })).rejects.toMatchObject({
     code: "tool_timeout",
     message: expect.stringContaining("Lease.pdf needed more than 0.3 seconds"),
   });
 });
 
-test("a job that reports progress may outlast the time cap", async () => {
-  const pool = new WorkerPool<TrialJobs>(url, { timeoutMs: 3000 });
+test("a job that is kept from the processor is slow, not failed", async () => {
+  const pool = new WorkerPool<TrialJobs>(url, { workMs: 2500 });
+  expect(await pool.run("wait", 4000, { subject })).toBe("done");
+});
+
+test("a job that reports progress may outlast the cap on work", async () => {
+  const pool = new WorkerPool<TrialJobs>(url, { workMs: 2500 });
   const progress: string[] = [];
   expect(await pool.run("plod", 33, { subject, onProgress: (message) => progress.push(message) })).toBe("done");
   expect(progress).toHaveLength(33);
@@ -25,6 +30,15 @@ test("a job that hoards memory outside the heap is stopped, and the next one run
   const pool = new WorkerPool<TrialJobs>(url, { size: 1, memoryMib: 150 });
   await expect(pool.run("hoard", undefined, { subject })).rejects.toMatchObject({ code: "file_too_large" });
   expect(await pool.run("thread", undefined, { subject })).toBeGreaterThan(0);
+});
+
+test("a sound job is not blamed for the memory that its neighbour took", async () => {
+  const pool = new WorkerPool<TrialJobs>(url, { size: 2, memoryMib: 150 });
+  const outcomes = await Promise.allSettled([
+    pool.run("wait", 3000, { subject }),
+    pool.run("hoard", undefined, { subject }),
+  ]);
+  expect(outcomes).toMatchObject([{ value: "done" }, { reason: { code: "file_too_large" } }]);
 });
 
 test("a worker that dies fails its own job and no other", async () => {

@@ -1,5 +1,5 @@
 import { curlQuotes, GERMAN } from "../../text/curl-quotes.ts";
-import { foldTypography } from "../../text/word-diff.ts";
+import { foldTypography } from "../../text/look-alikes.ts";
 
 /** Sets the quotes of new text. `before` is the text that it follows. */
 export type QuoteStyle = (text: string, before: string) => string;

@@ -20,7 +20,7 @@ import {
   tracked,
   wordFile,
 } from "../../formats/docx/test-support/word-file.ts";
-import { foldTypography } from "../../text/word-diff.ts";
+import { foldTypography } from "../../text/look-alikes.ts";
 import { rewriteBody } from "../../write/test-support/drafts.ts";
 import { type DocxEdit, editDocx } from "../index.ts";
 import { OPTIONS, partOf } from "./test-support/editing.ts";

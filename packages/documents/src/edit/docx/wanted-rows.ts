@@ -1,5 +1,6 @@
 import { LINE_BREAK } from "../../formats/docx/paragraphs.ts";
-import { foldTypography, gapsBetween } from "../../text/word-diff.ts";
+import { foldTypography } from "../../text/look-alikes.ts";
+import { gapsBetween } from "../../text/word-diff.ts";
 import type { Located } from "./locate.ts";
 import { CELL_BREAK, liveLabel, type Wording } from "./wording.ts";
 

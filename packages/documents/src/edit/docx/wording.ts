@@ -1,6 +1,6 @@
 import type { Inline, WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { hasMark, isInVersion, wordsOf } from "../../model/query.ts";
-import { foldTypography } from "../../text/word-diff.ts";
+import { foldLookAlikes } from "../../text/look-alikes.ts";
 
 /** Stands between the cells of a row, where the reader prints a bar. */
 export const CELL_BREAK = "\x1f";
@@ -74,9 +74,7 @@ export function liveLabel({ label, endMarks }: WordParagraph): string {
 
 /** The form in which text is matched: one kind of quote, dash and space. Only white space changes its length. */
 export function fold(text: string): string {
-  return foldTypography(text)
-    .replace(/[\u2010-\u2015\u2212]/g, "-")
-    .replace(/\s{2,}|[^\S ]/g, " ");
+  return foldLookAlikes(text).replace(/\s{2,}|[^\S ]/g, " ");
 }
 
 /** The inline that holds the character at `offset` of the paragraph's full text. */

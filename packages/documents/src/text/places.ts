@@ -1,4 +1,5 @@
-import type { PrintedDocument, Span } from "@junior-sealed/documents";
+// Finding the way around a printed document: its places, its lines and the text that is not live.
+import type { Anchor, PrintedDocument, Span } from "./printed.ts";
 
 /** From `start` up to, but not including, `end`. */
 export interface Range {
@@ -7,7 +8,7 @@ export interface Range {
 }
 
 /** Text that a document holds, but not as its live wording. */
-export type Aside = Span & { kind: "deleted" | "hidden" | "comment" };
+export type NotLive = Span & { kind: "deleted" | "hidden" | "comment" };
 
 /** The index of the last item whose key is at most `value`, or -1. The keys ascend. */
 export function lastAtMost<Item>(items: Item[], value: number, key: (item: Item) => number): number {
@@ -21,28 +22,32 @@ export function lastAtMost<Item>(items: Item[], value: number, key: (item: Item)
   return low - 1;
 }
 
+export function anchorAt({ anchors }: PrintedDocument, offset: number): Anchor | undefined {
+  return anchors[lastAtMost(anchors, offset, (anchor) => anchor.offset)];
+}
+
 /** The clause or page that holds `offset`; empty where there is none. */
-export function placeAt({ anchors }: PrintedDocument, offset: number): string {
-  return anchors[lastAtMost(anchors, offset, (anchor) => anchor.offset)]?.label ?? "";
+export function placeAt(document: PrintedDocument, offset: number): string {
+  return anchorAt(document, offset)?.label ?? "";
 }
 
 /** The first struck, hidden or comment text that `range` touches. */
-export function asideIn({ spans }: PrintedDocument, { start, end }: Range): Aside | undefined {
+export function notLiveIn({ spans }: PrintedDocument, { start, end }: Range): NotLive | undefined {
   return spans.find(
-    (span): span is Aside =>
+    (span): span is NotLive =>
       span.start < end && span.end > start && !["markup", "layout", "inserted"].includes(span.kind),
   );
 }
 
 /** Such as `deleted by Ann`. */
-export function describeAside({ kind, author }: Aside): string {
+export function describeNotLive({ kind, author }: NotLive): string {
   return author ? `${kind} by ${author}` : kind;
 }
 
 /** A stretch of the text. One that starts inside struck, hidden or comment text has that mark put back in front. */
 export function markedSlice(document: PrintedDocument, { start, end }: Range): string {
-  const aside = asideIn(document, { start, end: start + 1 });
-  return (aside ? `[${describeAside(aside)}, continued: ` : "") + document.text.slice(start, end);
+  const mark = notLiveIn(document, { start, end: start + 1 });
+  return (mark ? `[${describeNotLive(mark)}, continued: ` : "") + document.text.slice(start, end);
 }
 
 export function lineStartAt(text: string, offset: number): number {
