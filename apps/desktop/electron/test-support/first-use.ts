@@ -16,7 +16,7 @@ export async function call<T>(post: Post, procedure: string, input: object = {})
   return result;
 }
 
-/** Needs all that packaging could lose: the file lock, libsodium, PGlite, migrations, workers, pdf.js, canvas and OCR. */
+/** Needs all that packaging could lose: the file lock, libsodium, PGlite, migrations, workers, PDFium and OCR. */
 export async function setUpAndRead(post: Post, folder: string): Promise<void> {
   await writeSamples(folder);
   writeFileSync(join(folder, "scan.pdf"), pdfOf({ content: "", scan: { words: SCANNED } }));

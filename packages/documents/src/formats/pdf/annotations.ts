@@ -1,87 +1,159 @@
-import { safeName } from "../../safe-name.ts";
-import type { TextBuilder } from "../../text-builder.ts";
-import type { PdfPage } from "./pdfjs.ts";
+// What is laid over a page: comments, markings, form fields and attached files.
+import { Parser } from "htmlparser2";
+import type { Pdf } from "../../containers/pdfium.ts";
+import type { Comment, CommentThread } from "../../model/document.ts";
+import { paragraphOf } from "../../model/query.ts";
+import { lineText, toFragments, toLines } from "./fragments.ts";
+import { holdsCentre, moveRect, type Rect, union } from "./geometry.ts";
+import type { Glyph } from "./glyphs.ts";
+import type { PdfPage } from "./page.ts";
+import { hasRightToLeft, inReadingOrder } from "./right-to-left.ts";
 
-/** The part of pdf.js's untyped annotation data that we show. */
-export interface Annotation {
-  id: string;
-  subtype: string;
-  rect: number[];
-  inReplyTo?: string | null;
-  titleObj?: { str: string };
-  contentsObj?: { str: string };
-  richText?: { str: string };
-  textContent?: string[];
-  overlaidText?: string;
-  file?: { filename: string };
-  fieldName?: string;
-  fieldValue?: string | string[] | null;
-  options?: { exportValue: string; displayValue: string }[];
-  checkBox?: boolean;
-  radioButton?: boolean;
-  pushButton?: boolean;
-  exportValue?: string;
-  buttonValue?: string;
-}
-
-export interface FormValue {
-  name: string;
-  value: string;
-  rect: number[];
-}
-
+/** PDFium's numbers for the kinds of annotation. */
+export const SUBTYPES = {
+  link: 2,
+  freeText: 3,
+  square: 5,
+  highlight: 9,
+  stamp: 13,
+  ink: 15,
+  popup: 16,
+  file: 17,
+  widget: 20,
+} as const;
 const MARKINGS = new Map([
-  ["Highlight", "highlighted"],
-  ["Underline", "underlined"],
-  ["Squiggly", "underlined"],
-  ["StrikeOut", "struck out"],
-  ["Caret", "insertion proposed"],
-  ["Redact", "marked for redaction"],
-  ["Stamp", "stamp"],
-  ["Ink", "drawing"],
+  [9, "highlighted"],
+  [10, "underlined"],
+  [11, "underlined"],
+  [12, "struck out"],
+  [13, "stamp"],
+  [14, "insertion proposed"],
+  [15, "drawing"],
+  [28, "marked for redaction"],
 ]);
-const NOT_REMARKS = new Set(["Widget", "Link", "Popup"]);
+const [PUSH_BUTTON, CHECK_BOX, RADIO_BUTTON, COMBO_BOX, LIST_BOX] = [1, 2, 3, 4, 5];
 
-export function pageAnnotations(page: PdfPage): Promise<Annotation[]> {
-  return page.getAnnotations();
+export interface Annotation extends Rect {
+  index: number;
+  subtype: number;
+  author: string;
+  text: string;
+  /** The stretches of text that it marks. */
+  quads: Rect[];
+  /** The index of the annotation that it answers. */
+  parent?: number;
+  /** A form field's name, and its value as it shows. */
+  field?: { name: string; value: string };
 }
 
-/** The filled fields of a form, and the state of every box. */
-export function formValues(annotations: Annotation[]): FormValue[] {
-  return annotations.flatMap((field) => {
-    const value = field.subtype === "Widget" && oneLine(shownValue(field));
-    return value ? [{ name: oneLine(field.fieldName), value, rect: field.rect }] : [];
+/** Lends `use` the handle by which PDFium knows a document's form fields. */
+export async function withForm<T>(pdf: Pdf, use: (form: number) => T | Promise<T>): Promise<T> {
+  const info = pdf.api.PDFiumExt_OpenFormFillInfo();
+  const form = pdf.api.PDFiumExt_InitFormFillEnvironment(pdf.document, info);
+  const result = await use(form);
+  pdf.api.PDFiumExt_ExitFormFillEnvironment(form);
+  pdf.api.PDFiumExt_CloseFormFillInfo(info);
+  return result;
+}
+
+export function readAnnotations(page: PdfPage, form: number): Annotation[] {
+  const { engine, api } = page;
+  const found: Annotation[] = [];
+  const count = api.FPDFPage_GetAnnotCount(page.handle);
+  let hasFields = false;
+  for (let index = 0; index < count; index++) {
+    const handle = api.FPDFPage_GetAnnot(page.handle, index);
+    const subtype = api.FPDFAnnot_GetSubtype(handle);
+    if (handle && subtype !== SUBTYPES.link && subtype !== SUBTYPES.popup) {
+      const entry = (key: string): string =>
+        engine.text((buffer, length) => api.FPDFAnnot_GetStringValue(handle, engine.key(key), buffer, length));
+      api.FPDFAnnot_GetRect(handle, engine.out);
+      const rect = moveRect(page.toDisplay, union([pointAt(page, 0), pointAt(page, 2)]));
+      const annotation: Annotation = { ...rect, index, subtype, author: "", text: "", quads: quadsOf(page, handle) };
+      if (subtype === SUBTYPES.widget) {
+        // This also finds the fields that the document's own list has lost.
+        if (!hasFields) api.FORM_OnAfterLoadPage(page.handle, form);
+        hasFields = true;
+        const name = engine.text((buffer, length) => api.FPDFAnnot_GetFormFieldName(form, handle, buffer, length));
+        annotation.field = {
+          name: oneLine(name || entry("T")),
+          value: oneLine(shownValue(page, form, handle) ?? entry("V")),
+        };
+      } else {
+        annotation.author = oneLine(entry("T"));
+        annotation.text = oneLine(entry("Contents") || withoutTags(entry("RC")));
+        const parent = api.FPDFAnnot_GetLinkedAnnot(handle, engine.key("IRT"));
+        if (parent) annotation.parent = api.FPDFPage_GetAnnotIndex(page.handle, parent);
+        api.FPDFPage_CloseAnnot(parent);
+      }
+      found.push(annotation);
+    }
+    api.FPDFPage_CloseAnnot(handle);
+  }
+  if (hasFields) api.FORM_OnBeforeClosePage(page.handle, form);
+  return found;
+}
+
+function pointAt({ engine }: PdfPage, index: number): Rect {
+  const [x, y] = [engine.float(index), engine.float(index + 1)];
+  return { left: x, top: y, right: x, bottom: y };
+}
+
+function quadsOf(page: PdfPage, handle: number): Rect[] {
+  return Array.from({ length: page.api.FPDFAnnot_CountAttachmentPoints(handle) }, (_, index) => {
+    page.api.FPDFAnnot_GetAttachmentPoints(handle, index, page.engine.out);
+    return moveRect(page.toDisplay, union([0, 2, 4, 6].map((corner) => pointAt(page, corner))));
   });
 }
 
-function shownValue(field: Annotation): string {
-  if (field.pushButton) return "";
-  if (field.checkBox || field.radioButton) {
-    const on = field.checkBox ? field.exportValue : field.buttonValue;
-    return field.fieldValue && field.fieldValue !== "Off" && field.fieldValue === on ? "☒" : "☐";
-  }
-  const values = [field.fieldValue ?? []].flat().filter((value) => typeof value === "string");
-  return values.map((value) => field.options?.find((o) => o.exportValue === value)?.displayValue ?? value).join(", ");
+/** Undefined when PDFium does not know the field. */
+function shownValue({ engine, api }: PdfPage, form: number, handle: number): string | undefined {
+  const type = api.FPDFAnnot_GetFormFieldType(form, handle);
+  if (type < 0) return undefined;
+  if (type === PUSH_BUTTON) return "";
+  if (type === CHECK_BOX || type === RADIO_BUTTON) return api.FPDFAnnot_IsChecked(form, handle) ? "☒" : "☐";
+  const options = type === COMBO_BOX || type === LIST_BOX ? api.FPDFAnnot_GetOptionCount(form, handle) : 0;
+  const chosen = Array.from({ length: options }, (_, index) => index)
+    .filter((index) => api.FPDFAnnot_IsOptionSelected(form, handle, index))
+    .map((index) => engine.text((buffer, length) => api.FPDFAnnot_GetOptionLabel(form, handle, index, buffer, length)));
+  return (
+    chosen.join(", ") || engine.text((buffer, length) => api.FPDFAnnot_GetFormFieldValue(form, handle, buffer, length))
+  );
 }
 
-/** Writes a page's comments and markings, one a line. */
-export function writeRemarks(out: TextBuilder, annotations: Annotation[]): void {
-  for (const remark of annotations) {
-    if (NOT_REMARKS.has(remark.subtype)) continue;
-    if (remark.file) out.markup(`[attachment, not read: ${safeName(remark.file.filename)}]\n`);
-    const text = oneLine(remark.contentsObj?.str || remark.richText?.str || remark.textContent?.join(" "));
-    const marking = MARKINGS.get(remark.subtype);
+/** The comments and markings of a page, each with its replies. */
+export function threadsOf(annotations: Annotation[], glyphs: Glyph[], pageNumber: number): CommentThread[] {
+  const byIndex = new Map(annotations.map((annotation) => [annotation.index, annotation]));
+  const threads = new Map<Annotation, CommentThread>();
+  for (const annotation of annotations) {
+    const { index, subtype, author, text, quads } = annotation;
+    const marking = MARKINGS.get(subtype);
     if (!text && !marking) continue;
-    const author = oneLine(remark.titleObj?.str) && safeName(remark.titleObj?.str);
-    const target = oneLine(remark.overlaidText);
-    const kind = marking ?? (remark.inReplyTo ? "reply" : "comment");
-    out.markup(`[${kind}${author && ` by ${author}`}${target && ` on "${target}"`}${text && ": "}`);
-    out.span("comment", author, () => out.write(text));
-    out.markup("]");
-    out.endLine();
+    const id = `${pageNumber}.${index}`;
+    const comment: Comment = { id, ...(author && { author }), blocks: text ? [paragraphOf(text)] : [] };
+    const answered = marking ? undefined : threads.get(byIndex.get(annotation.parent ?? -1) ?? annotation);
+    answered?.comments.push(comment);
+    const target = wordsUnder(quads, glyphs);
+    const own = { id, comments: [comment], ...(marking && { marking }), ...(target && { target: { text: target } }) };
+    threads.set(annotation, answered ?? own);
   }
+  return [...new Set(threads.values())];
 }
 
-function oneLine(text = ""): string {
-  return text.replace(/[\s\ufdd0]+/g, " ").trim();
+function wordsUnder(quads: Rect[], glyphs: Glyph[]): string {
+  if (quads.length === 0) return "";
+  const under = glyphs.filter((glyph) => quads.some((quad) => holdsCentre(quad, glyph)));
+  const read = (text: string): string =>
+    hasRightToLeft(text) ? inReadingOrder(text).reduce((all, { character }) => all + character, "") : text;
+  return toLines(toFragments(under)).map(lineText).map(read).join(" ");
+}
+
+function withoutTags(html: string): string {
+  let text = "";
+  new Parser({ ontext: (part) => (text += part), onclosetag: (name) => (text += name === "p" ? " " : "") }).end(html);
+  return text;
+}
+
+function oneLine(text: string): string {
+  return text.replace(/[\s\p{Cc}]+/gu, " ").trim();
 }

@@ -1,4 +1,6 @@
-const BROKEN_HEAD = /([\p{L}\d]{1,60})[-\u2010]$/u;
+import type { Paragraph, Run } from "../../model/document.ts";
+
+const BROKEN_HEAD = /([\p{L}\d]{1,60})[-\u2010]\n$/u;
 const BROKEN_TAIL = /^[\p{L}\d]+/u;
 const SUSPENDED = /^(?:and|or|to|und|oder|et|ou)\b /;
 /** Halves that contracts join with a true hyphen. */
@@ -9,19 +11,20 @@ const COMPOUND_TAIL = /^(?:free|party|term|based|owned|related|up|off|out|of|how
  * Makes whole each word that a line end breaks, on the line where it starts. The hyphen goes when it only marked
  * the break; how the document spells the word elsewhere is the best evidence of that.
  */
-export function mendHyphens(pages: string[][]): void {
-  const breaks = pages.flatMap((lines) =>
-    lines.flatMap((line, index) => {
-      const next = lines[index + 1] ?? "";
-      const head = /[-\u2010]$/.test(line) && BROKEN_HEAD.exec(line.slice(-61))?.[1];
-      const tail = head && !SUSPENDED.test(next) && BROKEN_TAIL.exec(next)?.[0];
-      return head && tail ? [{ lines, index, head: head.toLowerCase(), tail }] : [];
+export function mendHyphens(paragraphs: Paragraph[]): void {
+  const breaks = paragraphs.flatMap(({ runs }) =>
+    runs.flatMap((run, index) => {
+      if (!run.text.endsWith("-\n") && !run.text.endsWith("\u2010\n")) return [];
+      const next = runs[index + (runs[index + 1]?.role ? 2 : 1)];
+      const head = !run.role && BROKEN_HEAD.exec(run.text.slice(-62))?.[1];
+      const isPlain = next && !next.marks && next.field === undefined && !SUSPENDED.test(next.text);
+      const tail = head && isPlain && BROKEN_TAIL.exec(next.text)?.[0];
+      return head && tail ? [{ run, next, head: head.toLowerCase(), tail }] : [];
     }),
   );
   if (breaks.length === 0) return;
-  const whole = pages.flat().join("\n").toLowerCase();
-  const words = new Set(whole.replace(/(?<!\p{L})\p{L}+[-\u2010]\n\p{L}+/gu, " ").match(/\p{L}+/gu));
-  const compounds = new Set(Array.from(whole.matchAll(/(?<!\p{L})(\p{L}+)-(?=(\p{L}+))/gu), (m) => `${m[1]}-${m[2]}`));
+  const texts = paragraphs.map(({ runs }) => runs.map(({ text }) => text).join(""));
+  const { words, compounds } = spellings(texts.join("\n").toLowerCase());
   const hyphenates = breaks.some(({ head, tail }) => words.has(head + tail.toLowerCase()));
 
   function isTrueHyphen(head: string, writtenTail: string): boolean {
@@ -35,11 +38,25 @@ export function mendHyphens(pages: string[][]): void {
   }
 
   // From the end, so that a line which is one broken piece has been completed before it moves up.
-  for (const { lines, index, head, tail } of breaks.reverse()) {
-    const line = lines[index] ?? "";
-    const next = lines[index + 1] ?? "";
-    const end = next.search(/[ \ufdd0]|$/);
-    lines[index] = (isTrueHyphen(head, tail) ? line : line.slice(0, -1)) + next.slice(0, end);
-    lines[index + 1] = next.slice(end).trimStart();
+  for (const { run, next, head, tail } of breaks.reverse()) moveUp(run, next, isTrueHyphen(head, tail));
+  for (const paragraph of paragraphs) paragraph.runs = paragraph.runs.filter(({ text }) => text);
+}
+
+function moveUp(run: Run, next: Run, keepsHyphen: boolean): void {
+  const end = next.text.search(/\s|$/);
+  const lineEnd = end < next.text.length ? "\n" : "";
+  run.text = run.text.slice(0, keepsHyphen ? -1 : -2) + next.text.slice(0, end) + lineEnd;
+  next.text = next.text.slice(end + 1);
+}
+
+/** The words that the text has whole, and the pairs that it joins with a hyphen. */
+function spellings(text: string): { words: Set<string>; compounds: Set<string> } {
+  const words = new Set<string>();
+  const compounds = new Set<string>();
+  for (const token of new Set(text.replace(/[-\u2010]\n/g, "\0").split(/\s+/))) {
+    for (const word of token.replace(/(?<!\p{L})\p{L}+\0\p{L}+/gu, " ").match(/\p{L}+/gu) ?? []) words.add(word);
+    if (!token.includes("-")) continue;
+    for (const [, head, tail] of token.matchAll(/(?<!\p{L})(\p{L}+)-(?=(\p{L}+))/gu)) compounds.add(`${head}-${tail}`);
   }
+  return { words, compounds };
 }

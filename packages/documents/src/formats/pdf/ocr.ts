@@ -1,68 +1,119 @@
+// Reads words from the picture of a page, with Tesseract. English data is installed; the user may have other data.
+import { readdirSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
-import { createCanvas } from "@napi-rs/canvas";
-import Tesseract from "tesseract.js";
-import { loadPdfjs, type PdfPage } from "./pdfjs.ts";
+import { dirname, join, resolve } from "node:path";
+import type Tesseract from "tesseract.js";
+import { invert, type Matrix, median, moveRect, multiply, quarterTurns, type Rect } from "./geometry.ts";
+import { foreignLanguageOf } from "./languages.ts";
+import { drawWithout, type PdfPage, type Pixels, scaleWithin, viewMatrix } from "./page.ts";
 
 const DOTS_PER_INCH = 250;
 const MAX_PIXELS = 12_000_000;
 /** Tesseract's mean confidence, out of 100. Clean print scores about 90, and a page on its side under 50. */
 const SURE = 65;
+/** How many of the user's languages are tried on a page that English data cannot read at all. */
+const MAX_GUESSES = 4;
 
-export interface Recognition {
-  lines: string[];
-  sure: boolean;
+/** A word on the page when that has been turned upright. */
+export interface OcrWord extends Rect {
+  text: string;
+  y: number;
+  size: number;
+  startsLine: boolean;
 }
 
-/** Reads pages from their picture, in English. The engine starts at the first page that is not blank. */
-export class Ocr {
-  #engine: Promise<Tesseract.Worker> | undefined;
+export interface Recognition {
+  words: OcrWord[];
+  /** The quarter turns anticlockwise that make the page upright. */
+  turns: number;
+  state: "ocr" | "poor_ocr" | "other_language";
+}
 
-  /** Undefined for a blank page. */
-  async read(page: PdfPage): Promise<Recognition | undefined> {
-    let best = { text: "", confidence: -1 };
+/** An engine starts at the first picture that is not blank. */
+export class Ocr {
+  readonly #engines = new Map<string, Promise<Tesseract.Worker>>();
+  readonly #folder = process.env.JUNIOR_OCR_DATA || process.env.TESSDATA_PREFIX;
+  /** The language of the last page, which the next one probably shares. */
+  #language = "eng";
+
+  /** Reads `region` as it looks without the `ignored` objects. Undefined when it is all one shade. */
+  async read(page: PdfPage, region: Rect, ignored: number[]): Promise<Recognition | undefined> {
+    const scale = scaleWithin(region, DOTS_PER_INCH / 72, MAX_PIXELS);
+    const pictureAt = (turns: number) => greyPicture(drawWithout(page, ignored, { region, scale, turns }));
+    const upright = pictureAt(0);
+    if (!upright) return undefined;
+    const attempt = async (language: string, turns: number) => {
+      const engine = await this.#engine(language);
+      const { data } = await engine.recognize(pictureAt(turns) ?? upright, {}, { text: true, blocks: true });
+      return { data, language, turns, confidence: data.text.trim() ? data.confidence : -1 };
+    };
+    let best = await attempt(this.#language, 0);
+    const installed = this.#installed();
+    const others = ["eng", ...installed].filter((language) => language !== this.#language).slice(0, MAX_GUESSES);
     // Scanners often save a sheet sideways or upside down without saying so.
-    for (const turn of [0, 90, 270, 180]) {
-      const picture = await render(page, turn);
-      if (!picture) return undefined;
-      this.#engine ??= startEngine();
-      const { data } = await (await this.#engine).recognize(picture);
-      if (data.text.trim() && data.confidence > best.confidence) best = data;
+    const guesses = [
+      ...[3, 1, 2].map((turns) => [this.#language, turns] as const),
+      ...others.map((one) => [one, 0] as const),
+    ];
+    for (const [language, turns] of guesses) {
       if (best.confidence >= SURE) break;
+      const next = await attempt(language, turns);
+      if (next.confidence > best.confidence) best = next;
     }
-    return { lines: best.text.split("\n").filter((line) => line.trim()), sure: best.confidence >= SURE };
+    const wanted = foreignLanguageOf(best.data.text) ?? best.language;
+    if (wanted !== best.language && installed.includes(wanted)) best = await attempt(wanted, best.turns);
+    if (best.confidence >= SURE) this.#language = best.language;
+    const { turns } = best;
+    const toDisplay = invert(viewMatrix(page, { region, scale, turns }));
+    const words = wordsOf(best.data, multiply(toDisplay, quarterTurns(turns, page.width, page.height)), scale);
+    return {
+      words,
+      turns,
+      state: wanted !== best.language ? "other_language" : best.confidence >= SURE ? "ocr" : "poor_ocr",
+    };
   }
 
   async close(): Promise<void> {
-    await (await this.#engine)?.terminate();
+    for (const engine of this.#engines.values()) await (await engine.catch(() => undefined))?.terminate();
+  }
+
+  /** The languages other than English in the user's folder. One that is missing has none. */
+  #installed(): string[] {
+    try {
+      const files = this.#folder ? readdirSync(this.#folder) : [];
+      return files.flatMap((file) => /^(?!eng|osd|equ)([a-z_]+)\.traineddata$/.exec(file)?.[1] ?? []);
+    } catch {
+      return [];
+    }
+  }
+
+  #engine(language: string): Promise<Tesseract.Worker> {
+    const engine = this.#engines.get(language) ?? startEngine(language, language === "eng" ? undefined : this.#folder);
+    this.#engines.set(language, engine);
+    return engine;
   }
 }
 
-async function startEngine(): Promise<Tesseract.Worker> {
-  const data = dirname(createRequire(import.meta.url).resolve("@tesseract.js-data/eng/package.json"));
-  const engine = await new Promise<Tesseract.Worker>((resolve, reject) => {
+async function startEngine(language: string, folder: string | undefined): Promise<Tesseract.Worker> {
+  const { default: tesseract } = await import("tesseract.js");
+  const english = dirname(createRequire(import.meta.url).resolve("@tesseract.js-data/eng/package.json"));
+  // An absolute path is never taken for an address.
+  const langPath = folder ? resolve(folder) : join(english, "4.0.0_best_int");
+  const engine = await new Promise<Tesseract.Worker>((done, reject) => {
     // Without `langPath` it downloads, without `cacheMethod` it writes to disk, and without `errorHandler` it hangs.
-    const options = { langPath: join(data, "4.0.0_best_int"), cacheMethod: "none", errorHandler: reject };
-    Tesseract.createWorker("eng", Tesseract.OEM.LSTM_ONLY, options).then(resolve, reject);
+    const options = { langPath, gzip: !folder, cacheMethod: "none", errorHandler: reject };
+    tesseract.createWorker(language, tesseract.OEM.LSTM_ONLY, options).then(done, reject);
   });
   await engine.setParameters({
-    tessedit_pageseg_mode: Tesseract.PSM.AUTO,
+    tessedit_pageseg_mode: tesseract.PSM.AUTO,
     user_defined_dpi: String(DOTS_PER_INCH),
     debug_file: "/dev/null",
   });
   return engine;
 }
 
-/** The page as a greyscale PGM picture, which needs no packing. Undefined when it is all one shade. */
-async function render(page: PdfPage, turn: number): Promise<Buffer | undefined> {
-  const points = page.getViewport({ scale: 1 });
-  const scale = Math.min(DOTS_PER_INCH / 72, Math.sqrt(MAX_PIXELS / (points.width * points.height)));
-  const viewport = page.getViewport({ scale, rotation: (page.rotate + turn) % 360 });
-  const [width, height] = [Math.ceil(viewport.width), Math.ceil(viewport.height)];
-  const canvas = createCanvas(width, height);
-  const annotationMode = (await loadPdfjs()).AnnotationMode.DISABLE;
-  await page.render({ canvas: canvas as unknown as HTMLCanvasElement, viewport, annotationMode }).promise;
-  const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
+/** A greyscale PGM picture, which needs no packing. Undefined when it is all one shade. */
+function greyPicture({ width, height, data }: Pixels): Buffer | undefined {
   const grey = Buffer.alloc(width * height);
   let inked = false;
   for (let pixel = 0, at = 0; pixel < grey.length; pixel++, at += 4) {
@@ -70,4 +121,21 @@ async function render(page: PdfPage, turn: number): Promise<Buffer | undefined> 
     inked ||= grey[pixel] !== grey[0];
   }
   return inked ? Buffer.concat([Buffer.from(`P5\n${width} ${height}\n255\n`), grey]) : undefined;
+}
+
+function wordsOf({ blocks }: Tesseract.Page, toUpright: Matrix, scale: number): OcrWord[] {
+  const lines = (blocks ?? []).flatMap(({ paragraphs }) => paragraphs.flatMap((paragraph) => paragraph.lines));
+  const usual = median(lines.map(({ rowAttributes }) => rowAttributes.rowHeight));
+  return lines.flatMap(({ words, baseline, rowAttributes: { rowHeight } }) => {
+    // Measured heights waver, and a change of size would start a paragraph.
+    const size = (Math.abs(rowHeight - usual) < 0.3 * usual ? usual : rowHeight) / scale || 10;
+    const middle = (baseline.y0 + baseline.y1) / 2;
+    const y = moveRect(toUpright, { left: 0, top: middle, right: 0, bottom: middle }).top;
+    return words
+      .filter(({ text }) => text.trim())
+      .map(({ text, bbox }, index) => {
+        const rect = moveRect(toUpright, { left: bbox.x0, top: bbox.y0, right: bbox.x1, bottom: bbox.y1 });
+        return { ...rect, text, y, size, startsLine: index === 0 };
+      });
+  });
 }

@@ -81,7 +81,7 @@ test("broken words are made whole, and true hyphens stay", async () => {
 
 test("ligatures and zero-width characters do not hide a word, and a note's number joins no amount", async () => {
   const raised = "BT /F 10 Tf 72 688 Td ($100) Tj /F 6 Tf 4 Ts (2) Tj ET";
-  expect(await linesOf([at(72, 700, "Con\x01den\x02tial"), raised])).toEqual(["Confidential", "$100 2"]);
+  expect(await linesOf([at(72, 700, "Con\x01den\x02tial"), raised])).toEqual(["Confidential", "$100²"]);
 });
 
 test("pages are marked and cited, with their comments and form values", async () => {

@@ -1,112 +1,171 @@
-import { damaged, passwordProtected, unsupported } from "../../errors.ts";
-import { safeName } from "../../safe-name.ts";
-import type { PrintedDocument } from "../../text/printed.ts";
-import { TextBuilder } from "../../text-builder.ts";
+import { type Pdf, withPdf } from "../../containers/pdfium.ts";
+import { damaged, unsupported } from "../../errors.ts";
+import type { Block, Document, Page } from "../../model/document.ts";
+import { paragraphsIn } from "../../model/query.ts";
 import type { ReadOptions } from "../reader.ts";
-import { type Annotation, formValues, pageAnnotations, writeRemarks } from "./annotations.ts";
+import { readAnnotations, withForm } from "./annotations.ts";
+import { attachmentsOf } from "./attachments.ts";
+import type { Fragment, Line } from "./fragments.ts";
+import { area, invert, moveRect, quarterTurns } from "./geometry.ts";
 import { mendHyphens } from "./hyphens.ts";
-import { MARKUP_FENCE, pageLines } from "./page-text.ts";
-import { type PdfDocument, withPdf } from "./pdfjs.ts";
-import { isGarbled, isScan } from "./scan.ts";
-import { type Survey, surveyPdf } from "./survey.ts";
+import { layOut, type Placed } from "./layout.ts";
+import { Ocr } from "./ocr.ts";
+import { loadPage, type PdfPage, wholePage } from "./page.ts";
+import { type Direction, type PageContent, type Picture, readPageContent, recognisedText } from "./page-content.ts";
+import { paragraphOf, type Setting } from "./paragraphs.ts";
+import { findRunningLines, type RunningLines, takeLineNumbers } from "./running-lines.ts";
+import { surveyPdf } from "./survey.ts";
 
-interface Page {
-  number: number;
-  lines: string[];
-  annotations: Annotation[];
-  needsOcr: boolean;
-  /** A picture that cannot be decoded draws nothing, and must not pass for a blank page. */
-  isPicture?: boolean;
-  /** What the page marker says besides the number. */
-  note?: string;
+const XFA_FULL = 2;
+/** A smaller picture, in square points, is only marked: it is seldom more than a logo or a signature. */
+const MIN_READ_AREA = 20_000;
+
+export async function readPdf(bytes: Uint8Array, options: ReadOptions): Promise<Document> {
+  const { name } = options;
+  const { hasBrokenStream } = surveyPdf(bytes, name);
+  const { contents, attachments } = await withPdf(bytes, name, async (pdf) => {
+    // Such a form's only page asks the reader to wait while Adobe's program draws the real ones.
+    if (pdf.pageCount === 1 && isDynamicForm(pdf)) {
+      throw unsupported(name, "a dynamic XFA form", "Print it to PDF from Adobe Reader and try again.");
+    }
+    return { contents: await readContents(pdf, options), attachments: attachmentsOf(pdf) };
+  });
+  const pages = layOutPages(contents);
+  const hasDamage = hasBrokenStream || pages.some(({ state }) => state === "damaged");
+  if (pages.length === 0 || (hasDamage && pages.every(({ blocks }) => blocks.length === 0))) {
+    throw damaged(name, "none of its pages can be read");
+  }
+  mendHyphens(paragraphsIn(pages));
+  const body: Block[] = hasDamage ? [{ kind: "unread", what: "damage" }, ...pages] : [...pages];
+  for (const { name, page } of attachments) (pages[(page ?? 0) - 1]?.blocks ?? body).push({ kind: "attachment", name });
+  return { format: "pdf", body, margins: [], threads: contents.flatMap(({ threads }) => threads) };
 }
 
-const NO_TEXT_FOUND = "a picture in which OCR found no text";
-const DAMAGED_PAGE = "damaged, not read";
+function isDynamicForm({ api, document }: Pdf): boolean {
+  if (api.FPDF_GetFormType(document) === XFA_FULL) return true;
+  return api.FPDF_GetXFAPacketCount(document) > 0 && api.EPDFPage_GetAnnotCountRaw(document, 0) === 0;
+}
 
-export async function readPdf(bytes: Uint8Array, options: ReadOptions): Promise<PrintedDocument> {
-  const survey = surveyPdf(bytes, options.name);
+async function readContents(pdf: Pdf, { onProgress }: ReadOptions): Promise<PageContent[]> {
+  const seen = new Set<string>();
+  const contents = await withForm(pdf, (form) =>
+    Array.from({ length: pdf.pageCount }, (_, index): PageContent => {
+      const page = loadPage(pdf, index + 1);
+      if (!page) return damagedPage(index + 1);
+      const content = readPageContent(page, readAnnotations(page, form));
+      pdf.api.FPDF_ClosePage(page.handle);
+      // A logo or letterhead is read or marked where it first stands.
+      const pictures = content.pictures.filter(({ identity }) => content.needsOcr || !seen.has(identity));
+      for (const { identity } of pictures) seen.add(identity);
+      return { ...content, pictures, glyphs: [] };
+    }),
+  );
+  const scans = contents.filter(({ needsOcr, pictures }) => needsOcr || pictures.some(isWorthReading));
+  const ocr = new Ocr();
   try {
-    return await withPdf(bytes, (pdf) => readPages(pdf, survey, options));
-  } catch (error) {
-    const locked = (error as Error).name === "PasswordException" || /encryption method/.test((error as Error).message);
-    throw locked ? passwordProtected(options.name, "a PDF editor") : error;
-  }
-}
-
-async function readPages(pdf: PdfDocument, survey: Survey, options: ReadOptions): Promise<PrintedDocument> {
-  const info: { IsXFAPresent?: boolean; IsAcroFormPresent?: boolean } = (await pdf.getMetadata()).info;
-  const pages: Page[] = [];
-  for (let number = 1; number <= pdf.numPages; number++) pages.push(await readPage(pdf, number, survey));
-  // Such a form's only page asks the reader to wait while Adobe's program draws the real ones.
-  if (info.IsXFAPresent && !info.IsAcroFormPresent && pages.length === 1) {
-    throw unsupported(options.name, "a dynamic XFA form", "Print it to PDF from Adobe Reader and try again.");
-  }
-  await recognise(pdf, pages, options);
-  const hasDamage = survey.hasBrokenStream || pages.some(({ note }) => note === DAMAGED_PAGE);
-  if (pages.length === 0 || (hasDamage && pages.every(({ lines }) => lines.length === 0))) {
-    throw damaged(options.name, "none of its pages can be read");
-  }
-  mendHyphens(pages.map(({ lines }) => lines));
-
-  const out = new TextBuilder();
-  if (hasDamage) out.markup("[part of this PDF is damaged, so some of its text may be missing]\n");
-  for (const page of pages) writePage(out, page);
-  for (const { filename } of (await pdf.getAttachments())?.values() ?? []) {
-    out.markup(`[attachment, not read: ${safeName(filename)}]\n`);
-  }
-  return out.finish("pdf");
-}
-
-async function readPage(pdf: PdfDocument, number: number, survey: Survey): Promise<Page> {
-  try {
-    const page = await pdf.getPage(number);
-    const annotations = await pageAnnotations(page);
-    const found = await pageLines(page, formValues(annotations));
-    const lines = isGarbled(found) ? found.filter((line) => !isGarbled([line])) : found;
-    const lacksText = lines.length < found.length || lines.every((line) => line.startsWith(MARKUP_FENCE));
-    const isPicture = survey.hasLargePicture && (await isScan(page, lines));
-    page.cleanup();
-    return { number, lines, annotations, isPicture, needsOcr: lacksText || isPicture };
-  } catch {
-    return { number, lines: [], annotations: [], needsOcr: false, note: DAMAGED_PAGE };
-  }
-}
-
-async function recognise(pdf: PdfDocument, pages: Page[], { onProgress }: ReadOptions): Promise<void> {
-  const scans = pages.filter(({ needsOcr }) => needsOcr);
-  if (scans.length === 0) return;
-  const ocr = new (await import("./ocr.ts")).Ocr();
-  try {
-    for (const [done, scan] of scans.entries()) {
+    for (const [done, content] of scans.entries()) {
       onProgress?.({ stage: "ocr", done, total: scans.length });
-      const page = await pdf.getPage(scan.number);
-      const read = await ocr.read(page);
-      page.cleanup();
-      // The picture shows the stamps too, and their own text is the exact one.
-      const known = lettersOf(scan.lines.join(""));
-      const fresh = read?.lines.filter((line) => !known.includes(lettersOf(line))) ?? [];
-      if (fresh.length > 0) scan.note = read?.sure ? "read by OCR" : "read by OCR, poorly: check the page itself";
-      else if (scan.lines.length === 0) scan.note = read || scan.isPicture ? NO_TEXT_FOUND : "blank";
-      scan.lines = [...fresh, ...scan.lines];
+      const page = loadPage(pdf, content.number) as PdfPage;
+      await recognise(ocr, page, content);
+      pdf.api.FPDF_ClosePage(page.handle);
     }
   } finally {
     await ocr.close();
   }
+  return contents;
 }
 
-function lettersOf(text: string): string {
-  return text.toLowerCase().replace(/[^\p{L}\d]/gu, "");
+function damagedPage(number: number): PageContent {
+  const nothing = { directions: [], slanted: [], grids: [], pictures: [], threads: [], readObjects: [], glyphs: [] };
+  return { number, size: [0, 0], state: "damaged", needsOcr: false, ...nothing };
 }
 
-function writePage(out: TextBuilder, { number, note, lines, annotations }: Page): void {
-  out.anchor(`page ${number}`);
-  out.markup(`[page ${number}${note ? `, ${note}` : ""}]\n`);
-  const text = lines.filter(Boolean).join("\n");
-  for (const [index, part] of text.split(MARKUP_FENCE).entries()) {
-    if (index % 2) out.markup(part);
-    else out.write(part.replace(/[^\P{Cc}\n]/gu, "\ufffd"));
+function isWorthReading(picture: Picture): boolean {
+  return area(picture) >= MIN_READ_AREA;
+}
+
+async function recognise(ocr: Ocr, page: PdfPage, content: PageContent): Promise<void> {
+  // Stamps are left out of the picture, since their own text is the exact one.
+  const { readObjects } = readPageContent(page, []);
+  if (!content.needsOcr) {
+    for (const picture of content.pictures.filter(isWorthReading)) {
+      picture.recognition = await ocr.read(page, picture, readObjects);
+    }
+    return;
   }
-  out.endLine();
-  writeRemarks(out, annotations);
+  const recognition = await ocr.read(page, wholePage(page), readObjects);
+  const [own, ...others] = content.directions as [Direction, ...Direction[]];
+  if (recognition && recognition.words.length > 0) {
+    const read = recognisedText(recognition, content.size);
+    if (own.turns === read.turns) {
+      const first = read.fragments.length + 1;
+      read.fragments.push(...own.fragments.map((fragment) => ({ ...fragment, order: first + fragment.order })));
+    } else {
+      others.unshift(own);
+      content.grids = [];
+    }
+    Object.assign(content, { state: recognition.state, directions: [read, ...others], pictures: [] });
+  } else if (own.fragments.length === 0 && (recognition || content.pictures.length > 0)) {
+    // A picture that cannot be decoded draws nothing, and must not pass for a blank page.
+    Object.assign(content, { state: "no_text", pictures: [] });
+  }
+}
+
+function layOutPages(contents: PageContent[]): Page[] {
+  const bodySize = commonestSize(contents.flatMap(({ directions }) => directions[0]?.fragments ?? []));
+  const numbered = contents.map(({ directions: [main], grids }) => {
+    const fragments = main?.fragments ?? [];
+    return grids.length > 0 ? { rest: fragments, spare: [] } : takeLineNumbers(fragments);
+  });
+  const running = findRunningLines(
+    contents.map(({ directions: [main], size, grids }, index) => ({
+      fragments: numbered[index]?.rest ?? [],
+      height: (main?.turns ?? 0) % 2 ? size[0] : size[1],
+      tables: grids,
+    })),
+  );
+  return contents.map((content, index) => {
+    const { number, size, directions, slanted, grids, threads } = content;
+    const [main, ...others] = directions;
+    if (!main) return { kind: "page", number, state: "damaged", blocks: [] };
+    const { rest = [], spare = [] } = numbered[index] ?? {};
+    const { above, below } = running[index] as RunningLines;
+    const setting: Setting = { number, bodySize, toDisplay: main.toDisplay };
+    const asLayout = (line: Line): Block => paragraphOf([line], setting, "layout");
+    const taken = new Set([...above, ...below].flat());
+    const body = rest.filter((fragment) => !taken.has(fragment));
+    const pictures = content.pictures.map((picture) => placePicture(picture, content, setting));
+    const blocks = [
+      ...above.map(asLayout),
+      ...layOut(body, grids, pictures, setting),
+      ...spare.map((fragment) => asLayout([fragment])),
+      ...below.map(asLayout),
+      // Each direction is laid out alone, so that a watermark or a margin stamp cuts through no sentence.
+      ...others.flatMap(({ fragments, toDisplay }) => layOut(fragments, [], [], { ...setting, toDisplay })),
+      ...slanted.map((line) => paragraphOf([[line]], { ...setting, toDisplay: quarterTurns(0, ...size) })),
+    ];
+    const state = content.state ?? (blocks.length === 0 ? "blank" : undefined);
+    const threadIds = threads.map(({ id }) => id);
+    return { kind: "page", number, size, blocks, ...(state && { state }), ...(threads.length > 0 && { threadIds }) };
+  });
+}
+
+function placePicture(picture: Picture, content: PageContent, setting: Setting): Placed {
+  const rect = moveRect(invert(setting.toDisplay), picture);
+  const { recognition } = picture;
+  // What OCR is unsure of in a photograph or a signature is noise, and would pass for wording.
+  if (!recognition || recognition.state === "poor_ocr") return { ...rect, block: { kind: "unread", what: "picture" } };
+  if (recognition.state === "other_language") content.state = recognition.state;
+  const { fragments, toDisplay } = recognisedText(recognition, content.size);
+  const blocks = layOut(fragments, [], [], { ...setting, toDisplay });
+  return { ...rect, block: { kind: "inset", what: "picture, read by OCR", blocks } };
+}
+
+function commonestSize(fragments: Fragment[]): number {
+  const counts = new Map<number, number>();
+  for (const { size, text } of fragments) {
+    const rounded = Math.round(2 * size) / 2;
+    counts.set(rounded, (counts.get(rounded) ?? 0) + text.length);
+  }
+  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0] ?? 10;
 }

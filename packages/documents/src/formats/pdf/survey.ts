@@ -5,34 +5,27 @@ const MAX_STREAM_BYTES = 128 * 1024 * 1024;
 const MAX_TOTAL_BYTES = 1024 * 1024 * 1024;
 const DICTIONARY_REACH = 2048;
 const FLUSH_MARK = Buffer.from([0, 0, 0xff, 0xff]);
-const MIN_SCAN_PIXELS = 400;
 
-/** What the raw file shows and pdf.js does not tell. */
+/** What the raw file shows and PDFium does not tell. */
 export interface Survey {
-  /** A stream does not unpack. pdf.js reads such a stream as far as it can, without a word. */
+  /** A stream does not unpack. PDFium reads such a stream as far as it can, without a word. */
   hasBrokenStream: boolean;
-  /** Some picture is large enough to be a scanned page. */
-  hasLargePicture: boolean;
 }
 
 /** Walks a PDF's streams, and refuses a file that is cut short or is a bomb. */
 export function surveyPdf(bytes: Uint8Array, name: string): Survey {
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  // pdf.js would rebuild a cut file from what is left, or show an earlier revision of it.
+  // PDFium would rebuild a cut file from what is left, or show an earlier revision of it.
   const end = file.lastIndexOf("%%EOF");
   if (end < 0 || file.includes(" obj", end)) throw damaged(name, "it is cut short");
-  const survey: Survey = { hasBrokenStream: false, hasLargePicture: false };
+  const survey: Survey = { hasBrokenStream: false };
   let total = 0;
   for (const { dictionary, data } of streamsOf(file)) {
-    if (/\/Subtype\s*\/Image\b/.test(dictionary)) {
-      const width = /\/Width\s+(\d+)(\s+\d+\s+R)?/.exec(dictionary);
-      survey.hasLargePicture ||= !width || !!width[2] || Number(width[1]) >= MIN_SCAN_PIXELS;
-    } else if (!/\/EmbeddedFile\b/.test(dictionary)) {
-      const size = unpackedSize(dictionary, data);
-      total += size ?? 0;
-      if (total > MAX_TOTAL_BYTES) throw bomb(name);
-      survey.hasBrokenStream ||= size === undefined;
-    }
+    if (/\/Subtype\s*\/Image\b|\/EmbeddedFile\b/.test(dictionary)) continue;
+    const size = unpackedSize(dictionary, data);
+    total += size ?? 0;
+    if (total > MAX_TOTAL_BYTES) throw bomb(name);
+    survey.hasBrokenStream ||= size === undefined;
   }
   // Under an owner password every stream is ciphertext, which says nothing about damage.
   survey.hasBrokenStream &&= !file.includes("/Encrypt");

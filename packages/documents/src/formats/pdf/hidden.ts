@@ -1,0 +1,154 @@
+// Finds text that is in the file and cannot be seen. The page's objects only raise the suspicion: what settles it is
+// drawing the page with and without the text, since calling visible wording hidden would be the worse mistake.
+import { HIDDEN } from "../../model/query.ts";
+import { type Drawing, lightness, type Shape } from "./drawing.ts";
+import { area, groupBy, holdsCentre, intersection, moveRect, type Rect, touches, union } from "./geometry.ts";
+import type { Glyph } from "./glyphs.ts";
+import { drawPage, drawWithout, type PdfPage, type Pixels, scaleWithin, viewMatrix, wholePage } from "./page.ts";
+
+const SCALE = 2;
+const MAX_PIXELS = 4_000_000;
+/** Shades closer than this, out of 255, look the same. */
+const SAME_SHADE = 10;
+const MIN_LEGIBLE_SIZE = 1.2;
+/** On a map or a drawing with more areas than this, only the largest are taken for covers. */
+const MAX_COVERS = 500;
+
+/**
+ * Marks the glyphs that are covered, unpainted, minute, off the page or the colour of their background. `notes` are
+ * the places of annotations that may cover text. Returns the pictures that have a text layer, as a searchable scan has.
+ */
+export function markHidden(page: PdfPage, glyphs: Glyph[], drawing: Drawing, notes: Rect[]): Set<Shape> {
+  const paper = wholePage(page);
+  const pictures = drawing.shapes.filter(({ kind }) => kind === "picture");
+  const { layer, read } = textLayer(glyphs, pictures, paper);
+  const covers = drawing.shapes
+    .filter((shape) => (shape.kind === "area" || shape.kind === "picture") && area(shape) > 8)
+    .sort((a, b) => area(b) - area(a))
+    .slice(0, MAX_COVERS);
+  const painted: Glyph[] = [];
+  const unpainted: Glyph[] = [];
+  for (const [style, own] of groupBy(glyphs, (glyph) => glyph.style)) {
+    const bounds = union(own);
+    const shade = lightness(style.colour ?? 0);
+    const isLike = ({ kind, colour }: Shape): boolean => kind === "area" && Math.abs(lightness(colour) - shade) < 20;
+    const near: Rect[] = covers.filter(
+      (cover) => touches(cover, bounds) && (cover.depth > style.depth || isLike(cover)),
+    );
+    near.push(...notes.filter((note) => touches(note, bounds)));
+    for (const glyph of own) {
+      if (!touches(glyph, paper) || style.size < MIN_LEGIBLE_SIZE) glyph.mark = HIDDEN;
+      else if (layer.has(glyph)) {
+        if (near.some((cover) => !read.has(cover as Shape) && holdsCentre(cover, glyph))) unpainted.push(glyph);
+      } else if (style.colour === undefined) unpainted.push(glyph);
+      else if (shade > 235 || near.some((cover) => holdsCentre(cover, glyph))) painted.push(glyph);
+    }
+  }
+  if (painted.length + unpainted.length === 0) return read;
+
+  const region = intersection(union(painted.concat(unpainted)), paper);
+  const view = { region, scale: scaleWithin(region, SCALE, MAX_PIXELS), annotations: true };
+  const matrix = viewMatrix(page, view);
+  const cores = (glyph: Glyph): Rect => moveRect(matrix, coreOf(glyph));
+  if (painted.length > 0) {
+    // PDFium leaves out text that repeats what is under it, so such a copy may be what shows.
+    const withGlyphs = new Set(glyphs.map(({ style }) => style.object));
+    const copies = [...drawing.textDepths.keys()].filter((object) => !withGlyphs.has(object));
+    const shown = drawPage(page, view);
+    const without = drawWithout(page, new Set(painted.map(({ style }) => style.object).concat(copies)), view);
+    const unseen = painted.filter((glyph) => {
+      const rect = { ...moveRect(matrix, glyph), ...sides(cores(glyph)) };
+      return !somePixel(shown, rect, (at) => differ(shown.data, at, without.data, at));
+    });
+    const alone = coveredAlone(page, unseen, painted, view);
+    for (const glyph of unseen.concat(alone)) glyph.mark = HIDDEN;
+  }
+  if (unpainted.length > 0) {
+    // Unpainted text over ink that is not text spells out that ink: a picture of words, or their outlines.
+    const bare = drawWithout(page, drawing.textDepths.keys(), view);
+    for (const word of wordsOf(unpainted)) {
+      const rect = moveRect(matrix, union(word.map(coreOf)));
+      let first = -1;
+      const hasInk = somePixel(bare, rect, (at) => {
+        if (first < 0) first = at;
+        return differ(bare.data, at, bare.data, first, 4 * SAME_SHADE);
+      });
+      if (!hasInk) for (const glyph of word) glyph.mark = HIDDEN;
+    }
+  }
+  return read;
+}
+
+/**
+ * Text that was corrected twice, or replaced by text that is itself under suspicion, shares its pixels with another
+ * suspect. The lower one is then tried by itself.
+ */
+function coveredAlone(
+  page: PdfPage,
+  unseen: Glyph[],
+  suspects: Glyph[],
+  view: Parameters<typeof drawPage>[1],
+): Glyph[] {
+  const settled = new Set(unseen);
+  const open = suspects.filter((glyph) => !settled.has(glyph));
+  const objects = [...groupBy(open, ({ style }) => style)].map(([style, own]) => ({ style, own, bounds: union(own) }));
+  if (objects.length > MAX_COVERS) return [];
+  const lower = objects.filter(({ style, own }) =>
+    objects.some((other) => other.style.depth > style.depth && own.some((glyph) => holdsCentre(other.bounds, glyph))),
+  );
+  if (lower.length === 0) return [];
+  const matrix = viewMatrix(page, view);
+  const shown = drawPage(page, view);
+  const without = drawWithout(page, new Set(lower.map(({ style }) => style.object)), view);
+  const isSeen = (glyph: Glyph): boolean =>
+    somePixel(shown, moveRect(matrix, glyph), (at) => differ(shown.data, at, without.data, at));
+  return lower.flatMap(({ own }) => own.filter((glyph) => !isSeen(glyph)));
+}
+
+/** The text that a scanner put behind or in front of its pictures, and those pictures. */
+function textLayer(glyphs: Glyph[], pictures: Shape[], paper: Rect): { layer: Set<Glyph>; read: Set<Shape> } {
+  const layer = new Set<Glyph>();
+  const read = new Set<Shape>();
+  const isScan = pictures.reduce((sum, picture) => sum + area(picture), 0) > 0.6 * area(paper);
+  const largest = pictures.toSorted((a, b) => area(b) - area(a)).slice(0, MAX_COVERS);
+  for (const picture of largest) {
+    const on = glyphs.filter((glyph) => holdsCentre(picture, glyph));
+    const own = on.filter(({ style }) => style.colour === undefined || (isScan && style.depth < picture.depth));
+    if (own.length === 0 || own.length < Math.min(on.length / 2, 200)) continue;
+    read.add(picture);
+    for (const glyph of own) layer.add(glyph);
+  }
+  return { layer, read };
+}
+
+/** The middle of a glyph, which its neighbours do not reach. */
+function coreOf({ left, top, right, bottom }: Glyph): Rect {
+  const [across, down] = [0.15 * (right - left), 0.25 * (bottom - top)];
+  return { left: left + across, top: top + down, right: right - across, bottom: bottom - down };
+}
+
+function sides({ left, right }: Rect): Partial<Rect> {
+  return { left, right };
+}
+
+function wordsOf(glyphs: Glyph[]): Glyph[][] {
+  const words: Glyph[][] = [];
+  for (const glyph of glyphs) if (glyph.after !== "nothing" || !words.at(-1)?.push(glyph)) words.push([glyph]);
+  return words;
+}
+
+/** Whether `test` holds for some pixel of the rectangle, which it is given as an offset. */
+function somePixel({ width, height }: Pixels, rect: Rect, test: (at: number) => boolean): boolean {
+  const [right, bottom] = [Math.min(rect.right, width), Math.min(rect.bottom, height)];
+  for (let y = Math.max(Math.floor(rect.top), 0); y < bottom; y++) {
+    for (let x = Math.max(Math.floor(rect.left), 0); x < right; x++) if (test(4 * (y * width + x))) return true;
+  }
+  return false;
+}
+
+function differ(one: Buffer, at: number, other: Buffer, otherAt: number, by = SAME_SHADE): boolean {
+  for (let part = 0; part < 3; part++) {
+    if (Math.abs((one[at + part] as number) - (other[otherAt + part] as number)) > by) return true;
+  }
+  return false;
+}

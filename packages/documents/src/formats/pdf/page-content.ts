@@ -1,0 +1,212 @@
+// Everything that one page holds, gathered while it is loaded. Layout comes later, when all pages can be compared.
+import { createHash } from "node:crypto";
+import type { CommentThread, Page } from "../../model/document.ts";
+import { type Annotation, SUBTYPES, threadsOf } from "./annotations.ts";
+import { isLevel, readDrawing, type Shape } from "./drawing.ts";
+import { type Fragment, toFragments } from "./fragments.ts";
+import {
+  apply,
+  area,
+  groupBy,
+  holds,
+  intersection,
+  invert,
+  type Matrix,
+  median,
+  moveRect,
+  quarterTurns,
+  type Rect,
+  toBox,
+  touches,
+  union,
+} from "./geometry.ts";
+import { type Glyph, readGlyphs } from "./glyphs.ts";
+import { findGrids, type Grid } from "./grids.ts";
+import { markHidden } from "./hidden.ts";
+import type { Recognition } from "./ocr.ts";
+import { type PdfPage, wholePage } from "./page.ts";
+import { hasRightToLeft } from "./right-to-left.ts";
+import { isTableGrid } from "./ruled-tables.ts";
+import { addBoxes, markLines } from "./strokes.ts";
+
+/** A filing header, a Bates number and an e-signature banner together stay under this. */
+const MAX_STAMP_CHARACTERS = 500;
+const MIN_SCAN_SHARE = 0.25;
+/** This many curved shapes on a page with hardly any text are probably letters turned into outlines. */
+const MIN_OUTLINES = 150;
+/** A smaller picture, in points, is a bullet or a spacer. */
+const MIN_PICTURE_SIDE = 7;
+const MAX_PICTURES = 2000;
+const UNREADABLE = /[\p{Co}\ufffd]/u;
+const MAY_COVER: number[] = [SUBTYPES.square, SUBTYPES.freeText, SUBTYPES.stamp];
+const MAY_TICK: number[] = [SUBTYPES.ink, SUBTYPES.stamp];
+
+/** Text that runs one way, turned so that it reads across. */
+export interface Direction {
+  fragments: Fragment[];
+  turns: number;
+  toDisplay: Matrix;
+}
+
+export interface Picture extends Rect {
+  /** The same for a logo or letterhead that returns in the same place. */
+  identity: string;
+  /** What OCR made of it, if it was tried. */
+  recognition?: Recognition | undefined;
+}
+
+export interface PageContent {
+  number: number;
+  size: [width: number, height: number];
+  state?: Page["state"];
+  /** The direction with most text comes first. The others are watermarks, stamps and tables on their side. */
+  directions: Direction[];
+  /** Text on a slant or a curve, in the order of drawing. */
+  slanted: Fragment[];
+  grids: Grid[];
+  /** The pictures that have no text layer, as displayed. */
+  pictures: Picture[];
+  threads: CommentThread[];
+  /** Its words exist only as a picture, or in fonts that do not say which characters they draw. */
+  needsOcr: boolean;
+  /** The text objects that were read, which OCR should not read again. They are valid while the page is loaded. */
+  readObjects: number[];
+  /** The characters, as displayed. Reading drops them with the page. */
+  glyphs: Glyph[];
+}
+
+export function readPageContent(page: PdfPage, annotations: Annotation[]): PageContent {
+  const drawing = readDrawing(page);
+  const found = readGlyphs(page, drawing);
+  const glyphs = withoutGarbled(found);
+  const ofKinds = (kinds: number[]): Rect[] => annotations.filter(({ subtype }) => kinds.includes(subtype));
+  const withLayer = markHidden(page, glyphs, drawing, ofKinds(MAY_COVER));
+  const pictures = drawing.shapes.filter((shape) => shape.kind === "picture" && !withLayer.has(shape));
+
+  const byTurns = [...groupBy(glyphs, ({ style }) => style.turns)].sort((a, b) => b[1].length - a[1].length);
+  const straight = byTurns.flatMap(([turns, own]) => (turns === undefined ? [] : [{ turns, own }]));
+  let grids: Grid[] = [];
+  const directions = (straight.length > 0 ? straight : [{ turns: 0, own: [] }]).map(({ turns, own }, index) => {
+    const matrix = quarterTurns(turns, page.width, page.height);
+    const turn = <T extends Rect>(rect: T): T => (turns === 0 ? rect : { ...rect, ...moveRect(matrix, rect) });
+    const upright = turns === 0 ? own : own.map((glyph) => turnGlyph(glyph, matrix));
+    if (index > 0) return { fragments: toFragments(upright), turns, toDisplay: invert(matrix) };
+    const shapes = drawing.shapes.map(turn);
+    const frames = findGrids(shapes);
+    grids = frames.filter(isTableGrid);
+    const borders = grids.flatMap(({ rules }) => rules);
+    const isBorder = (rule: Shape): boolean => borders.some((line) => holds(line, rule, 0.1) && isLong(line));
+    markLines(
+      upright,
+      shapes.filter((shape) => shape.kind === "rule" && !isBorder(shape)),
+    );
+    const fields = annotations.filter(({ field }) => field).map(turn);
+    const boxed = addBoxes(upright, shapes, frames, ofKinds(MAY_TICK).map(turn), fields);
+    const fragments = toFragments(
+      boxed,
+      borders.filter((line) => !isLevel(line)),
+    );
+    return { fragments: withFields(fragments, fields), turns, toDisplay: invert(matrix) };
+  });
+
+  const paper = wholePage(page);
+  const share = pictures.reduce((sum, picture) => sum + area(intersection(picture, paper)), 0) / area(paper);
+  const outlines = drawing.shapes.filter(({ isIrregular }) => isIrregular).length;
+  const isStamped = withLayer.size === 0 && glyphs.length <= MAX_STAMP_CHARACTERS;
+  const isDrawn =
+    glyphs.length === 0 && (pictures.length > 0 || outlines > 0 || drawing.textDepths.size > found.length);
+  return {
+    number: page.number,
+    size: [page.width, page.height],
+    directions,
+    slanted: slantedLines(glyphs.filter(({ style }) => style.turns === undefined)),
+    grids,
+    pictures: joinPictures(page, pictures),
+    threads: threadsOf(annotations, glyphs, page.number),
+    needsOcr:
+      isDrawn || glyphs.length < found.length || (isStamped && (share > MIN_SCAN_SHARE || outlines > MIN_OUTLINES)),
+    readObjects: [...new Set(glyphs.map(({ style }) => style.object))],
+    glyphs,
+  };
+}
+
+/** The words that OCR found, as fragments in the order in which it read them. */
+export function recognisedText({ words, turns }: Recognition, [width, height]: PageContent["size"]): Direction {
+  const fragments: Fragment[] = [];
+  for (const { startsLine, ...word } of words) {
+    // Layout expects what is printed, from the left.
+    const text = hasRightToLeft(word.text) ? [...word.text].reverse().join("") : word.text;
+    const last = fragments.at(-1);
+    const gap = last && !startsLine ? word.left - last.right : Infinity;
+    if (last && gap > -word.size && gap < 0.9 * word.size && !/^\d+$/.test(last.text) && word.left > last.left) {
+      Object.assign(last, union([last, word])).text += ` ${text}`;
+    } else fragments.push({ ...word, text, order: fragments.length, spaced: true });
+  }
+  return { fragments, turns, toDisplay: invert(quarterTurns(turns, width, height)) };
+}
+
+function isLong(line: Rect): boolean {
+  return line.right - line.left > 12;
+}
+
+function turnGlyph(glyph: Glyph, matrix: Matrix): Glyph {
+  const [x, y] = apply(matrix, glyph.x, glyph.y);
+  return { ...glyph, ...moveRect(matrix, glyph), x, y };
+}
+
+/** When fonts map to no real characters, the page shows words that its text does not hold. OCR reads those. */
+function withoutGarbled(glyphs: Glyph[]): Glyph[] {
+  const isUnreadable = ({ text }: Glyph): boolean => text >= "\ue000" && UNREADABLE.test(text);
+  const isGarbled = (some: Glyph[]): boolean => some.filter(isUnreadable).length > 0.25 * some.length;
+  if (!isGarbled(glyphs)) return glyphs;
+  return [...groupBy(glyphs, ({ style }) => style).values()].filter((own) => !isGarbled(own)).flat();
+}
+
+function slantedLines(glyphs: Glyph[]): Fragment[] {
+  const lines: Glyph[][] = [];
+  for (const glyph of glyphs) {
+    const last = lines.at(-1)?.at(-1);
+    const isNear = last && Math.hypot(glyph.x - last.x, glyph.y - last.y) < 2 * glyph.style.size;
+    if (isNear && last.mark === glyph.mark) lines.at(-1)?.push(glyph);
+    else lines.push([glyph]);
+  }
+  return lines.map((line, order) => {
+    const { y, style, mark } = line[0] as Glyph;
+    const text = line.map(({ text, after }) => (after === "space" || after === "gap" ? ` ${text}` : text)).join("");
+    return { ...union(line), text: text.trim(), y, size: style.size, order, mark };
+  });
+}
+
+/** A field has a box and no baseline, so it takes that of the nearest text beside it. */
+function withFields(fragments: Fragment[], fields: Annotation[]): Fragment[] {
+  if (fields.length === 0) return fragments;
+  const size = median(fragments.map((fragment) => fragment.size)) || 10;
+  const values = fields.flatMap(({ field, left, top, right, bottom }, index): Fragment[] => {
+    if (!field?.value) return [];
+    const distance = (fragment: Fragment): number => Math.max(fragment.left - left, left - fragment.right, 0);
+    const level = fragments.filter(({ y }) => y > top && y < bottom + size / 3);
+    const y = level.sort((a, b) => distance(a) - distance(b))[0]?.y ?? bottom;
+    return [
+      { left, top, right, bottom, text: field.value, y, size, order: fragments.length + index, field: field.name },
+    ];
+  });
+  return fragments.concat(values);
+}
+
+/** A scanner or a printer driver may cut one picture into strips. */
+function joinPictures(page: PdfPage, shapes: Shape[]): Picture[] {
+  const { engine, api } = page;
+  const groups: { bounds: Rect; first: Shape }[] = [];
+  for (const shape of shapes) {
+    const group = groups.slice(-MAX_PICTURES).findLast(({ bounds }) => touches(bounds, shape, 0.5));
+    if (group) group.bounds = union([group.bounds, shape]);
+    else groups.push({ bounds: shape, first: shape });
+  }
+  return groups.flatMap(({ bounds, first }) => {
+    const rect = intersection(bounds, wholePage(page));
+    if (Math.min(rect.right - rect.left, rect.bottom - rect.top) < MIN_PICTURE_SIDE) return [];
+    const data = engine.fetch((buffer, length) => api.FPDFImageObj_GetImageDataRaw(first.object, buffer, length));
+    const place = bounds === first ? toBox(rect).map(Math.round) : page.number;
+    return [{ ...rect, identity: `${place} ${createHash("sha256").update(data).digest("base64")}` }];
+  });
+}
