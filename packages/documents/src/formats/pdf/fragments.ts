@@ -45,9 +45,6 @@ export function toFragments(glyphs: Glyph[], edges: Rect[] = []): Fragment[] {
     if (open && before && Math.abs(y - open.y) < 0.6 * Math.max(size, open.size)) {
       const gap = left - open.right;
       const isAhead = left >= before.left - 0.1 * size;
-      // PDFium misses text that is printed twice within one string, or far apart in the file.
-      const isOverprint = text === before.text && glyph.x !== before.x && Math.abs(glyph.x - before.x) < 0.08 * size;
-      if (isOverprint && mark === before.mark) continue;
       if (isAhead && gap < MAX_INNER_GAP * size) {
         spaced = glyph.after === "space" || glyph.after === "gap" || (glyph.after === "line" && gap > WORD_GAP * size);
         const isAlike = mark === open.mark && bold === open.bold && italic === open.italic;
@@ -99,20 +96,12 @@ export function toLines(fragments: Fragment[]): Line[] {
       lead = fragment;
     }
   }
-  return lines.map((line) => (line.length > 1 ? withoutCopies(line.sort(fromTheLeft)) : line));
+  return lines.map((line) => line.sort(fromTheLeft));
 }
 
 /** What replaces covered words comes before them. */
 function fromTheLeft(a: Fragment, b: Fragment): number {
   return Math.abs(a.left - b.left) < 1 && a.mark !== b.mark ? Number(!!a.mark) - Number(!!b.mark) : a.left - b.left;
-}
-
-/** Bold and shadows are sometimes made by printing the words again. */
-function withoutCopies(line: Line): Line {
-  return line.filter(({ text, left, right, size }, index) => {
-    const before = line[index - 1];
-    return before?.text !== text || Math.abs(left - before.left) > Math.min(0.15 * size, (right - left) / 2);
-  });
 }
 
 /** The fragment that gives a line its baseline and size: the one with most characters, unless that is small print. */
@@ -148,6 +137,6 @@ const NUMBER = String.raw`\d{1,3}[A-Z]?(?:\.\d{1,3}[A-Za-z]?)*`;
 const LETTERS = "[ivxlc]{1,7}|[IVXLC]{1,7}|[a-z]{1,2}|[A-Z]{1,2}";
 const LABEL = new RegExp(
   String.raw`^(?:(?:(?:Section|SECTION|Article|ARTICLE|Clause|§) ?)(?:${NUMBER}|[IVXLC]{1,7})[.:]?|${NUMBER}\.?|` +
-    String.raw`(?:${NUMBER} ?)?(?:[([]?(?:${NUMBER}|${LETTERS})[.)\]]\.? ?)+|[A-Z]\.${NUMBER}\.?|o|[^\p{L}\d]|\*+)$`,
+    String.raw`(?:${NUMBER} ?)?(?:[([]?(?:${NUMBER}|${LETTERS})[.)\]]\.? ?)+|[A-Z]\.${NUMBER}\.?|o|[^\p{L}\d]|- -|\*+)$`,
   "u",
 );

@@ -41,6 +41,8 @@ export interface Glyph extends Rect {
   after: "nothing" | "space" | "gap" | "line";
   mark: Mark | undefined;
   underline: boolean;
+  /** Its font does not say which character it is. */
+  isUnmapped: boolean;
 }
 
 /** In the order of drawing, without white space. PDFium has already dropped text that is printed twice to look bold. */
@@ -97,6 +99,7 @@ export function readGlyphs(page: PdfPage, { textDepths }: Drawing): Glyph[] {
       after,
       mark: undefined,
       underline: false,
+      isUnmapped: !isSymbolic && api.FPDFText_HasUnicodeMapError(text, index) === 1,
     });
     after = "nothing";
   }

@@ -36,24 +36,32 @@ export class Ocr {
   /** The language of the last page, which the next one probably shares. */
   #language = "eng";
 
-  /** Reads `region` as it looks without the `ignored` objects. Undefined when it is all one shade. */
-  async read(page: PdfPage, region: Rect, ignored: number[]): Promise<Recognition | undefined> {
+  /**
+   * Reads `region` as it looks without the `ignored` objects. Undefined when it is all one shade. With `givenTurns` it is
+   * a picture among text, and is read only that way up, and only if it looks like print.
+   */
+  async read(page: PdfPage, region: Rect, ignored: number[], givenTurns?: number): Promise<Recognition | undefined> {
     const scale = scaleWithin(region, DOTS_PER_INCH / 72, MAX_PIXELS);
-    const pictureAt = (turns: number) => greyPicture(drawWithout(page, ignored, { region, scale, turns }));
-    const upright = pictureAt(0);
-    if (!upright) return undefined;
+    const pictures = new Map<number, Grey>();
+    const pictureAt = (turns: number): Grey => {
+      const picture = pictures.get(turns) ?? toGrey(drawWithout(page, ignored, { region, scale, turns }));
+      pictures.set(turns, picture);
+      return picture;
+    };
+    const first = pictureAt(givenTurns ?? 0);
+    if (givenTurns === undefined ? isOneShade(first) : !looksLikePrint(first, scale)) return undefined;
     const attempt = async (language: string, turns: number) => {
       const engine = await this.#engine(language);
-      const { data } = await engine.recognize(pictureAt(turns) ?? upright, {}, { text: true, blocks: true });
+      const { data } = await engine.recognize(asPgm(pictureAt(turns)), {}, { text: true, blocks: true });
       return { data, language, turns, confidence: data.text.trim() ? data.confidence : -1 };
     };
-    let best = await attempt(this.#language, 0);
+    let best = await attempt(this.#language, givenTurns ?? 0);
     const installed = this.#installed();
     const others = ["eng", ...installed].filter((language) => language !== this.#language).slice(0, MAX_GUESSES);
     // Scanners often save a sheet sideways or upside down without saying so.
     const guesses = [
-      ...[3, 1, 2].map((turns) => [this.#language, turns] as const),
-      ...others.map((one) => [one, 0] as const),
+      ...(givenTurns === undefined ? [3, 1, 2] : []).map((turns) => [this.#language, turns] as const),
+      ...others.map((one) => [one, givenTurns ?? 0] as const),
     ];
     for (const [language, turns] of guesses) {
       if (best.confidence >= SURE) break;
@@ -112,15 +120,49 @@ async function startEngine(language: string, folder: string | undefined): Promis
   return engine;
 }
 
-/** A greyscale PGM picture, which needs no packing. Undefined when it is all one shade. */
-function greyPicture({ width, height, data }: Pixels): Buffer | undefined {
-  const grey = Buffer.alloc(width * height);
-  let inked = false;
-  for (let pixel = 0, at = 0; pixel < grey.length; pixel++, at += 4) {
-    grey[pixel] = ((data[at] ?? 0) + 2 * (data[at + 1] ?? 0) + (data[at + 2] ?? 0)) >> 2;
-    inked ||= grey[pixel] !== grey[0];
+interface Grey {
+  width: number;
+  height: number;
+  shades: Buffer;
+}
+
+function toGrey({ width, height, data }: Pixels): Grey {
+  const shades = Buffer.alloc(width * height);
+  for (let pixel = 0, at = 0; pixel < shades.length; pixel++, at += 4) {
+    shades[pixel] = ((data[at] ?? 0) + 2 * (data[at + 1] ?? 0) + (data[at + 2] ?? 0)) >> 2;
   }
-  return inked ? Buffer.concat([Buffer.from(`P5\n${width} ${height}\n255\n`), grey]) : undefined;
+  return { width, height, shades };
+}
+
+/** PGM is a format that needs no packing. */
+function asPgm({ width, height, shades }: Grey): Buffer {
+  return Buffer.concat([Buffer.from(`P5\n${width} ${height}\n255\n`), shades]);
+}
+
+function isOneShade({ shades }: Grey): boolean {
+  return shades.subarray(1).equals(shades.subarray(0, -1));
+}
+
+/** Print is bands of many short strokes on light paper. A photograph, a chart or a logo would only give noise. */
+function looksLikePrint({ width, height, shades }: Grey, scale: number): boolean {
+  const paper = median(Array.from({ length: 999 }, (_, index) => shades[(index * 7919 * 31) % shades.length] ?? 0));
+  let [allInk, inkInLines, bandInk, bandRows] = [0, 0, 0, 0];
+  for (let row = 0; row <= height; row++) {
+    let [ink, strokes, wasInk] = [0, 0, false];
+    for (const shade of shades.subarray(row * width, (row + 1) * width)) {
+      const isInk = shade < paper - 70;
+      if (isInk) ink++;
+      if (isInk && !wasInk) strokes++;
+      wasInk = isInk;
+    }
+    allInk += ink;
+    if (strokes >= 12 && ink < 5 * scale * strokes) [bandInk, bandRows] = [bandInk + ink, bandRows + 1];
+    else {
+      if (bandRows > 2 * scale && bandRows < 25 * scale) inkInLines += bandInk;
+      [bandInk, bandRows] = [0, 0];
+    }
+  }
+  return paper > 150 && inkInLines > 0.4 * allInk;
 }
 
 function wordsOf({ blocks }: Tesseract.Page, toUpright: Matrix, scale: number): OcrWord[] {

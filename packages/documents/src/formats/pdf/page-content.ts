@@ -24,6 +24,7 @@ import { type Glyph, readGlyphs } from "./glyphs.ts";
 import { findGrids, type Grid } from "./grids.ts";
 import { markHidden } from "./hidden.ts";
 import type { Recognition } from "./ocr.ts";
+import { withoutOverprint } from "./overprint.ts";
 import { type PdfPage, wholePage } from "./page.ts";
 import { hasRightToLeft } from "./right-to-left.ts";
 import { isTableGrid } from "./ruled-tables.ts";
@@ -37,6 +38,8 @@ const MIN_OUTLINES = 150;
 /** A smaller picture, in points, is a bullet or a spacer. */
 const MIN_PICTURE_SIDE = 7;
 const MAX_PICTURES = 2000;
+/** This many unknown characters on a page may be bullets or other signs. More are words. */
+const MAX_STRAY_SIGNS = 100;
 const UNREADABLE = /[\p{Co}\ufffd]/u;
 const MAY_COVER: number[] = [SUBTYPES.square, SUBTYPES.freeText, SUBTYPES.stamp];
 const MAY_TICK: number[] = [SUBTYPES.ink, SUBTYPES.stamp];
@@ -78,9 +81,11 @@ export interface PageContent {
 export function readPageContent(page: PdfPage, annotations: Annotation[]): PageContent {
   const drawing = readDrawing(page);
   const found = readGlyphs(page, drawing);
-  const glyphs = withoutGarbled(found);
+  const garbled = garbledObjects(found);
+  const legible = garbled.size > 0 ? found.filter(({ style }) => !garbled.has(style.object)) : found;
   const ofKinds = (kinds: number[]): Rect[] => annotations.filter(({ subtype }) => kinds.includes(subtype));
-  const withLayer = markHidden(page, glyphs, drawing, ofKinds(MAY_COVER));
+  const withLayer = markHidden(page, legible, drawing, ofKinds(MAY_COVER));
+  const glyphs = withoutOverprint(legible);
   const pictures = drawing.shapes.filter((shape) => shape.kind === "picture" && !withLayer.has(shape));
 
   const byTurns = [...groupBy(glyphs, ({ style }) => style.turns)].sort((a, b) => b[1].length - a[1].length);
@@ -113,8 +118,7 @@ export function readPageContent(page: PdfPage, annotations: Annotation[]): PageC
   const share = pictures.reduce((sum, picture) => sum + area(intersection(picture, paper)), 0) / area(paper);
   const outlines = drawing.shapes.filter(({ isIrregular }) => isIrregular).length;
   const isStamped = withLayer.size === 0 && glyphs.length <= MAX_STAMP_CHARACTERS;
-  const isDrawn =
-    glyphs.length === 0 && (pictures.length > 0 || outlines > 0 || drawing.textDepths.size > found.length);
+  const isDrawn = glyphs.length === 0 && (pictures.length > 0 || outlines > 0);
   return {
     number: page.number,
     size: [page.width, page.height],
@@ -124,8 +128,8 @@ export function readPageContent(page: PdfPage, annotations: Annotation[]): PageC
     pictures: joinPictures(page, pictures),
     threads: threadsOf(annotations, glyphs, page.number),
     needsOcr:
-      isDrawn || glyphs.length < found.length || (isStamped && (share > MIN_SCAN_SHARE || outlines > MIN_OUTLINES)),
-    readObjects: [...new Set(glyphs.map(({ style }) => style.object))],
+      isDrawn || legible.length < found.length || (isStamped && (share > MIN_SCAN_SHARE || outlines > MIN_OUTLINES)),
+    readObjects: [...drawing.textDepths.keys()].filter((object) => !garbled.has(object)),
     glyphs,
   };
 }
@@ -155,11 +159,16 @@ function turnGlyph(glyph: Glyph, matrix: Matrix): Glyph {
 }
 
 /** When fonts map to no real characters, the page shows words that its text does not hold. OCR reads those. */
-function withoutGarbled(glyphs: Glyph[]): Glyph[] {
-  const isUnreadable = ({ text }: Glyph): boolean => text >= "\ue000" && UNREADABLE.test(text);
-  const isGarbled = (some: Glyph[]): boolean => some.filter(isUnreadable).length > 0.25 * some.length;
-  if (!isGarbled(glyphs)) return glyphs;
-  return [...groupBy(glyphs, ({ style }) => style).values()].filter((own) => !isGarbled(own)).flat();
+function garbledObjects(glyphs: Glyph[]): Set<number> {
+  // Without a map, a font's own codes stand in for its characters. Vowels show whether they happen to be right.
+  const guessed = glyphs.filter(({ isUnmapped }) => isUnmapped);
+  const areGuessesWrong = guessed.filter(({ text }) => /[aeiou]/i.test(text)).length < 0.22 * guessed.length;
+  const isUnreadable = ({ text, isUnmapped }: Glyph): boolean =>
+    (isUnmapped && areGuessesWrong) || (text >= "\ue000" && UNREADABLE.test(text));
+  const unreadable = glyphs.filter(isUnreadable);
+  if (unreadable.length <= Math.min(0.25 * glyphs.length, MAX_STRAY_SIGNS)) return new Set();
+  const objects = [...groupBy(glyphs, ({ style }) => style.object)];
+  return new Set(objects.filter(([, own]) => own.filter(isUnreadable).length > 0.25 * own.length).map(([key]) => key));
 }
 
 function slantedLines(glyphs: Glyph[]): Fragment[] {

@@ -6,7 +6,7 @@ import type { ReadOptions } from "../reader.ts";
 import { readAnnotations, withForm } from "./annotations.ts";
 import { attachmentsOf } from "./attachments.ts";
 import type { Fragment, Line } from "./fragments.ts";
-import { area, invert, moveRect, quarterTurns } from "./geometry.ts";
+import { invert, moveRect, quarterTurns } from "./geometry.ts";
 import { mendHyphens } from "./hyphens.ts";
 import { layOut, type Placed } from "./layout.ts";
 import { Ocr } from "./ocr.ts";
@@ -17,8 +17,8 @@ import { findRunningLines, type RunningLines, takeLineNumbers } from "./running-
 import { surveyPdf } from "./survey.ts";
 
 const XFA_FULL = 2;
-/** A smaller picture, in square points, is only marked: it is seldom more than a logo or a signature. */
-const MIN_READ_AREA = 20_000;
+/** A narrower picture, in points, is only marked: it is seldom more than a logo or a signature. */
+const MIN_READ_WIDTH = 200;
 
 export async function readPdf(bytes: Uint8Array, options: ReadOptions): Promise<Document> {
   const { name } = options;
@@ -81,7 +81,7 @@ function damagedPage(number: number): PageContent {
 }
 
 function isWorthReading(picture: Picture): boolean {
-  return area(picture) >= MIN_READ_AREA;
+  return picture.right - picture.left >= MIN_READ_WIDTH;
 }
 
 async function recognise(ocr: Ocr, page: PdfPage, content: PageContent): Promise<void> {
@@ -89,7 +89,7 @@ async function recognise(ocr: Ocr, page: PdfPage, content: PageContent): Promise
   const { readObjects } = readPageContent(page, []);
   if (!content.needsOcr) {
     for (const picture of content.pictures.filter(isWorthReading)) {
-      picture.recognition = await ocr.read(page, picture, readObjects);
+      picture.recognition = await ocr.read(page, picture, readObjects, content.directions[0]?.turns ?? 0);
     }
     return;
   }
