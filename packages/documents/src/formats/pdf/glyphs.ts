@@ -122,7 +122,8 @@ function characterFor(code: number, font: string, hasWidth: boolean): string {
   if (isSymbolFont(font) && (isFontCode || font !== "symbol")) return symbolText(text, font).trim();
   if (code === 0xf0a7 || code === 0xf0b7) return "•";
   if (ZERO_WIDTH.test(text)) return "";
-  return PRESENTATION_FORM.test(text) ? text.normalize("NFKC") : text.replace(EMPTY_BOX, "☐");
+  // A font with one shape for two characters may name the rarer, such as the Greek question mark for a semicolon.
+  return text.normalize(PRESENTATION_FORM.test(text) ? "NFKC" : "NFC").replace(EMPTY_BOX, "☐");
 }
 
 function styleReader(
