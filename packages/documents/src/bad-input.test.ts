@@ -79,9 +79,8 @@ const CASES: Case[] = [
   ["a workbook that repeats one string", "file_bomb", "far more", repeatedString],
   ["a picture", "unsupported_format", "a picture", () => latin1("\x89PNG\r\n\x1a\n\0\0\0\rIHDR")],
   ["a gzip file", "unsupported_format", "an archive", () => gzipSync("Secret wording")],
-  ["a plain zip", "unsupported_format", "Unpack it", () => zipOf({ "a.txt": "Secret wording" })],
-  ["slides", "unsupported_format", "a presentation", () => zipOf({ "ppt/presentation.xml": "<a/>" })],
-  ["an .xls", "unsupported_format", "Save it as .xlsx", () => compoundFileOf({ Workbook: pdf() })],
+  ["old slides", "unsupported_format", "a presentation", () => compoundFileOf({ "PowerPoint Document": pdf() })],
+  ["an Excel 95 file", "unsupported_format", "Save it as .xlsx", () => compoundFileOf({ Book: pdf() })],
   ["a Word 95 file", "unsupported_format", "Word 95", () => wordStream(104, 0)],
   ["unknown bytes", "unsupported_format", "unknown kind", () => Uint8Array.from({ length: 999 }, (_, at) => at * 37)],
 ];

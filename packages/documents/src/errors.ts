@@ -50,6 +50,13 @@ export function bomb(name: string): DocumentError {
   );
 }
 
+export function nestedTooDeeply(name: string): DocumentError {
+  return new DocumentError(
+    "file_bomb",
+    `${name} is packed inside too many other files, so what it holds was not read. Unpack it into the folder and try again.`,
+  );
+}
+
 export function empty(name: string): DocumentError {
   return new DocumentError("file_empty", `${name} is empty. If it should hold text, get a fresh copy.`);
 }

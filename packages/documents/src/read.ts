@@ -2,10 +2,21 @@ import { finishDocument } from "./build/finish.ts";
 import { openCompoundFile } from "./containers/compound-file.ts";
 import { relationshipsOf } from "./containers/relationships.ts";
 import { openZip } from "./containers/zip.ts";
-import { DocumentError, damaged, empty, notDownloaded, passwordProtected, tooLarge } from "./errors.ts";
+import {
+  DocumentError,
+  damaged,
+  empty,
+  nestedTooDeeply,
+  notDownloaded,
+  passwordProtected,
+  tooLarge,
+} from "./errors.ts";
+import { readArchive } from "./formats/archive/read-archive.ts";
 import { readDocx } from "./formats/docx/read-docx.ts";
+import { isHtml } from "./formats/html/is-html.ts";
+import { InnerFiles } from "./formats/inner-files.ts";
 import { isEml } from "./formats/mail/is-eml.ts";
-import { readText } from "./formats/plain/read-text.ts";
+import { readText, textOfFile } from "./formats/plain/read-text.ts";
 import type { ReadContext, ReadOptions } from "./formats/reader.ts";
 import { unknownBinary, unknownCompoundFile, unknownZip } from "./formats/unsupported.ts";
 import type { Document } from "./model/document.ts";
@@ -22,98 +33,140 @@ const CLOUD_STUB = /^bplist00.*NSURLNameKey|^\{"":\s*"WARNING! DO NOT EDIT THIS 
 const INNER_BYTES = 256 * 1024 * 1024;
 const INNER_DEPTH = 3;
 
+/** How many files may stand between the one on the disk and the one that is asked for. */
+const PATH_DEPTH = 4;
+const TNEF = 'x\x9f>"';
+
 /** What a file holds, whose format is told from its bytes. Rejects only with a `DocumentError`. */
-export async function readDocument(bytes: Uint8Array, options: ReadOptions): Promise<Document> {
-  const document = await readAny(bytes, options);
-  if ("text" in document) throw damaged(options.name, "its reader gives no structure");
-  return document;
+export function readDocument(bytes: Uint8Array, options: ReadOptions): Promise<Document> {
+  return readWithFiles(bytes, options, new InnerFiles());
 }
 
 /** The text of a file, as the model reads it. Rejects only with a `DocumentError`. */
 export async function extractDocument(bytes: Uint8Array, options: ReadOptions): Promise<PrintedDocument> {
-  const document = await readAny(bytes, options);
-  if (!("text" in document)) return printDocument(document);
-  if (/\S/.test(document.text)) return document;
-  if (document.format === "text") throw empty(options.name);
-  return printDocument({ format: document.format, body: [], margins: [], threads: [] });
+  return printDocument(await readDocument(bytes, options));
 }
 
-async function readAny(bytes: Uint8Array, options: ReadOptions): Promise<Document | PrintedDocument> {
+/**
+ * The bytes of the file at `path` inside an email, a zip or a PDF, such as `Drafts.zip/Lease.docx`.
+ * Resolves to undefined when there is no such file. Rejects only with a `DocumentError`.
+ */
+export async function innerFile(
+  outer: Uint8Array,
+  path: string,
+  options: ReadOptions,
+): Promise<Uint8Array | undefined> {
+  let [bytes, name, rest] = [outer, options.name, path];
+  for (let depth = 0; rest; depth++) {
+    if (depth >= PATH_DEPTH) throw nestedTooDeeply(name);
+    const files = new InnerFiles();
+    await readWithFiles(bytes, { ...options, name }, files);
+    const found = files.find(rest);
+    if (!found) return undefined;
+    [name, rest] = [`${name}/${found.name}`, found.rest];
+    if ((found.size ?? 0) > MAX_FILE_BYTES) throw tooLarge(name, MAX_FILE_BYTES);
+    try {
+      bytes = found.open();
+    } catch (error) {
+      throw asDocumentError(error, name);
+    }
+  }
+  return bytes;
+}
+
+async function readWithFiles(bytes: Uint8Array, options: ReadOptions, files: InnerFiles): Promise<Document> {
   const { name } = options;
   if (bytes.length === 0) throw empty(name);
   if (bytes.length > MAX_FILE_BYTES) throw tooLarge(name, MAX_FILE_BYTES);
   let allowance = INNER_BYTES;
   const contextAt = (depth: number): ReadContext => ({
     ...options,
+    attach: (written, open, size) => files.add(written, open, size),
+    readHtml,
     async readInner(inner) {
       try {
         const unpacked = inner[0] === 0x50 && inner[1] === 0x4b && inner[2] === 3 ? openZip(inner, name).entries : [];
         allowance -= unpacked.reduce((total, { size }) => total + size, inner.length);
         if (allowance < 0 || depth >= INNER_DEPTH) return undefined;
-        const document = await read(bufferOf(inner), contextAt(depth + 1));
-        return "text" in document ? undefined : document;
+        return await read(bufferOf(inner), contextAt(depth + 1), undefined);
       } catch {
         return undefined;
       }
     },
   });
   try {
-    const document = await read(bufferOf(bytes), contextAt(0));
-    return "text" in document ? document : finishDocument(document);
+    return finishDocument(await read(bufferOf(bytes), contextAt(0), name));
   } catch (error) {
-    // A library's message may quote the document.
-    throw error instanceof DocumentError ? error : damaged(name, "its structure is broken");
+    throw asDocumentError(error, name);
   }
+}
+
+/** A library's message may quote the document. */
+function asDocumentError(error: unknown, name: string): DocumentError {
+  return error instanceof DocumentError ? error : damaged(name, "its structure is broken");
+}
+
+async function readHtml(html: string): Promise<Document> {
+  return (await import("./formats/html/read-html.ts")).readHtml(html);
 }
 
 function bufferOf(bytes: Uint8Array): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
-/** All but DOCX and text load on demand, so that a worker starts fast. */
-async function read(bytes: Buffer, options: ReadContext): Promise<Document | PrintedDocument> {
-  const { name } = options;
+/** All but DOCX and text load on demand, so that a worker starts fast. An embedded file has no `ownName`. */
+async function read(bytes: Buffer, context: ReadContext, ownName: string | undefined): Promise<Document> {
+  const { name } = context;
   const head = bytes.toString("latin1", 0, HEAD_BYTES);
-  if (head.startsWith("PK\x03\x04") || head.startsWith("PK\x05\x06")) return readZip(bytes, options);
-  if (head.startsWith("\xd0\xcf\x11\xe0")) return readCompoundFile(bytes, name);
+  if (head.startsWith("PK\x03\x04") || head.startsWith("PK\x05\x06")) return readZip(bytes, context);
+  if (head.startsWith("\xd0\xcf\x11\xe0")) return readCompoundFile(bytes, context);
+  if (head.startsWith(TNEF)) return (await import("./formats/mail/read-tnef.ts")).readTnef(bytes, context);
   if (/^(?:\xef\xbb\xbf)?\s*\{\\rtf/.test(head))
-    return (await import("./formats/rtf/read-rtf.ts")).readRtf(bytes, name);
+    return (await import("./formats/rtf/read-rtf.ts")).readRtf(bytes, context);
   if (CLOUD_STUB.test(head) || isAllZero(bytes)) throw notDownloaded(name);
-  const text = head.startsWith("%PDF-") ? undefined : readText(bytes, name);
-  if (text && isEml(text.text)) return (await import("./formats/mail/read-eml.ts")).readEml(bytes, name);
+  const text = head.startsWith("%PDF-") ? undefined : textOfFile(bytes, name);
+  if (text && isEml(text)) return (await import("./formats/mail/read-eml.ts")).readEml(bytes, context);
   // Some servers put a few lines before a PDF's first. A note that merely mentions that line has no objects.
   if (head.startsWith("%PDF-") || (/%PDF-\d/.test(head) && bytes.includes("endobj"))) {
-    return (await import("./formats/pdf/read-pdf.ts")).readPdf(bytes, options);
+    return (await import("./formats/pdf/read-pdf.ts")).readPdf(bytes, context);
   }
-  if (!text) throw unknownBinary(name, head);
-  return text;
+  if (text === undefined) throw unknownBinary(name, head);
+  if (!/\S/.test(text)) throw empty(name);
+  return isHtml(text, ownName) ? readHtml(text) : readText(text);
 }
 
-async function readZip(bytes: Buffer, context: ReadContext): Promise<Document | PrintedDocument> {
+async function readZip(bytes: Buffer, context: ReadContext): Promise<Document> {
   const { name } = context;
   const zip = openZip(bytes, name);
   if (zip.has("word/document.xml")) return readDocx(zip, context);
   const main = relationshipsOf(zip, "", name).find(({ type }) => type === "officeDocument")?.path ?? "";
-  if (/workbook\d*\.xml$/i.test(main)) return (await import("./formats/xlsx/read-xlsx.ts")).readXlsx(zip, main, name);
+  if (/workbook\d*\.xml$/i.test(main)) return (await import("./formats/excel/read-xlsx.ts")).readXlsx(zip, main, name);
   if (/^word\/|document\d*\.xml$/i.test(main) && !main.startsWith("visio/")) return readDocx(zip, context);
+  if (/presentation\d*\.xml$/i.test(main))
+    return (await import("./formats/slides/read-pptx.ts")).readPptx(zip, main, name);
   const textOf = (path: string): string => Buffer.from(zip.read(path) ?? []).toString("latin1");
   if (textOf("META-INF/manifest.xml").includes(":encryption-data")) throw passwordProtected(name, "LibreOffice");
   const type = textOf("mimetype");
   if (type.includes("opendocument.text") || (!type && zip.has("content.xml"))) {
     return (await import("./formats/odt/read-odt.ts")).readOdt(zip, name);
   }
-  if (!main && zip.has("[Content_Types].xml") && zip.entries.some((entry) => /^(?:word|xl)\//.test(entry.name))) {
+  if (!main && zip.has("[Content_Types].xml") && zip.entries.some((entry) => /^(?:word|xl|ppt)\//.test(entry.name))) {
     throw damaged(name, "a part of it is missing");
   }
-  throw unknownZip(name, [type, ...zip.entries.map((entry) => entry.name)]);
+  const refusal = unknownZip(name, [type, ...zip.entries.map((entry) => entry.name)]);
+  if (refusal) throw refusal;
+  return readArchive(zip, context);
 }
 
-async function readCompoundFile(bytes: Buffer, name: string): Promise<Document | PrintedDocument> {
+async function readCompoundFile(bytes: Buffer, context: ReadContext): Promise<Document> {
+  const { name } = context;
   const root = openCompoundFile(bytes, name);
   const has = (part: string): boolean => root.names.some((entry) => entry.includes(part));
   if (has("ENCRYPTEDPACKAGE") || has("DRMCONTENT")) throw passwordProtected(name, "Word or Excel");
   if (has("WORDDOCUMENT")) return (await import("./formats/doc/read-doc.ts")).readDoc(root, name);
-  if (has("__SUBSTG1.0_")) return (await import("./formats/mail/read-msg.ts")).readMsg(root, name);
+  if (has("__SUBSTG1.0_")) return (await import("./formats/mail/read-msg.ts")).readMsg(root, context);
+  const workbook = root.stream("Workbook") ?? root.stream("Book");
+  if (workbook) return (await import("./formats/excel/read-xls.ts")).readXls(workbook, name);
   throw unknownCompoundFile(name, root.names);
 }
 

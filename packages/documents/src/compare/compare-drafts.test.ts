@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import type { PrintedDocument } from "../text/printed.ts";
-import { TextBuilder } from "../text-builder.ts";
+import { TextBuilder } from "../text/text-builder.ts";
 import { wordDraft } from "../write/test-support/drafts.ts";
 import { compareDrafts } from "./compare-drafts.ts";
 import { describeComparison, describePieces, describePlace } from "./describe.ts";

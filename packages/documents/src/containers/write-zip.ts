@@ -6,8 +6,13 @@ const UTF8_NAMES = 0x800;
 /** 1 January 1980, which Word too gives every part. */
 const EPOCH = 0x00210000;
 
+/** A new archive of these parts. The same parts always give the same bytes. */
+export function createZip(parts: Record<string, string>): Uint8Array {
+  return writeZip({ entries: [] }, new Map(Object.entries(parts)));
+}
+
 /** The archive with some entries replaced or added. All others keep their packed bytes and their order. */
-export function writeZip(zip: Zip, changes: Map<string, string>): Uint8Array {
+export function writeZip(zip: Pick<Zip, "entries">, changes: Map<string, string>): Uint8Array {
   const entries = new Map(zip.entries.map((entry) => [pathKey(entry.name), entry]));
   for (const [path, xml] of changes) {
     const bytes = Buffer.from(xml);

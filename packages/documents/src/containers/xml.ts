@@ -16,17 +16,23 @@ const BANG = 0x21;
 const QUESTION = 0x3f;
 const START_TAG_REST = /[^<>"']*(?:(?:"[^<"]*"|'[^<']*')[^<>"']*){0,1000}>/y;
 
+/** Receives each element of one name as it ends. The tree does not keep those, so a vast list needs little memory. */
+export interface ElementTaker {
+  name: string;
+  take(element: XmlElement): void;
+}
+
 /**
  * Parses a whole XML file and returns its root. `name` is the document's, for messages.
  * Unbalanced or truncated XML is `file_damaged`; entity declarations and absurd nesting are `file_bomb`.
  * Nothing is ever fetched or expanded.
  */
-export function parseXml(input: Uint8Array | string, name: string): XmlElement {
+export function parseXml(input: Uint8Array | string, name: string, taker?: ElementTaker): XmlElement {
   if (input.length > MAX_BYTES) throw tooLarge(name);
   const source = typeof input === "string" ? input : decodeXml(input, name);
   const malformed = (): DocumentError => damaged(name, "its XML is malformed or cut short");
   const top = new XmlElement("", new NameScope(source), 0, 0, 0);
-  const open: { element: XmlElement; written: string; firstChild: number }[] = [];
+  const open: { element: XmlElement; written: string; firstChild: number; count: number }[] = [];
   // One list holds the children of every open element, so each gets an array of the exact size when it closes.
   const nodes: XmlNode[] = [];
   let scope = top.scope;
@@ -45,6 +51,10 @@ export function parseXml(input: Uint8Array | string, name: string): XmlElement {
       if (source.charCodeAt(at++) !== CLOSE) throw malformed();
       closing.element.end = at;
       closing.element.children = nodes.splice(closing.firstChild);
+      if (closing.element.name === taker?.name) {
+        taker.take(nodes.pop() as XmlElement);
+        count = closing.count - 1;
+      }
       scope = (open.at(-1)?.element ?? top).scope;
     } else if (first === BANG || first === QUESTION) {
       at = skipSpecial(source, start, nodes, name);
@@ -65,8 +75,11 @@ export function parseXml(input: Uint8Array | string, name: string): XmlElement {
       const element = new XmlElement(own.elementName(written), own, start, nameEnd, at);
       nodes.push(element);
       if (++count > MAX_ELEMENTS) throw tooLarge(name);
-      if (source.charCodeAt(at - 2) === SLASH) continue;
-      if (open.push({ element, written, firstChild: nodes.length }) > MAX_DEPTH) throw bomb(name);
+      if (source.charCodeAt(at - 2) === SLASH) {
+        if (element.name === taker?.name) taker.take(nodes.pop() as XmlElement);
+        continue;
+      }
+      if (open.push({ element, written, firstChild: nodes.length, count }) > MAX_DEPTH) throw bomb(name);
       scope = own;
     }
   }

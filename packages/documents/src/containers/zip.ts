@@ -1,5 +1,7 @@
+import { isUtf8 } from "node:buffer";
 import zlib from "node:zlib";
 import { DocumentError, damaged } from "../errors.ts";
+import { decodeCodePage } from "./encoding.ts";
 
 const MIB = 1024 * 1024;
 const MAX_UNPACKED = 1024 * MIB;
@@ -32,6 +34,8 @@ export interface Zip {
   has(path: string): boolean;
   /** The entry's bytes, checked against its size and checksum, or undefined when there is no such entry. */
   read(path: string): Uint8Array | undefined;
+  /** The same for an entry of the list, whose name another may share. */
+  unpack(entry: ZipEntry): Uint8Array;
 }
 
 /** Opens a zip archive. `name` is for messages. Every failure, here or in `read`, is a `DocumentError`. */
@@ -39,15 +43,16 @@ export function openZip(bytes: Uint8Array, name: string): Zip {
   const entries = readDirectory(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), name);
   if (entries.reduce((total, entry) => total + entry.size, 0) > MAX_UNPACKED) throw bomb(name);
   const byPath = new Map(entries.map((entry) => [pathKey(entry.name), entry]));
-  // Programs disagree on which twin counts, so we could show other words than Word does.
-  if (byPath.size < entries.length) throw damaged(name, "it holds two parts with the same name");
   return {
     entries,
     has: (path) => byPath.has(pathKey(path)),
     read(path) {
       const entry = byPath.get(pathKey(path));
+      // Programs disagree on which twin counts, so we could show other words than Word does.
+      if (entry && byPath.size < entries.length) throw damaged(name, "it holds two parts with the same name");
       return entry && unpack(entry, name);
     },
+    unpack: (entry) => unpack(entry, name),
   };
 }
 
@@ -120,8 +125,10 @@ function readEntry(file: Buffer, at: number, name: string): ZipEntry {
   if (file.readUInt32LE(local) !== ZIP_SIGNATURE.local) throw damaged(name, "its list of parts is broken");
   const start = local + 30 + file.readUInt16LE(local + 26) + file.readUInt16LE(local + 28);
   if (start + packedSize > file.length) throw damaged(name, "it is cut short");
+  const written = file.subarray(at + 46, nameEnd);
   return {
-    name: file.toString("utf8", at + 46, nameEnd),
+    // Windows names files in the old code page of MS-DOS. Most programs write UTF-8, and not all of them say so.
+    name: isUtf8(written) ? written.toString("utf8") : decodeCodePage(written, 850),
     method: file.readUInt16LE(at + 10),
     modified: file.readUInt32LE(at + 12),
     crc: file.readUInt32LE(at + 16),

@@ -21,7 +21,6 @@ const BY_SIGNATURE: Known[] = [
   [/^\xffWPC/, "a WordPerfect document", AS_DOCX],
   [/^\xdb\xa5/, "a Word 2 document", AS_DOCX],
   [/^!BDN/, "an Outlook mailbox", "Save the messages as .msg or .eml files and try again."],
-  [/^x\x9f>"/, "an Outlook winmail.dat file", "Save its attachments from Outlook and try again."],
   [/^SQLite format/, "a database", "Export its tables as CSV and try again."],
   [/^(?:\xff\xfe\0\0|\0\0\xfe\xff)/, "text in UTF-32", "Save it as UTF-8 and try again."],
   [/^(?:L\0\0\0.{4}\0|book\0\0\0\0mark)/s, "a shortcut", "Copy the file that it points to into the folder."],
@@ -29,12 +28,11 @@ const BY_SIGNATURE: Known[] = [
 
 /** Told by the names of their parts, one a line, and by an OpenDocument file's media type. */
 const BY_PART: Known[] = [
-  [/^ppt\/|^POWERPOINT DOCUMENT$|opendocument\.presentation/m, "a presentation", AS_PDF],
-  [/^(?:WORK)?BOOK$/m, "an Excel 97-2003 workbook", AS_XLSX],
+  [/^POWERPOINT DOCUMENT$|opendocument\.presentation/m, "a presentation", "Save it as .pptx or PDF and try again."],
   [/^xl\/workbook\.bin$/m, "an Excel binary workbook", AS_XLSX],
   [/opendocument\.spreadsheet/, "an OpenDocument spreadsheet", AS_XLSX],
   [/^Index\/.*\.iwa$|^Index\.zip$/m, "a Pages, Numbers or Keynote file", "Export it as PDF, .docx or .xlsx."],
-  [/^visio\/|^VISIODOCUMENT$|opendocument\.graphics/m, "a drawing", AS_PDF],
+  [/^visio\/document\.xml$|^VISIODOCUMENT$|opendocument\.graphics/m, "a drawing", AS_PDF],
   [/\.fdseq$|epub\+zip/m, "an XPS or EPUB publication", AS_PDF],
 ];
 
@@ -43,8 +41,9 @@ export function unknownBinary(name: string, head: string): DocumentError {
   return refusal(name, BY_SIGNATURE, head) ?? unsupported(name, "a binary file of an unknown kind", AS_PDF);
 }
 
-export function unknownZip(name: string, parts: string[]): DocumentError {
-  return refusal(name, BY_PART, parts.join("\n")) ?? unsupported(name, "a zip archive", UNPACK);
+/** Undefined for a zip that is no program's own format, and so is an archive of files. */
+export function unknownZip(name: string, parts: string[]): DocumentError | undefined {
+  return refusal(name, BY_PART, parts.join("\n"));
 }
 
 export function unknownCompoundFile(name: string, parts: string[]): DocumentError {

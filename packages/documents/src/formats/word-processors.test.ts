@@ -54,3 +54,35 @@ test("a whole deleted ODT paragraph stays apart from the next", async () => {
     </text:changed-region></text:tracked-changes><text:p><text:change text:change-id="a"/>Fees are due.</text:p>`;
   expect(await textOf(odtOf(text))).toBe("[deleted by Buyer: No refunds.]\nFees are due.\n");
 });
+
+test("merged and nested cells, raised figures, symbols and readings survive as .odt, .rtf and .doc", async (context) => {
+  const style = (name: string, properties: string): string =>
+    `<style:style style:name="${name}" style:family="text"><style:text-properties ${properties}/></style:style>`;
+  const styles =
+    style("Up", 'style:text-position="super 58%"') +
+    style("Sign", 'fo:font-family="Symbol" style:font-charset="x-symbol"');
+  const cell = (text: string, span = ""): string =>
+    `<table:table-cell ${span}>${text.startsWith("<") ? text : `<text:p>${text}</text:p>`}</table:table-cell>`;
+  const table = (columns: number, ...rows: string[][]): string =>
+    `<table:table><table:table-column table:number-columns-repeated="${columns}"/>${rows.map((row) => `<table:table-row>${row.join("")}</table:table-row>`).join("")}</table:table>`;
+  const covered = "<table:covered-table-cell/>";
+  const text = `<text:h text:outline-level="1">Fees</text:h>${table(
+    3,
+    [cell("Item"), cell("Set-up"), cell("Yearly")],
+    [cell("Hosting", 'table:number-rows-spanned="2"'), cell("Free", 'table:number-columns-spanned="2"'), covered],
+    [covered, cell("40"), cell("<text:p>50</text:p><text:p>net</text:p>")],
+  )}<text:p/>${table(2, [cell("A"), cell(`${table(2, [cell("B"), cell("C")])}<text:p/>`)])}
+  <text:p>$250<text:span text:style-name="Up">1</text:span> if <text:span text:style-name="Sign">\uf0a3</text:span> 5
+  <text:ruby><text:ruby-base>契約</text:ruby-base><text:ruby-text>けいやく</text:ruby-text></text:ruby>書</text:p>`;
+  for (const file of savedByLibreOffice(context, "fees.fodt", flatOdt(text, styles), ["odt", "rtf", "doc"])) {
+    const document = await extract(file);
+    expect(document.text, document.format).toBe(`Fees
+Item | Set-up | Yearly
+Hosting | Free | [merged with left]
+[merged with above] | 40 | 50 [¶] net
+[another table]
+A | [inner table] B [|] C [end of inner table]
+$250¹ if ≤ 5 契約[reading: けいやく]書
+`);
+  }
+});

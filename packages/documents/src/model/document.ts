@@ -1,7 +1,8 @@
 // What every reader makes of a file: plain data that belongs to no format, and survives JSON. The text that the model
 // reads, the wording that is searched and the page that the app draws are all derived from it.
 
-export type DocumentFormat = "docx" | "doc" | "odt" | "rtf" | "pdf" | "xlsx" | "eml" | "msg" | "html" | "text";
+export type DocumentFormat =
+  "docx" | "doc" | "odt" | "rtf" | "pdf" | "xlsx" | "xls" | "pptx" | "zip" | "eml" | "msg" | "html" | "text";
 
 export interface Document {
   format: DocumentFormat;
@@ -160,14 +161,24 @@ export type InsetWithHeading = "embedded document" | "picture, read by OCR";
 /** A file inside this one. A forwarded email is read in place, and has `blocks`. */
 export interface Attachment {
   kind: "attachment";
+  /** Without `blocks`, this is also its path inside the file, which no other attachment shares. */
   name: string;
+  /** In bytes, where the file says so before it is unpacked. */
+  size?: number;
   blocks?: Block[];
 }
 
 /** Something whose words, if it has any, are not in the document. `damage` is a part of the file that is broken. */
 export interface Unread {
   kind: "unread";
-  what: "picture" | "embedded object" | "embedded document" | "linked document" | "formula" | "damage";
+  what:
+    | "picture"
+    | "embedded object"
+    | "embedded document"
+    | "linked document"
+    | "formula"
+    | "damage"
+    | "end of message";
   /** A picture's alternative text, or a formula as it is written. */
   description?: string;
   caption?: string;

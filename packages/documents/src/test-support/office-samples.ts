@@ -2,7 +2,9 @@ import { zipOf } from "./samples.ts";
 
 const ODF_NAMESPACES = `${["office", "text", "style", "table"]
   .map((name) => `xmlns:${name}="urn:oasis:names:tc:opendocument:xmlns:${name}:1.0"`)
-  .join(" ")} xmlns:dc="http://purl.org/dc/elements/1.1/"`;
+  .join(
+    " ",
+  )} xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:fo="urn:oasis:names:tc:opendocument:xmlns:xsl-fo-compatible:1.0"`;
 const ODT_TYPE = "application/vnd.oasis.opendocument.text";
 const RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
 

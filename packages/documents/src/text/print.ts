@@ -17,9 +17,8 @@ import type {
   Unread,
 } from "../model/document.ts";
 import { hasMark, isBlank, isSameMark, paragraphsIn } from "../model/query.ts";
-import { safeName } from "../safe-name.ts";
-import { oneLine, TextBuilder } from "../text-builder.ts";
 import type { PrintedDocument } from "./printed.ts";
+import { oneLine, safeName, TextBuilder } from "./text-builder.ts";
 
 const PAGE_STATES: Record<NonNullable<Page["state"]>, string> = {
   ocr: "read by OCR",
@@ -50,6 +49,7 @@ export function describePage({ number, state }: Pick<Page, "number" | "state">):
 
 export function describeUnread({ what, description = "" }: Unread): string {
   if (what === "damage") return "part of this PDF is damaged, so some of its text may be missing";
+  if (what === "end of message") return "this message is cut short, so some of it may be missing";
   if (what === "formula") return `formula with no saved result${description && `: ${oneLine(description)}`}`;
   const words = oneLine(description.replace(/[[\]]/g, " ")).slice(0, 200);
   return `${what}, not read${words && `: ${words}`}`;

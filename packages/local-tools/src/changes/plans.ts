@@ -61,8 +61,9 @@ async function readReplaced(target: Target): Promise<{ bytes: Uint8Array; docume
   return { bytes, document };
 }
 
-/** A memo that starts with From and To reads as an email, but is still a text file. */
+/** A web page is edited as its source. A memo that starts with From and To reads as an email, but is still text. */
 function isText(path: string, document: PrintedDocument | undefined): boolean {
+  if (document?.format === "html") return !/\.mht(?:ml)?$/i.test(path);
   return document?.format === "text" || (document?.format === "eml" && /\.(?:txt|md)$/i.test(path));
 }
 

@@ -1,9 +1,10 @@
 import { posix } from "node:path";
+import { relationshipsPath } from "../../containers/relationships.ts";
 import { writeZip } from "../../containers/write-zip.ts";
 import { parseXml, type XmlElement } from "../../containers/xml.ts";
 import { escapeXml, RELATIONSHIP_NAMESPACE, WORD_NAMESPACE, XML_HEADER } from "../../containers/xml-text.ts";
 import { openZip } from "../../containers/zip.ts";
-import { relationshipsPath, WordPackage } from "../../formats/docx/word-package.ts";
+import { WordPackage } from "../../formats/docx/word-package.ts";
 import { refusal } from "./refusal.ts";
 import { declareUtc, UTC_DECLARATIONS } from "./revision-time.ts";
 import { type Revisions, runXml } from "./revisions.ts";

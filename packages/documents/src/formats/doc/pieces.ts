@@ -1,10 +1,17 @@
-import { decodeWindows1252 } from "../../containers/encoding.ts";
-import { characterFormatting, type Properties, paragraphFormatting, readProperties, readStyles } from "./properties.ts";
+import { decodeCodePage } from "../../containers/encoding.ts";
+import {
+  characterFormatting,
+  type NumberProperty,
+  type Properties,
+  paragraphFormatting,
+  readProperties,
+  readStyles,
+} from "./properties.ts";
 import { type Range, rangeAt, ranges, type WordFile } from "./word-file.ts";
 
 const ONE_BYTE_TEXT = 0x40000000;
 /** A quick save may put one small change straight into a piece (Prm0). */
-const QUICK_CHANGES = new Map<number, keyof Properties>([
+const QUICK_CHANGES = new Map<number, NumberProperty>([
   [0x0c, "level"],
   [0x18, "inTable"],
   [0x19, "endsRow"],
@@ -45,14 +52,15 @@ export function textRuns(file: WordFile): (range: Range) => Generator<TextRun> {
       allowance -= length;
       if (bytes.length < length * piece.unit || allowance < 0) throw new RangeError("The text lies outside the file");
       const paragraph = { ...styles[within?.properties.style ?? 0], ...within?.properties, ...piece.changes };
-      const character = { ...run?.properties, ...piece.changes };
-      for (const name of ["hidden", "struck"] as const) {
-        const inherited = styles[character.characterStyle ?? -1]?.[name] ?? paragraph[name];
-        character[name] = toggled(character[name], toggled(inherited, 0));
+      const own = { ...run?.properties, ...piece.changes };
+      const inherited = { ...styles[paragraph.style ?? 0], ...styles[own.characterStyle ?? -1] };
+      const character = { ...inherited, ...own };
+      for (const name of ["hidden", "struck", "bold", "italic"] as const) {
+        character[name] = toggled(own[name], toggled(inherited[name], 0));
       }
       yield {
         start,
-        text: piece.unit > 1 ? bytes.toString("utf16le") : decodeWindows1252(bytes),
+        text: piece.unit > 1 ? bytes.toString("utf16le") : decodeCodePage(bytes, 1252),
         character,
         paragraph,
       };

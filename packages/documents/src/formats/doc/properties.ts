@@ -1,9 +1,20 @@
+import type { CellShape } from "../../build/grid.ts";
+import { shapeCells } from "./table-row.ts";
 import { type Range, ranges, type WordFile } from "./word-file.ts";
 
 /** The property modifiers (sprms) that change what is read: [MS-DOC] 2.6. */
 const SPRMS = {
   deleted: 0x0800,
   inserted: 0x0801,
+  bold: 0x0835,
+  italic: 0x0836,
+  underline: 0x2a3e,
+  script: 0x2a48,
+  position: 0x4845,
+  alignment: 0x2461,
+  oldAlignment: 0x2403,
+  opensPage: 0x2407,
+  tableDepth: 0x6649,
   hidden: 0x083c,
   struck: 0x0837,
   doublyStruck: 0x2a53,
@@ -22,8 +33,8 @@ const SPRMS = {
   endsInnerRow: 0x244c,
   overflow: 0x6646,
 } as const;
-const SPRM_NAMES = new Map<number, keyof Properties>(
-  Object.entries(SPRMS).map(([name, sprm]) => [sprm, name as keyof Properties]),
+const SPRM_NAMES = new Map<number, NumberProperty>(
+  Object.entries(SPRMS).map(([name, sprm]) => [sprm, name as NumberProperty]),
 );
 /** By the top three bits of a sprm. 0 stands for a length byte. */
 const OPERAND_BYTES = [1, 1, 2, 4, 2, 2, 0, 3];
@@ -31,7 +42,8 @@ const TABLE_DEFINITION = 0xd608;
 const PAGE_BYTES = 512;
 const MAX_STYLE_DEPTH = 32;
 
-export type Properties = { [Name in keyof typeof SPRMS | "style"]?: number };
+export type Properties = { [Name in keyof typeof SPRMS | "style"]?: number } & { cells?: CellShape[] };
+export type NumberProperty = Exclude<keyof Properties, "cells">;
 
 /** Properties of a range of offsets in the main stream. */
 export type Formatting = Range & { properties: Properties };
@@ -46,6 +58,8 @@ export function readProperties(list: Buffer): Properties {
     const size = fixed || 1 + (list[at] ?? 0) + (sprm === TABLE_DEFINITION ? 256 * (list[at + 1] ?? 0) : 0);
     const name = SPRM_NAMES.get(sprm);
     if (name && at + size <= list.length) properties[name] = list.readUIntLE(at, size);
+    const cells = name ? undefined : shapeCells(properties.cells, sprm, list.subarray(at, at + size));
+    if (cells) properties.cells = cells;
     at += size;
   }
   return properties;

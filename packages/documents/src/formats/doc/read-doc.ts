@@ -1,12 +1,11 @@
-import type { List } from "../../build/list-counter.ts";
-import { ListCounter } from "../../build/list-counter.ts";
+import { DocumentBuilder } from "../../build/document-builder.ts";
+import { type List, ListCounter } from "../../build/list-counter.ts";
+import { type Look, type Story, trackedChange } from "../../build/story.ts";
 import { isSymbolFont, symbolText } from "../../build/symbols.ts";
+import { runsOfInstruction, scriptOfPosition } from "../../build/word-97.ts";
 import type { Storage } from "../../containers/compound-file.ts";
-import { change, type Flow } from "../../flow/flow.ts";
-import { FlowDocument } from "../../flow/flow-document.ts";
-import { HIDDEN, STRUCK } from "../../flow/marks.ts";
-import { LINE_BREAK, type Mark } from "../../flow/model.ts";
-import type { PrintedDocument } from "../../text/printed.ts";
+import type { Document, Mark } from "../../model/document.ts";
+import { HIDDEN, STRUCK } from "../../model/query.ts";
 import { readLists } from "./lists.ts";
 import { type TextRun, textRuns } from "./pieces.ts";
 import type { Properties } from "./properties.ts";
@@ -14,13 +13,12 @@ import { type Reference, readReferences, storyParts } from "./references.ts";
 import { countedString, type Range, ranges, WordFile } from "./word-file.ts";
 
 const [FIELD_START, FIELD_RESULT, FIELD_END] = ["\x13", "\x14", "\x15"];
-const [PARAGRAPH_END, CELL_END, OBJECT] = ["\r", "\x07", "\x01"];
+const [PARAGRAPH_END, CELL_END, PAGE_BREAK, OBJECT] = ["\r", "\x07", "\f", "\x01"];
 /** What the other control characters show as. The rest anchor drawings and notes, or are optional hyphens. */
 const CONTROLS = new Map([
   ["\t", "\t"],
-  ["\v", LINE_BREAK],
-  ["\f", LINE_BREAK],
-  ["\x0e", LINE_BREAK],
+  ["\v", "\n"],
+  ["\x0e", "\n"],
   ["\x1e", "-"],
 ]);
 const BODY_TEXT = 9;
@@ -34,12 +32,12 @@ const SECTION_MARGINS = [
   "first-page footer",
 ];
 
-export function readDoc(root: Storage, name: string): PrintedDocument {
-  return new DocReader(new WordFile(root, name)).document.print("doc");
+export function readDoc(root: Storage, name: string): Document {
+  return new DocReader(new WordFile(root, name)).builder.finish("doc");
 }
 
 class DocReader {
-  readonly document = new FlowDocument();
+  readonly builder = new DocumentBuilder();
   readonly #file: WordFile;
   readonly #runs: (range: Range) => Iterable<TextRun>;
   readonly #references: Map<number, Reference[]>;
@@ -57,71 +55,85 @@ class DocReader {
     this.#fonts = file.fonts();
     this.#sectionEnds = new Set(ranges(file.table("sections"), 12).map(({ end }) => end));
     this.#lists = readLists(file);
-    this.#story(file.story("body"), this.document.body);
+    this.#story(file.story("body"), this.builder.body);
     for (const boxes of ["boxes", "headerBoxes"] as const) {
       const range = file.story(boxes);
-      if (range.end > range.start) this.#story(range, this.document.addLooseTextBox());
+      // The file does not say here where its text boxes stand, so they follow the body.
+      if (range.end > range.start) this.#story(range, this.builder.addTextBox(this.builder.body));
     }
+    this.builder.body.end();
     for (const [index, range] of storyParts(file, "headerTexts", file.story("headers")).slice(6).entries()) {
-      this.#story(range, this.document.addMargin(SECTION_MARGINS[index % 6] ?? "header"));
+      this.#story(range, this.builder.addMargin(SECTION_MARGINS[index % 6] ?? "header"));
     }
   }
 
-  #story(range: Range, flow: Flow): void {
-    // For each open field: whether we are still in its instruction, which Word does not show.
-    const fields: boolean[] = [];
+  #story(range: Range, story: Story): void {
+    // For each open field: its instruction, which Word does not show, until its result starts.
+    const fields: (string | undefined)[] = [];
     for (const { start, text, character, paragraph } of this.#runs(range)) {
-      const marks = this.#marks(character);
+      const look = this.#look(character);
       for (let index = 0; index < text.length; index++) {
         const unit = text.charAt(index);
-        if (flow === this.document.body) this.#follow(this.#references.get(start + index), marks);
-        if (unit === FIELD_START) fields.push(true);
-        else if (unit === FIELD_RESULT) fields.splice(-1, 1, false);
-        else if (unit === FIELD_END) fields.pop();
-        else if (fields.includes(true)) flow.write(unit === OBJECT ? this.#formValue(character) : "", marks);
-        else if (unit === PARAGRAPH_END || unit === CELL_END) this.#endParagraph(flow, unit, paragraph, marks);
-        else if (this.#sectionEnds.has(start + index + 1) && flow.hasWords)
-          this.#endParagraph(flow, unit, paragraph, marks);
-        else if (unit === OBJECT) flow.unread("picture", marks);
-        else if (unit < " ") flow.write(CONTROLS.get(unit) ?? "", marks);
-        else flow.write(this.#shown(unit, character), marks);
+        if (story === this.builder.body) this.#follow(this.#references.get(start + index), look);
+        const inInstruction = fields.findLastIndex((field) => field !== undefined);
+        if (unit === FIELD_START) fields.push("");
+        else if (unit === FIELD_RESULT) fields.splice(-1, 1, undefined);
+        else if (unit === FIELD_END) {
+          const instruction = fields.pop();
+          const isShown = instruction && fields.every((field) => field === undefined);
+          if (isShown) for (const run of runsOfInstruction(instruction, { marks: look.marks })) story.add(run);
+        } else if (inInstruction >= 0) {
+          if (unit === OBJECT) story.write(this.#formValue(character), look);
+          else fields[inInstruction] += unit;
+        } else if (unit === PARAGRAPH_END || unit === CELL_END) this.#endParagraph(story, unit, paragraph, look);
+        else if (unit === PAGE_BREAK) {
+          story.breakPage();
+          if (this.#sectionEnds.has(start + index + 1)) this.#endParagraph(story, unit, paragraph, look);
+        } else if (unit === OBJECT) story.anchor({ kind: "unread", what: "picture", marks: look.marks });
+        else if (unit < " ") story.write(CONTROLS.get(unit) ?? "", look);
+        else story.write(this.#shown(unit, character), look);
       }
     }
-    flow.endParagraph();
+    story.end();
   }
 
-  #follow(references: Reference[] | undefined, marks: Mark[]): void {
-    const { document } = this;
+  #follow(references: Reference[] | undefined, { marks }: Look): void {
+    const { builder } = this;
     for (const reference of references ?? []) {
-      if (reference.kind === "commentStart") document.body.openRange(reference.tag);
+      if (reference.kind === "commentStart") builder.body.openRange(reference.tag);
       else if (reference.kind === "comment") {
-        const comment = { ...reference, target: document.body.closeRange(reference.tag) };
-        this.#story(reference.text, document.addComment(comment, document.body)[0]);
-      } else this.#story(reference.text, document.addNote(reference.kind, document.body, marks));
+        const comment = { ...reference, target: builder.body.closeRange(reference.tag) };
+        this.#story(reference.text, builder.addComment(comment, builder.body)[0]);
+      } else this.#story(reference.text, builder.addNote(reference.kind, builder.body, marks));
     }
   }
 
-  #endParagraph(flow: Flow, mark: string, paragraph: Properties, endMarks: Mark[]): void {
+  #endParagraph(story: Story, mark: string, paragraph: Properties, { marks }: Look): void {
+    const depth = paragraph.tableDepth || (mark === CELL_END || paragraph.inTable ? 1 : 0);
     if (paragraph.endsRow || paragraph.endsInnerRow) {
-      flow.endParagraph();
-      flow.endRow(!paragraph.endsRow);
+      story.flush({ depth });
+      story.endRow(depth, paragraph.cells);
       return;
     }
-    const { list = 0, level = 0, outlineLevel = BODY_TEXT } = paragraph;
-    const numbering = this.#lists[list - 1];
-    flow.endParagraph({
+    const { list = 0, level = 0, style = 0, alignment = paragraph.oldAlignment ?? 0 } = paragraph;
+    // The first nine styles after Normal are always the headings.
+    const { outlineLevel = style >= 1 && style <= 9 ? style - 1 : BODY_TEXT } = paragraph;
+    const numbering = mark === PAGE_BREAK && !story.hasWords ? undefined : this.#lists[list - 1];
+    story.endParagraph({
+      depth,
       label: numbering && this.#counter.next(numbering, level),
-      inTable: mark === CELL_END || Boolean(paragraph.inTable),
-      outlineLevel: outlineLevel < BODY_TEXT ? outlineLevel : undefined,
-      endMarks,
+      headingLevel: outlineLevel < BODY_TEXT ? outlineLevel : undefined,
+      align: ([undefined, "center", "right"] as const)[alignment],
+      pageBreak: paragraph.opensPage ? "before" : undefined,
+      endMarks: marks,
     });
-    if (mark === CELL_END || paragraph.endsInnerCell) flow.endCell();
+    if (mark === CELL_END || paragraph.endsInnerCell) story.endCell(depth);
   }
 
   /** An inserted symbol is stored as "(", with its font and code among its properties. */
   #shown(unit: string, { symbol, font = 0 }: Properties): string {
     if (symbol) return symbolText(String.fromCharCode(symbol >>> 16), this.#fonts[symbol & 0xffff]);
-    return unit >= "\uf020" && isSymbolFont(this.#fonts[font]) ? symbolText(unit, this.#fonts[font]) : unit;
+    return isSymbolFont(this.#fonts[font]) ? symbolText(unit, this.#fonts[font]) : unit;
   }
 
   /** A check box or a drop-down list keeps its value in the data stream (FFData), and has no result. */
@@ -142,13 +154,20 @@ class DocReader {
     return countedString(field, at);
   }
 
-  #marks(character: Properties): Mark[] {
-    const { inserted = 0, deleted = 0, inserter = 0, deleter = inserter } = character;
+  #look(character: Properties): Look {
+    const { inserted = 0, deleted = 0, inserter = 0, deleter = inserter, script = 0, position = 0 } = character;
     const marks: Mark[] = [];
-    if (inserted & 1) marks.push(change("inserted", this.#authors[inserter]));
-    if (deleted & 1) marks.push(change("deleted", this.#authors[deleter]));
+    if (inserted & 1) marks.push(trackedChange("inserted", this.#authors[inserter]));
+    if (deleted & 1) marks.push(trackedChange("deleted", this.#authors[deleter]));
     if (character.hidden) marks.push(HIDDEN);
     if (character.struck || character.doublyStruck) marks.push(STRUCK);
-    return marks;
+    return {
+      marks,
+      bold: Boolean(character.bold),
+      italic: Boolean(character.italic),
+      underline: Boolean(character.underline),
+      // The position is a signed number of 16 bits.
+      script: ([undefined, "super", "sub"] as const)[script] ?? scriptOfPosition((position << 16) >> 16),
+    };
   }
 }

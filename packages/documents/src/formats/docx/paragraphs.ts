@@ -46,7 +46,7 @@ export interface Inline {
 
 /** What a paragraph holds outside its flow of text: a text box, a picture, an embedded file. */
 export interface Drawing {
-  what: Exclude<Inset["what"] | Unread["what"], "formula" | "damage">;
+  what: Exclude<Inset["what"] | Unread["what"], "formula" | "damage" | "end of message">;
   marks: readonly WordMark[];
   /** A text box's own paragraphs. */
   story?: WordStory;

@@ -1,22 +1,11 @@
-import { posix } from "node:path";
+import { linksIn, type Relationship, relationshipsPath } from "../../containers/relationships.ts";
 import { parseXml, type XmlElement } from "../../containers/xml.ts";
 import type { Zip } from "../../containers/zip.ts";
 import { damaged } from "../../errors.ts";
 
-export interface Relationship {
-  id: string;
-  /** The last step of the type's URI, which Strict and Transitional share. */
-  type: string;
-  path: string;
-}
-
 export interface Part {
   path: string;
   root: XmlElement;
-}
-
-export function relationshipsPath(part: string): string {
-  return posix.join(posix.dirname(part), "_rels", `${posix.basename(part)}.rels`);
 }
 
 /** The parts of a Word file, found by their relationships (ECMA-376 part 2) and parsed once. */
@@ -69,21 +58,9 @@ export class WordPackage {
     let found = this.#relationships.get(from);
     if (!found) {
       const path = relationshipsPath(from);
-      found = (this.zip.has(path) ? this.part(path).root.elements("Relationship") : [])
-        .filter((element) => element.attribute("TargetMode") !== "External")
-        .map((element) => ({
-          id: element.attribute("Id") ?? "",
-          type: posix.basename(element.attribute("Type") ?? ""),
-          path: this.#resolve(from, element.attribute("Target") ?? ""),
-        }));
+      found = this.zip.has(path) ? linksIn(this.part(path).root, this.zip, from) : [];
       this.#relationships.set(from, found);
     }
     return found;
-  }
-
-  #resolve(from: string, target: string): string {
-    const written = target.replaceAll("\\", "/");
-    const path = posix.join(written.startsWith("/") ? "/" : `/${posix.dirname(from)}`, written).slice(1);
-    return this.zip.has(path) ? path : path.replaceAll("%20", " ");
   }
 }

@@ -1,93 +1,195 @@
 import { Parser } from "htmlparser2";
+import { DocumentBuilder } from "../../build/document-builder.ts";
+import type { CellShape } from "../../build/grid.ts";
 import { formatNumber } from "../../build/number-formats.ts";
-import { FlowDocument } from "../../flow/flow-document.ts";
-import { HIDDEN, STRUCK } from "../../flow/marks.ts";
-import { LINE_BREAK, type ListLabel, type Mark } from "../../flow/model.ts";
-import type { PrintedDocument } from "../../text/printed.ts";
+import { type Look, MAX_TABLE_DEPTH, type ParagraphEnd } from "../../build/story.ts";
+import { isSymbolFont, symbolText } from "../../build/symbols.ts";
+import type { Document, ListLabel, Mark } from "../../model/document.ts";
+import { HIDDEN, STRUCK } from "../../model/query.ts";
+import { type Style, StyleSheet } from "./styles.ts";
 
-const UNSEEN = new Set(["script", "style", "title", "template", "xml"]);
+const UNSEEN = /^(?:script|style|title|template|xml|rp|datalist|noembed|type|sequence|filename|description)$/;
 const BLOCK =
-  /^(?:p|div|h[1-6]|li|[ou]l|d[ltd]|table|caption|blockquote|pre|hr|address|section|article|header|footer)$/;
-const STRIKING = new Set(["del", "s", "strike"]);
+  /^(?:p|div|h[1-6]|li|[ou]l|d[ltd]|table|t[rdh]|caption|blockquote|pre|hr|address|section|article|header|footer|center|main|nav|aside|form|fieldset|legend|figure|figcaption|details|summary)$/;
 const LIST_FORMATS = new Map([
-  ["a", "lowerLetter"],
-  ["A", "upperLetter"],
-  ["i", "lowerRoman"],
-  ["I", "upperRoman"],
+  ...["a", "lower-alpha", "lower-latin"].map((name) => [name, "lowerLetter"] as const),
+  ...["A", "upper-alpha", "upper-latin"].map((name) => [name, "upperLetter"] as const),
+  ...["i", "lower-roman"].map((name) => [name, "lowerRoman"] as const),
+  ...["I", "upper-roman"].map((name) => [name, "upperRoman"] as const),
+  ["none", "none"] as const,
 ]);
+
+type Attributes = Record<string, string>;
 
 /** What an element hands down to its content. */
 interface Context {
-  marks: readonly Mark[];
+  look: Look;
+  paragraph: Pick<ParagraphEnd, "headingLevel" | "align">;
+  /** How many cells it stands in. */
+  depth: number;
+  font?: string | undefined;
   unseen?: boolean;
-  verbatim?: boolean;
-  inCell?: boolean;
-  list?: { format: string | undefined; next: number } | undefined;
+  keepsSpace?: boolean;
+  list?: { id: string; format: string; level: number; next: number };
+  /** These two belong to the element alone. */
+  cell?: CellShape | undefined;
+  isBlock?: boolean;
 }
 
-/** The words of an HTML message body. Nothing that it links to is fetched. */
-export function htmlText(html: string): PrintedDocument {
-  const document = new FlowDocument();
-  const flow = document.body;
-  const outer: Context[] = [];
-  let context: Context = { marks: [] };
-  let label: ListLabel | undefined;
-  let afterSpace = true;
-
-  function endParagraph(): void {
-    const { hasWords } = flow;
-    flow.endParagraph({ label: hasWords ? label : undefined, inTable: context.inCell });
-    if (hasWords) label = undefined;
-    afterSpace = true;
-  }
-
+/** The words of a web page. Nothing that it links to is fetched, and none of its scripts is run. */
+export function readHtml(html: string): Document {
+  const reader = new HtmlReader(new StyleSheet(html));
   new Parser({
-    onopentag(tag, attributes) {
-      if (BLOCK.test(tag) || tag === "br") endParagraph();
-      if (tag === "li") label = nextLabel(context, attributes.value);
-      outer.push(context);
-      context = within(context, tag, attributes);
-    },
-    ontext(source) {
-      if (context.unseen) return;
-      let text = context.verbatim ? source.replace(/\r\n?|\n/g, LINE_BREAK) : source.replace(/[ \t\r\n]+/g, " ");
-      if (afterSpace && !context.verbatim) text = text.replace(/^ /, "");
-      if (text) afterSpace = text.endsWith(" ");
-      flow.write(text, context.marks);
-    },
-    onclosetag(tag) {
-      const isCell = tag === "td" || tag === "th";
-      if (BLOCK.test(tag) || isCell) endParagraph();
-      if (isCell) flow.endCell();
-      if (tag === "tr") flow.endRow(context.inCell);
-      if (tag === "li") label = undefined;
-      context = outer.pop() ?? context;
-    },
+    onopentag: (tag, attributes) => reader.open(tag, attributes),
+    ontext: (text) => reader.text(text),
+    onclosetag: (tag) => reader.close(tag),
   }).end(html);
-  flow.endParagraph();
-  return document.print("eml");
+  return reader.finish();
 }
 
-function within(context: Context, tag: string, attributes: Record<string, string>): Context {
-  const style = attributes.style ?? "";
-  const inner = { ...context };
-  const mark = (added: Mark): void => {
-    if (!inner.marks.includes(added)) inner.marks = [...inner.marks, added];
-  };
-  if (STRIKING.has(tag) || /line-through/i.test(style)) mark(STRUCK);
-  if ("hidden" in attributes || /display\s*:\s*none|visibility\s*:\s*hidden/i.test(style)) mark(HIDDEN);
-  if (UNSEEN.has(tag)) inner.unseen = true;
-  if (tag === "pre") inner.verbatim = true;
-  if (tag === "td" || tag === "th") inner.inCell = true;
-  if (tag === "ul" || tag === "ol") {
-    const format = tag === "ol" ? (LIST_FORMATS.get(attributes.type ?? "") ?? "decimal") : undefined;
-    inner.list = { format, next: Number.parseInt(attributes.start ?? "", 10) || 1 };
+class HtmlReader {
+  readonly #builder = new DocumentBuilder();
+  readonly #story = this.#builder.body;
+  readonly #sheet: StyleSheet;
+  readonly #outer: Context[] = [];
+  #context: Context = { look: {}, paragraph: {}, depth: 0 };
+  #label: ListLabel | undefined;
+  #opensPage = false;
+  #afterSpace = true;
+  #listCount = 0;
+
+  constructor(sheet: StyleSheet) {
+    this.#sheet = sheet;
   }
-  return inner;
+
+  open(tag: string, attributes: Attributes): void {
+    const style = this.#sheet.of(tag, attributes);
+    const isBlock = BLOCK.test(tag) || style.get("display") === "block";
+    const { depth, paragraph, look } = this.#context;
+    if (tag === "br" && (depth > 0 || paragraph.headingLevel !== undefined)) {
+      this.#story.write("\n", look);
+      this.#afterSpace = true;
+    } else if (isBlock || tag === "br") this.#endParagraph();
+    this.#opensPage ||= [...style].some(([name, value]) => name.includes("break-") && /always|page/.test(value));
+    if (tag === "li") this.#label = this.#nextLabel(attributes.value);
+    this.#outer.push(this.#context);
+    this.#context = { ...this.#within(tag, attributes, style), isBlock };
+    if (tag === "img") this.#picture(attributes);
+    if (tag === "input") this.text(inputValue(attributes));
+  }
+
+  text(source: string): void {
+    const { unseen, keepsSpace, font, look } = this.#context;
+    if (unseen) return;
+    let text = keepsSpace ? source.replace(/\r\n?/g, "\n") : source.replace(/[ \t\r\n]+/g, " ");
+    if (this.#afterSpace && !keepsSpace) text = text.replace(/^ /, "");
+    if (text) this.#afterSpace = text.endsWith(" ");
+    // A fixed space is how a page indents, and in a symbol font it is no sign.
+    text = text.replaceAll("\u00a0", " ");
+    this.#story.write(isSymbolFont(font) ? symbolText(text, font) : text, look);
+  }
+
+  close(tag: string): void {
+    const { isBlock, cell, depth } = this.#context;
+    if (isBlock) this.#endParagraph();
+    if (cell) this.#story.endCell(depth, cell);
+    if (tag === "tr" && depth < MAX_TABLE_DEPTH) this.#story.endRow(depth + 1);
+    if (tag === "table") this.#story.endTable(depth + 1);
+    if (tag === "li") this.#label = undefined;
+    this.#context = this.#outer.pop() ?? this.#context;
+  }
+
+  finish(): Document {
+    this.#endParagraph();
+    this.#story.end();
+    return this.#builder.finish("html");
+  }
+
+  #endParagraph(): void {
+    const { depth, paragraph } = this.#context;
+    if (this.#story.hasWords) {
+      const pageBreak = this.#opensPage ? "before" : undefined;
+      this.#story.endParagraph({ ...paragraph, depth, label: this.#label, pageBreak });
+      [this.#label, this.#opensPage] = [undefined, false];
+    } else this.#story.flush({ depth });
+    this.#afterSpace = true;
+  }
+
+  #within(tag: string, attributes: Attributes, style: Style): Context {
+    const outer = this.#context;
+    const inner: Context = { ...outer, cell: undefined, look: lookWithin(outer.look, tag, attributes, style) };
+    inner.font = (style.get("font-family") ?? attributes.face)?.split(",")[0]?.trim() ?? outer.font;
+    // The tags that wrap a filing at the SEC are never closed, so its page stands inside them.
+    if (tag === "text" || tag === "html") inner.unseen = false;
+    else if (UNSEEN.test(tag) || (tag === "option" && !("selected" in attributes))) inner.unseen = true;
+    if (tag === "pre" || tag === "textarea" || style.get("white-space")?.startsWith("pre")) inner.keepsSpace = true;
+    const align = tag === "center" ? tag : (style.get("text-align") ?? attributes.align?.toLowerCase());
+    if (align && tag !== "table") {
+      inner.paragraph = { ...inner.paragraph, align: align === "center" || align === "right" ? align : undefined };
+    }
+    if (/^h[1-6]$/.test(tag)) inner.paragraph = { ...inner.paragraph, headingLevel: Number(tag[1]) - 1 };
+    if ((tag === "td" || tag === "th") && outer.depth < MAX_TABLE_DEPTH) {
+      inner.depth++;
+      // A row span of 0 reaches to the end of the table.
+      const rows = attributes.rowspan === "0" ? Number.POSITIVE_INFINITY : wholeNumber(attributes.rowspan);
+      inner.cell = { columns: wholeNumber(attributes.colspan), rows };
+    }
+    if (tag === "ul" || tag === "ol") {
+      const named = LIST_FORMATS.get(style.get("list-style-type") ?? style.get("list-style") ?? attributes.type ?? "");
+      inner.list = {
+        id: outer.list?.id ?? String(this.#listCount++),
+        format: named ?? (tag === "ol" ? "decimal" : "bullet"),
+        level: (outer.list?.level ?? -1) + 1,
+        next: wholeNumber(attributes.start),
+      };
+    }
+    return inner;
+  }
+
+  #nextLabel(value: string | undefined): ListLabel | undefined {
+    const { list = { id: "", format: "bullet", level: 0, next: 1 } } = this.#context;
+    const { id, format, level } = list;
+    if (format === "none") return undefined;
+    if (value) list.next = wholeNumber(value);
+    return { text: format === "bullet" ? "•" : `${formatNumber(list.next++, format)}.`, format, list: id, level };
+  }
+
+  /** Pictures of a pixel or two only space a page out, or report that it was opened. */
+  #picture({ alt, width, height }: Attributes): void {
+    const { unseen, look } = this.#context;
+    if (unseen || Number(width) <= 2 || Number(height) <= 2) return;
+    const marks = look.marks && { marks: look.marks };
+    this.#story.anchor({ kind: "unread", what: "picture", ...(alt && { description: alt }), ...marks });
+  }
 }
 
-function nextLabel({ list }: Context, value = ""): ListLabel {
-  if (!list?.format) return { text: "•", format: "bullet", list: "", level: 0 };
-  list.next = Number.parseInt(value, 10) || list.next;
-  return { text: `${formatNumber(list.next++, list.format)}.`, format: list.format, list: "", level: 0 };
+function lookWithin(outer: Look, tag: string, attributes: Attributes, style: Style): Look {
+  const own: Look = {};
+  const mark = (added: Mark): void => {
+    const { marks = outer.marks ?? [] } = own;
+    if (!marks.includes(added)) own.marks = [...marks, added];
+  };
+  const decoration = `${style.get("text-decoration")} ${style.get("text-decoration-line")}`;
+  if (/^(?:del|s|strike)$/.test(tag) || decoration.includes("line-through")) mark(STRUCK);
+  const isHidden = style.get("display") === "none" || style.get("visibility") === "hidden";
+  if (isHidden || "hidden" in attributes) mark(HIDDEN);
+  if (/^(?:b|strong|th)$/.test(tag)) own.bold = true;
+  if (style.has("font-weight")) own.bold = /bold|[6-9]00/.test(style.get("font-weight") ?? "");
+  if (tag === "i" || tag === "em") own.italic = true;
+  if (style.has("font-style")) own.italic = style.get("font-style") !== "normal";
+  if (tag === "u" || tag === "ins" || decoration.includes("underline")) own.underline = true;
+  const position = style.get("vertical-align");
+  if (tag === "sup" || position === "super") own.script = "super";
+  if (tag === "sub" || position === "sub") own.script = "sub";
+  if (tag === "rt") own.role = "ruby";
+  return Object.keys(own).length > 0 ? { ...outer, ...own } : outer;
+}
+
+function inputValue({ type = "text", value = "", checked }: Attributes): string {
+  if (/^(?:checkbox|radio)$/i.test(type)) return checked === undefined ? "☐" : "☒";
+  return /^(?:hidden|password|submit|button|reset|image)$/i.test(type) ? "" : value;
+}
+
+function wholeNumber(written = ""): number {
+  return Number.parseInt(written, 10) || 1;
 }

@@ -1,3 +1,4 @@
+import iconv from "iconv-lite";
 import { expect, test } from "vitest";
 import { compoundFileOf, properties } from "../../test-support/compound-sample.ts";
 import { extract, spansOf, textOf } from "../../test-support/samples.ts";
@@ -75,7 +76,7 @@ test("an Outlook message shows its people, an HTML-only body and an attached mes
     },
   });
   expect(await textOf(file)).toBe(
-    "From: Seller\nCc: Buyer <b@buyer.example>\nSubject: Fees\n\nДа\n[attached message: Offer]\n\nWe offer 500.\n[end of attached message]\n",
+    "From: Seller\nCc: Buyer <b@buyer.example>\nSubject: Fees\n\nДа\n[attached message: Offer]\nWe offer 500.\n[end of attached message]\n",
   );
 });
 
@@ -85,4 +86,52 @@ test("an Outlook message whose only body is packed RTF is read", async () => {
   const header = Buffer.from("\0\0\0\0\x10\0\0\0LZFu\0\0\0\0", "latin1");
   const file = compoundFileOf({ "__substg1.0_10090102": Buffer.concat([header, Buffer.from(data)]) });
   expect(await textOf(file)).toBe("Hi Hi Hi\n");
+});
+
+const narrow = (id: string, text: string, encoding: string) => ({
+  [`__substg1.0_${id}001E`]: iconv.encode(text, encoding),
+});
+
+test.for([
+  ["its own code page", "Договор", "cp1251", [[0x3ffd, 1251]]],
+  ["the code page in which it travelled", "契約書", "cp932", [[0x3fde, 50220]]],
+  ["a code page of the internet alone", "Zażółć gęślą", "cp1250", [[0x3fde, 28592]]],
+  [
+    "its language",
+    "合約",
+    "cp950",
+    [
+      [0x3fde, 65001],
+      [0x3ff1, 0x404],
+    ],
+  ],
+] as [string, string, string, [number, number][]][])(
+  "an Outlook message that names %s is read in it",
+  async ([, words, encoding, numbers]) => {
+    const inner = { ...properties({}, [], 24), ...narrow("1000", words, encoding) };
+    const file = compoundFileOf({
+      ...properties({}, numbers),
+      ...narrow("0037", words, encoding),
+      "__attach_version1.0_#00000000": { ...properties({ 3001: "A" }, [], 8), "__substg1.0_3701000D": inner },
+    });
+    expect(await textOf(file)).toBe(
+      `Subject: ${words}\n\n[attached message: A]\n${words}\n[end of attached message]\n`,
+    );
+  },
+);
+
+test("words that are struck in an Outlook message's formatted body never read as live", async () => {
+  const html =
+    "{\\rtf1\\fromhtml1 {\\*\\htmltag <p>}Pay {\\*\\htmltag <s>}\\htmlrtf{\\b x\\htmlrtf0 900\\htmlrtf}\\htmlrtf0{\\*\\htmltag </s>}600}";
+  for (const rtf of ["{\\rtf1 Pay {\\strike 900}600}", html]) {
+    const stored = Buffer.from(`\0\0\0\0\0\0\0\0MELA\0\0\0\0${rtf}`);
+    const file = compoundFileOf({ ...properties({ 1000: "Pay 900600" }), "__substg1.0_10090102": stored });
+    expect(await textOf(file)).toBe("Pay [struck through: 900]600\n");
+  }
+});
+
+test("the signs before quoted lines are layout, but not one that means more than", async () => {
+  const document = await extract("From: a@example.com\n\n> We accept\n> > the offer\n>\n>5 days is late\n");
+  expect(document.text).toContain("> We accept\n> > the offer\n>\n>5 days");
+  expect(spansOf(document, "layout").map(([, signs]) => signs)).toEqual(["> ", "> > ", ">"]);
 });

@@ -1,5 +1,5 @@
-import type { PrintedDocument } from "../../text/printed.ts";
-import { oneLine, type TextBuilder } from "../../text-builder.ts";
+import type { Attachment, Block, Document, DocumentFormat, Paragraph, Run } from "../../model/document.ts";
+import { allBlocks, contentOf, paragraphsIn, wordsOf } from "../../model/query.ts";
 
 /** An email, whichever format it was saved in. */
 export interface Message {
@@ -7,34 +7,51 @@ export interface Message {
   headers: Record<string, string | undefined>;
   text: string | undefined;
   /** The HTML or RTF form of the body. */
-  formatted: PrintedDocument | undefined;
-  attachments: { name: string; message?: Message | undefined }[];
+  formatted: Document | undefined;
+  attachments: Attachment[];
 }
 
-/** Messages attached more deeply than this are listed and not read. */
+/** Messages attached more deeply than this are not read in place. */
 export const MAX_NESTING = 8;
+/** The signs before a quoted line. Before a figure, as in ">5 days", the sign means "more than". */
+const QUOTING = /^((?:>[ \t]?)*>(?![\d=\p{Sc}])[ \t]?)/mu;
 
 export function mailbox(name: string | undefined, address: string | undefined): string {
   return name && address && name !== address ? `${name} <${address}>` : name || address || "";
 }
 
-export function writeMessage(out: TextBuilder, { headers, text = "", formatted, attachments }: Message): void {
-  for (const [name, value] of Object.entries(headers)) if (value) out.write(`${name}: ${oneLine(value)}\n`);
-  if (out.length > 0) out.write("\n");
-  if (formatted && saysMore(formatted, text)) out.include(formatted);
-  else out.write(text.replace(/\r\n?/g, "\n").replace(/^\n+/, "").trimEnd());
-  out.endLine();
-  for (const { name, message } of attachments) {
-    out.markup(message ? "[attached message: " : "[attachment, not read: ");
-    out.write(oneLine(name));
-    out.markup("]\n");
-    if (!message) continue;
-    writeMessage(out, message);
-    out.markup("[end of attached message]\n");
-  }
+export function mailDocument(format: DocumentFormat, body: Block[]): Document {
+  return { format, body, margins: [], threads: [] };
 }
 
-/** The plain form may be a stub, and it cannot show what its writer struck out. */
-function saysMore({ text, spans }: PrintedDocument, plain: string): boolean {
-  return !plain.trim() || spans.some(({ kind }) => kind === "deleted") || text.length > 2 * plain.length + 40;
+export function messageBlocks({ headers, text = "", formatted, attachments }: Message): Block[] {
+  const lines = Object.entries(headers).flatMap(([name, value]): Run[] =>
+    value ? [{ text: `${name}:`, bold: true }, { text: ` ${value.replace(/\s+/g, " ").trim()}\n` }] : [],
+  );
+  const head = lines.length > 0 ? [verbatim([...lines, { text: "\n" }])] : [];
+  const rich = formatted && contentOf(formatted);
+  return [...head, ...(rich && saysMore(rich, text) ? rich : [plainBody(text)]), ...attachments];
+}
+
+function verbatim(runs: Run[]): Paragraph {
+  return { kind: "paragraph", runs, verbatim: true };
+}
+
+function plainBody(text: string): Paragraph {
+  const parts = text.replace(/\r\n?/g, "\n").replace(/^\n+/, "").trimEnd().split(QUOTING);
+  const runs = parts.map((part, index): Run => (index % 2 ? { text: part, role: "layout" } : { text: part }));
+  return verbatim(runs.filter((run) => run.text));
+}
+
+/** The plain form may be a stub. It also cannot show struck words, raised figures or the columns of a table. */
+function saysMore(blocks: Block[], plain: string): boolean {
+  const runs = paragraphsIn(blocks).flatMap((paragraph) => paragraph.runs);
+  const length = wordsOf(runs, "full").length;
+  if (!plain.trim() || length > 2 * plain.length + 40) return true;
+  const isStruck = ({ marks }: Run): boolean => marks?.some(({ kind }) => kind !== "hidden") ?? false;
+  const isGrid = (block: Block): boolean =>
+    block.kind === "table" && block.rows.filter(({ cells }) => cells.length > 1).length > 1;
+  return (
+    runs.some((run) => isStruck(run) || (run.script && /\d/.test(run.text))) || [...allBlocks(blocks)].some(isGrid)
+  );
 }

@@ -1,37 +1,45 @@
 import PostalMime, { type Address, type Email } from "postal-mime";
 import { decodeText } from "../../containers/encoding.ts";
 import { passwordProtected } from "../../errors.ts";
-import type { PrintedDocument } from "../../text/printed.ts";
-import { TextBuilder } from "../../text-builder.ts";
-import { htmlText } from "../html/read-html.ts";
-import { MAX_NESTING, type Message, mailbox, writeMessage } from "./message.ts";
+import type { Attachment, Document } from "../../model/document.ts";
+import type { ReadContext } from "../reader.ts";
+import { MAX_NESTING, type Message, mailbox, mailDocument, messageBlocks } from "./message.ts";
+import { isTnef, tnefAttachment } from "./read-tnef.ts";
 
-export async function readEml(bytes: Uint8Array, name: string): Promise<PrintedDocument> {
+/** Reads an email, or a web archive (.mht), which is the same format with no sender. */
+export async function readEml(bytes: Uint8Array, context: ReadContext): Promise<Document> {
   const { text, encoding, bom } = decodeText(bytes);
   // A part names its own character set, unless an editor saved the whole file again or none is named.
   const resaved = bom || encoding.startsWith("utf-16") || !/charset\s*=/i.test(text) || !text.includes("\n");
   const email = await parse(resaved ? text.replace(/\r\n?/g, "\n") : bytes);
   const type = header(email, "content-type") ?? "";
-  if (/^multipart\/encrypted|enveloped-data/i.test(type)) throw passwordProtected(name, "your mail program");
-  const out = new TextBuilder();
-  writeMessage(out, await toMessage(email, 0));
+  if (/^multipart\/encrypted|enveloped-data/i.test(type)) throw passwordProtected(context.name, "your mail program");
+  const document =
+    email.html && !email.to && !email.from?.address?.includes("@") && /^(?:multipart\/related|text\/html)/i.test(type)
+      ? await context.readHtml(email.html)
+      : mailDocument("eml", messageBlocks(await toMessage(email, context, 0)));
   const boundary = /^multipart\/.*?boundary\s*=\s*(?:"([^"]+)"|([^\s;]+))/is.exec(type);
   if (boundary && !text.includes(`--${boundary[1] ?? boundary[2]}--`)) {
-    out.markup("[this message is cut short, so some of it may be missing]\n");
+    document.body.push({ kind: "unread", what: "end of message" });
   }
-  return out.finish("eml");
+  return document;
 }
 
 function parse(source: Parameters<typeof PostalMime.parse>[0]): Promise<Email> {
   return PostalMime.parse(source, { forceRfc822Attachments: true });
 }
 
-async function toMessage(email: Email, depth: number): Promise<Message> {
-  const attachments: Message["attachments"] = [];
+async function toMessage(email: Email, context: ReadContext, depth: number): Promise<Message> {
+  const attachments: Attachment[] = [];
   for (const { filename, mimeType, content } of email.attachments) {
-    const isMessage = mimeType === "message/rfc822" && depth < MAX_NESTING;
-    const message = isMessage ? await toMessage(await parse(content), depth + 1) : undefined;
-    attachments.push({ name: filename || message?.headers.Subject || `unnamed ${mimeType}`, message });
+    const bytes = typeof content === "string" ? Buffer.from(content) : new Uint8Array(content);
+    const name = filename || `unnamed ${mimeType.replace("/", ".")}`;
+    if (mimeType === "message/rfc822" && depth < MAX_NESTING) {
+      const message = await toMessage(await parse(bytes), context, depth + 1);
+      const blocks = messageBlocks(message);
+      attachments.push({ kind: "attachment", name: filename || message.headers.Subject || name, blocks });
+    } else if (isTnef(bytes)) attachments.push(await tnefAttachment(name, bytes, context));
+    else attachments.push(context.attach(name, () => bytes));
   }
   const headers = {
     From: addresses(email.from && [email.from]),
@@ -43,7 +51,8 @@ async function toMessage(email: Email, depth: number): Promise<Message> {
     Date: header(email, "date"),
     Subject: email.subject,
   };
-  return { headers, text: email.text, formatted: email.html ? htmlText(email.html) : undefined, attachments };
+  const formatted = email.html ? await context.readHtml(email.html) : undefined;
+  return { headers, text: email.text, formatted, attachments };
 }
 
 function header(email: Email, key: string): string | undefined {

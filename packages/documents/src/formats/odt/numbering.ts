@@ -1,6 +1,6 @@
 import { formatNumber } from "../../build/number-formats.ts";
 import type { XmlElement } from "../../containers/xml.ts";
-import type { ListLabel } from "../../flow/model.ts";
+import type { ListLabel } from "../../model/document.ts";
 import type { Styles } from "./styles.ts";
 
 const FORMATS = new Map([

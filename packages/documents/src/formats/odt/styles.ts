@@ -30,6 +30,11 @@ export class Styles {
     return this.#inherited(element, (style) => style.child("style:text-properties")?.attribute(name));
   }
 
+  /** The same for a property of a paragraph as a whole. */
+  paragraphProperty(element: XmlElement, name: string): string | undefined {
+    return this.#inherited(element, (style) => style.child("style:paragraph-properties")?.attribute(name));
+  }
+
   #inherited(element: XmlElement, read: (style: XmlElement) => string | undefined): string | undefined {
     const family = element.name === "text:p" || element.name === "text:h" ? "paragraph" : "text";
     let name = element.attribute("text:style-name");

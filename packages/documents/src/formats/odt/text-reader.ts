@@ -1,22 +1,25 @@
+import type { DocumentBuilder } from "../../build/document-builder.ts";
+import { type Look, MAX_TABLE_DEPTH, type Story, trackedChange } from "../../build/story.ts";
+import { isSymbolFont, symbolText } from "../../build/symbols.ts";
 import type { XmlElement } from "../../containers/xml.ts";
-import { change, type Flow } from "../../flow/flow.ts";
-import type { FlowDocument } from "../../flow/flow-document.ts";
-import { HIDDEN, STRUCK } from "../../flow/marks.ts";
-import type { Comment } from "../../flow/model.ts";
-import { LINE_BREAK, type ListLabel, type Mark } from "../../flow/model.ts";
+import type { CommentThread, ListLabel, Mark } from "../../model/document.ts";
+import { HIDDEN, STRUCK } from "../../model/query.ts";
 import { type ListPlace, levelOf, Numbering, nextLabel } from "./numbering.ts";
 import type { Styles } from "./styles.ts";
 
 /** Elements whose text is not wording. */
 const SKIPPED =
-  /^(?:text:(?:tracked-changes|number|note-citation|ruby-text|[\w-]+-(?:source|decls))|office:(?:forms|change-info|binary-data|script)|(?:svg|dc|meta):.*)$/;
+  /^(?:(?:table|loext):covered-table-cell|text:(?:tracked-changes|number|note-citation|[\w-]+-(?:source|decls))|office:(?:forms|change-info|binary-data|script)|(?:svg|dc|meta):.*)$/;
 const MAX_REPEATS = 64;
 
 /** What an element hands down to its content. */
 interface Context {
-  flow: Flow;
+  story: Story;
   marks: readonly Mark[];
-  inCell?: boolean;
+  look: Look;
+  font?: string | undefined;
+  /** How many cells it stands in. */
+  depth: number;
   inParagraph?: boolean;
   list?: ListPlace | undefined;
   /** The list item whose first paragraph has yet to take its number. */
@@ -25,17 +28,17 @@ interface Context {
 
 /** Reads the body, or one header or footer, of an ODT file. */
 export class TextReader {
-  readonly #document: FlowDocument;
+  readonly #builder: DocumentBuilder;
   readonly #styles: Styles;
   readonly #numbering: Numbering;
   readonly #changes = new Map<string | undefined, XmlElement>();
   /** Changes that have started and not ended. They cross elements, so they cannot be part of the context. */
   readonly #open = new Map<string | undefined, Mark>();
-  readonly #comments = new Map<string | undefined, Comment>();
+  readonly #threads = new Map<string, CommentThread>();
   #afterSpace = true;
 
-  constructor(document: FlowDocument, styles: Styles, root: XmlElement) {
-    this.#document = document;
+  constructor(builder: DocumentBuilder, styles: Styles, root: XmlElement) {
+    this.#builder = builder;
     this.#styles = styles;
     this.#numbering = new Numbering(styles);
     for (const region of root.child("text:tracked-changes")?.elements() ?? []) {
@@ -44,10 +47,10 @@ export class TextReader {
     }
   }
 
-  story(element: XmlElement, flow: Flow): void {
+  story(element: XmlElement, story: Story): void {
     const afterSpace = this.#afterSpace;
-    this.#children(element, { flow, marks: [] });
-    flow.endParagraph();
+    this.#children(element, { story, marks: [], look: {}, depth: 0 });
+    story.end();
     this.#afterSpace = afterSpace;
   }
 
@@ -67,25 +70,25 @@ export class TextReader {
     if (name === "text:p" || name === "text:h") this.#paragraph(element, context);
     else if (name === "text:s") this.#write(" ".repeat(repeats(element, "text:c")), context);
     else if (name === "text:tab") this.#write("\t", context);
-    else if (name === "text:line-break") this.#write(LINE_BREAK, context);
+    else if (name === "text:line-break") this.#write("\n", context);
     else if (/^text:(?:list|list-item|list-header|numbered-paragraph)$/.test(name)) this.#list(element, context);
-    else if (/^(?:table|loext):table-(?:row|cell)$/.test(name)) this.#tablePart(element, context);
+    else if (/^(?:table|loext):table(?:-row|-cell)?$/.test(name)) this.#tablePart(element, context);
     else if (name.startsWith("text:change")) this.#change(element, context);
-    else if (name.startsWith("office:annotation")) this.#comment(element, context.flow);
+    else if (name.startsWith("office:annotation")) this.#comment(element, context.story);
     else if (name === "text:note") {
       const kind = element.attribute("text:note-class") === "endnote" ? "endnote" : "footnote";
       const number = element.child("text:note-citation")?.text();
-      this.story(element, this.#document.addNote(kind, context.flow, this.#marks(context), number));
+      this.story(element, this.#builder.addNote(kind, context.story, this.#marks(context), number));
     } else if (
       name.startsWith("draw:") &&
       (name === "draw:text-box" || element.child("text:p")) &&
       element.text().trim()
     ) {
-      this.story(element, this.#document.addTextBox(context.flow, this.#marks(context)));
+      this.story(element, this.#builder.addTextBox(context.story, this.#marks(context)));
     } else if (name.startsWith("draw:")) {
-      if (element.child("draw:object") ?? element.child("draw:object-ole"))
-        context.flow.unread("embedded object", this.#marks(context));
-      else if (element.child("draw:image")) context.flow.unread("picture", this.#marks(context));
+      const isObject = element.child("draw:object") ?? element.child("draw:object-ole");
+      const what = isObject ? "embedded object" : element.child("draw:image") && "picture";
+      if (what) context.story.anchor({ kind: "unread", what, marks: this.#marks(context) });
       for (const inner of element.elements()) if (inner.name.startsWith("draw:")) this.#element(inner, context);
     } else if (!SKIPPED.test(name)) this.#children(element, this.#styled(element, context));
   }
@@ -99,8 +102,16 @@ export class TextReader {
     } else if (!context.list && isHeading) label = this.#numbering.heading(paragraph);
     this.#afterSpace = true;
     this.#children(paragraph, { ...this.#styled(paragraph, context), inParagraph: true });
-    const outlineLevel = isHeading ? levelOf(paragraph, "text:outline-level") : undefined;
-    context.flow.endParagraph({ label, inTable: context.inCell, outlineLevel, endMarks: this.#marks(context) });
+    const property = (name: string): string | undefined => this.#styles.paragraphProperty(paragraph, name);
+    const align = property("fo:text-align");
+    context.story.endParagraph({
+      label,
+      depth: context.depth,
+      headingLevel: isHeading ? levelOf(paragraph, "text:outline-level") : undefined,
+      align: align === "center" ? align : align === "end" || align === "right" ? "right" : undefined,
+      pageBreak: (["before", "after"] as const).find((side) => property(`fo:break-${side}`) === "page"),
+      endMarks: this.#marks(context),
+    });
   }
 
   #list(element: XmlElement, context: Context): void {
@@ -114,10 +125,20 @@ export class TextReader {
   }
 
   #tablePart(element: XmlElement, context: Context): void {
-    this.#children(element, { flow: context.flow, marks: context.marks, inCell: true });
-    if (element.name.endsWith("cell")) {
-      for (let left = repeats(element, "table:number-columns-repeated"); left > 0; left--) context.flow.endCell();
-    } else context.flow.endRow(context.inCell);
+    const { story, marks, depth } = context;
+    if (depth >= MAX_TABLE_DEPTH) this.#children(element, context);
+    else if (element.name.endsWith("cell")) {
+      this.#children(element, { story, marks, look: {}, depth: depth + 1 });
+      const [columns, rows] = ["columns", "rows"].map(
+        (way) => Number(element.attribute(`table:number-${way}-spanned`)) || 1,
+      );
+      const count = repeats(element, "table:number-columns-repeated");
+      for (let left = count; left > 0; left--) story.endCell(depth + 1, { columns, rows });
+    } else {
+      this.#children(element, context);
+      if (element.name.endsWith("row")) story.endRow(depth + 1);
+      else story.endTable(depth + 1);
+    }
   }
 
   /** An insertion lies between two marks. A deletion leaves one mark, and its text is kept apart. */
@@ -126,7 +147,7 @@ export class TextReader {
     const region = this.#changes.get(id);
     if (!region) return;
     const author = region.child("office:change-info")?.child("dc:creator")?.text();
-    const mark = change(region.name === "text:deletion" ? "deleted" : "inserted", author);
+    const mark = trackedChange(region.name === "text:deletion" ? "deleted" : "inserted", author);
     if (element.name === "text:change-start") this.#open.set(id, mark);
     else if (element.name === "text:change-end") this.#open.delete(id);
     else {
@@ -138,27 +159,27 @@ export class TextReader {
 
   /** Its first paragraph continues the one that holds the mark, and its last runs on into the rest of that one. */
   #deletion(region: XmlElement, context: Context): void {
-    const { flow, marks: endMarks, inCell: inTable } = context;
-    const isWithinText = flow.hasWords;
+    const { story, marks: endMarks, depth } = context;
+    const isWithinText = story.hasWords;
     const paragraphs = [...region.descendants("text:p"), ...region.descendants("text:h")];
     let end = region.child("office:change-info")?.end ?? 0;
     let isFirst = true;
     for (const paragraph of paragraphs.sort((a, b) => a.start - b.start)) {
       if (paragraph.start < end) continue;
-      if (!isFirst && isWithinText) flow.write(LINE_BREAK, endMarks);
-      else if (!isFirst) flow.endParagraph({ inTable, endMarks });
+      if (!isFirst && isWithinText) story.write("\n", { marks: endMarks });
+      else if (!isFirst) story.flush({ depth, endMarks });
       [end, isFirst, this.#afterSpace] = [paragraph.end, false, false];
       this.#children(paragraph, { ...context, inParagraph: true });
     }
     this.#afterSpace = false;
-    if (!context.inParagraph) flow.endParagraph({ inTable, endMarks });
+    if (!context.inParagraph) story.flush({ depth, endMarks });
   }
 
-  #comment(element: XmlElement, flow: Flow): void {
+  #comment(element: XmlElement, story: Story): void {
     const name = element.attribute("office:name") ?? "";
     if (element.name === "office:annotation-end") {
-      const comment = this.#comments.get(name);
-      if (comment) comment.anchor.text = flow.closeRange(name);
+      const thread = this.#threads.get(name);
+      if (thread) thread.target = { text: story.closeRange(name) };
       return;
     }
     const heading = {
@@ -168,9 +189,9 @@ export class TextReader {
       isReply: element.attribute("loext:parent-name") !== undefined,
       target: "",
     };
-    const [text, comment] = this.#document.addComment(heading, flow);
-    this.#comments.set(name, comment);
-    flow.openRange(name);
+    const [text, thread] = this.#builder.addComment(heading, story);
+    if (!heading.isReply) this.#threads.set(name, thread);
+    story.openRange(name);
     const open = [...this.#open];
     this.#open.clear();
     this.story(element, text);
@@ -178,25 +199,44 @@ export class TextReader {
   }
 
   #styled(element: XmlElement, context: Context): Context {
+    const property = (name: string): string | undefined => this.#styles.textProperty(element, name);
     const hidden =
       element.attribute("text:display") === "none" ||
       element.attribute("text:is-hidden") === "true" ||
-      this.#styles.textProperty(element, "text:display") === "none";
-    const line = this.#styles.textProperty(element, "style:text-line-through-style");
+      property("text:display") === "none";
+    const line = property("style:text-line-through-style");
     let { marks } = context;
     if (hidden && !marks.includes(HIDDEN)) marks = [...marks, HIDDEN];
     if (line) marks = [...marks.filter((mark) => mark !== STRUCK), ...(line === "none" ? [] : [STRUCK])];
-    return { ...context, marks };
+    const look = { ...context.look };
+    const [weight, slant] = [property("fo:font-weight"), property("fo:font-style")];
+    const [underline, position] = [property("style:text-underline-style"), property("style:text-position")];
+    if (weight) look.bold = /bold|[6-9]00/.test(weight);
+    if (slant) look.italic = slant !== "normal";
+    if (underline) look.underline = underline !== "none";
+    if (position) look.script = scriptOf(position);
+    if (element.name === "text:ruby-text") look.role = "ruby";
+    // A font that is declared twice gets a number after its name, with no space.
+    const named =
+      property("style:font-name")?.replace(/(?<=\S)\d$/, "") ?? property("fo:font-family")?.replaceAll("'", "");
+    return { ...context, marks, look, font: named ?? context.font };
   }
 
   #write(text: string, context: Context): void {
-    context.flow.write(text, this.#marks(context));
+    const { story, look, font } = context;
+    story.write(isSymbolFont(font) ? symbolText(text, font) : text, { ...look, marks: this.#marks(context) });
     this.#afterSpace = false;
   }
 
   #marks({ marks }: Context): readonly Mark[] {
     return this.#open.size > 0 ? [...[...this.#open.values()].slice(-2), ...marks] : marks;
   }
+}
+
+/** A position is `super`, `sub` or a share of the font's height, and then a size. */
+function scriptOf(position: string): Look["script"] {
+  const raised = position.startsWith("super") ? 33 : position.startsWith("sub") ? -33 : Number.parseFloat(position);
+  return raised >= 20 ? "super" : raised <= -8 ? "sub" : undefined;
 }
 
 function repeats(element: XmlElement, attribute: string): number {

@@ -1,5 +1,5 @@
 import { isSymbolFont, symbolText } from "../../build/symbols.ts";
-import { decodeCodePage } from "../../containers/code-page.ts";
+import { decodeCodePage } from "../../containers/encoding.ts";
 import { type Control, controlValue, type Group, isControl, subgroups } from "./groups.ts";
 
 const CHARSET_CODE_PAGES = new Map([
@@ -28,7 +28,7 @@ const DOCUMENT_CODE_PAGES = new Map([
 const NAMED = new Map(
   Object.entries({
     tab: "\t",
-    line: "\v",
+    line: "\n",
     "~": "\u00a0",
     _: "-",
     emdash: "—",

@@ -38,3 +38,11 @@ test("endnotes, headers, text boxes and struck text are shown for what they are"
 test("a brace too many does not cut the document short", async () => {
   expect(await read(" One/par} Two/par")).toBe("One\nTwo\n");
 });
+
+test("a row that starts further in keeps its columns", async () => {
+  const row = (definition: string, ...cells: string[]): string =>
+    `/trowd${definition}/pard/intbl ${cells.join("/cell ")}/cell/row`;
+  const rows =
+    row("/cellx1000/cellx2000/cellx3000", "A", "B", "C") + row("/trleft1010/cellx2000/cellx3000", "40", "50");
+  expect(await read(rows)).toBe("A | B | C\n[no cell] | 40 | 50\n");
+});

@@ -1,11 +1,11 @@
-import type { List } from "../../build/list-counter.ts";
-import { ListCounter } from "../../build/list-counter.ts";
-import { packedDay } from "../../build/word-97.ts";
-import { change, type Flow } from "../../flow/flow.ts";
-import { FlowDocument } from "../../flow/flow-document.ts";
-import { HIDDEN, STRUCK } from "../../flow/marks.ts";
-import { LINE_BREAK, type ListLabel, type Mark } from "../../flow/model.ts";
-import type { PrintedDocument } from "../../text/printed.ts";
+import { DocumentBuilder } from "../../build/document-builder.ts";
+import type { CellShape } from "../../build/grid.ts";
+import { type List, ListCounter } from "../../build/list-counter.ts";
+import { type Look, type Story, trackedChange } from "../../build/story.ts";
+import { packedDay, runsOfInstruction, scriptOfPosition } from "../../build/word-97.ts";
+import type { Document, ListLabel, Mark, Paragraph, Run } from "../../model/document.ts";
+import { HIDDEN, STRUCK } from "../../model/query.ts";
+import type { ReadContext } from "../reader.ts";
 import { Characters, type Typing } from "./characters.ts";
 import {
   type Control,
@@ -23,38 +23,65 @@ import { readLists } from "./lists.ts";
 const SKIPPED =
   /^(?:(?:font|color|file|rev)tbl|stylesheet|info|list(?:override)?table|nonshppict|sp|shprslt|nonesttables|pn|xe|tc|a?ftn(?:sepc?|cn)|m\w+Pr|mmathPict)$/;
 /** Groups with `\*` that do hold wording. */
-const ENTERED = /^(?:shpinst|do|ud|nesttableprops|moMath(?:Para)?)$/;
-const PLAIN = { hidden: false, struck: false, inserted: false, deleted: false, inserter: 0, deleter: undefined };
-const NO_LIST = { inTable: false, list: undefined, level: 0, outlineLevel: undefined };
+const ENTERED = /^(?:shpinst|do|ud|moMath(?:Para)?)$/;
 const MARGIN = /^(header|footer)([lrf]?)$/;
 const PAGE_KINDS: Record<string, string> = { f: "first-page ", l: "even-page " };
 
-/** What a group inherits, and what its closing brace restores. */
-interface State extends Typing {
-  flow: Flow;
-  hidden: boolean;
-  struck: boolean;
-  inserted: boolean;
-  deleted: boolean;
-  inserter: number;
-  deleter: number | undefined;
-  inTable: boolean;
-  list: number | undefined;
-  level: number;
-  outlineLevel: number | undefined;
+const SWITCHES = new Map<string, "bold" | "italic" | "hidden" | "struck" | "inserted" | "deleted">([
+  ["b", "bold"],
+  ["i", "italic"],
+  ["v", "hidden"],
+  ["strike", "struck"],
+  ["striked", "struck"],
+  ["revised", "inserted"],
+  ["mvt", "inserted"],
+  ["deleted", "deleted"],
+  ["mvf", "deleted"],
+]);
+
+interface CharacterState extends Pick<Run, "bold" | "italic" | "underline" | "script"> {
+  hidden?: boolean;
+  struck?: boolean;
+  inserted?: boolean;
+  deleted?: boolean;
+  inserter?: number;
+  deleter?: number;
 }
 
-export function readRtf(bytes: Uint8Array, name: string): PrintedDocument {
-  return new RtfReader(parseGroups(bytes, name)).document.print("rtf");
+interface ParagraphState extends Pick<Paragraph, "headingLevel" | "align" | "pageBreak"> {
+  depth?: number;
+  list?: number;
+  level?: number;
+}
+
+/** The cells of a row are described before or after their text, and the description holds until the next. */
+interface RowDefinition {
+  cells: CellShape[];
+  left: number;
+  joins?: CellShape["joins"];
+}
+
+/** What a group inherits, and what its closing brace restores. */
+interface State extends Typing {
+  story: Story;
+  character: CharacterState;
+  paragraph: ParagraphState;
+  row: RowDefinition;
+}
+
+export function readRtf(bytes: Uint8Array, context: ReadContext): Document | Promise<Document> {
+  const root = parseGroups(bytes, context.name);
+  if (hasControl(root, "fromhtml")) return context.readHtml(wrappedHtml(root));
+  return new RtfReader(root).builder.finish("rtf");
 }
 
 class RtfReader {
-  readonly document = new FlowDocument();
+  readonly builder = new DocumentBuilder();
   readonly #characters: Characters;
   readonly #authors: string[];
   readonly #lists: Map<number | undefined, List>;
   readonly #counter = new ListCounter();
-  readonly #labels = new Map<Flow, string>();
+  readonly #labels = new Map<Story, string>();
   #commenter = "";
 
   constructor(root: Group) {
@@ -62,17 +89,19 @@ class RtfReader {
     const [authors = []] = subgroups(root, "revtbl");
     this.#authors = this.#characters.textOf(authors).split(";");
     this.#lists = readLists(root, this.#characters);
-    this.#story(root, this.document.body);
+    this.#story(root, this.builder.body);
   }
 
-  #story(group: Group, flow: Flow, standIns = 1): void {
-    const state = this.#items(group, { flow, font: undefined, standIns, ...PLAIN, ...NO_LIST });
-    if (flow.hasWords) this.#endParagraph(state, false);
-    else flow.endParagraph();
+  #story(group: Group, story: Story, standIns = 1): void {
+    const row = { cells: [], left: 0 };
+    const state = this.#items(group, { story, font: undefined, standIns, character: {}, paragraph: {}, row });
+    if (story.hasWords) this.#endParagraph(state, 0);
+    story.end();
   }
 
   #items(group: Group, inherited: State): State {
-    const state = { ...inherited };
+    const state = { ...inherited, character: { ...inherited.character }, paragraph: { ...inherited.paragraph } };
+    let look: Look | undefined;
     for (const item of group) {
       if (Array.isArray(item)) {
         this.#characters.passBrace();
@@ -81,39 +110,51 @@ class RtfReader {
         continue;
       }
       const text = this.#characters.read(item, state);
-      if (text !== undefined) state.flow.write(text, this.#marks(state));
-      else if (isControl(item)) this.#control(item, state);
+      if (text !== undefined) {
+        look ??= this.#look(state);
+        state.story.write(text, look);
+      } else if (isControl(item)) {
+        this.#control(item, state);
+        look = undefined;
+      }
     }
     return state;
   }
 
   #group(group: Group, state: State): void {
     const { word, optional } = destination(group);
-    const { document } = this;
+    const { builder } = this;
+    const { story } = state;
     const margin = MARGIN.exec(word);
     const text = (of = group): string => this.#characters.textOf(of, state).trim();
-    const story = (flow: Flow): void => this.#story(group, flow, state.standIns);
-    if (word === "listtext" || word === "pntext") this.#labels.set(state.flow, text());
+    const fill = (inner: Story): void => this.#story(group, inner, state.standIns);
+    if (word === "listtext" || word === "pntext") this.#labels.set(story, text());
     else if (word === "footnote") {
-      story(document.addNote(hasControl(group, "ftnalt") ? "endnote" : "footnote", state.flow, this.#marks(state)));
-    } else if (margin) story(document.addMargin(`${PAGE_KINDS[margin[2] ?? ""] ?? ""}${margin[1]}`));
-    else if (word === "shptxt" || word === "dptxbxtext") story(document.addTextBox(state.flow, this.#marks(state)));
-    else if (word === "atrfstart") state.flow.openRange(text());
-    else if (word === "atrfend") state.flow.closeRange(text());
+      fill(builder.addNote(hasControl(group, "ftnalt") ? "endnote" : "footnote", story, this.#marks(state)));
+    } else if (margin) fill(builder.addMargin(`${PAGE_KINDS[margin[2] ?? ""] ?? ""}${margin[1]}`));
+    else if (word === "shptxt" || word === "dptxbxtext") fill(builder.addTextBox(story, this.#marks(state)));
+    else if (word === "atrfstart") story.openRange(text());
+    else if (word === "atrfend") story.closeRange(text());
     else if (word === "atnauthor" || word === "atnid") this.#commenter = text();
     else if (word === "annotation") {
-      const target = state.flow.closeRange(text(subgroups(group, "atnref")[0] ?? []));
+      const target = story.closeRange(text(subgroups(group, "atnref")[0] ?? []));
       const day = packedDay(Number(text(subgroups(group, "atndate")[0] ?? [])));
       const isReply = Number(text(subgroups(group, "atnparent")[0] ?? [])) < 0;
-      story(document.addComment({ author: this.#commenter, target, day, isReply }, state.flow)[0]);
+      fill(builder.addComment({ author: this.#commenter, target, day, isReply }, story)[0]);
     } else if (word === "upr") this.#items(subgroups(group, "ud"), state);
-    else if (word === "pict" || word === "shppict") state.flow.unread("picture", this.#marks(state));
-    else if (word === "objdata") state.flow.unread("embedded object", this.#marks(state));
-    else if (word === "fldinst") state.flow.write(this.#formValue(group), this.#marks(state));
+    else if (word === "pict" || word === "shppict" || word === "objdata") {
+      const what = word === "objdata" ? "embedded object" : "picture";
+      story.anchor({ kind: "unread", what, marks: this.#marks(state) });
+    } else if (word === "fldinst") story.write(this.#formValue(group), this.#look(state));
+    else if (word === "nesttableprops") this.#items(group, { ...state, row: { cells: [], left: 0 } });
     else if (optional ? ENTERED.test(word) : !SKIPPED.test(word)) {
+      const drawn =
+        word === "field" ? runsOfInstruction(text(subgroups(group, "fldinst")[0] ?? []), this.#look(state)) : [];
+      for (const run of drawn) story.add(run);
+      if (drawn.length > 0) return;
       // A paragraph may set its list in a group that closes before the paragraph ends.
-      const { inTable, list, level, outlineLevel } = this.#items(group, state);
-      if (hasControl(group, "pard")) Object.assign(state, { inTable, list, level, outlineLevel });
+      const { paragraph } = this.#items(group, state);
+      if (hasControl(group, "pard")) state.paragraph = paragraph;
     }
   }
 
@@ -129,49 +170,111 @@ class RtfReader {
     return type === 2 ? this.#characters.textOf(subgroups(field, "ffl")[value] ?? []) : "";
   }
 
-  #control({ word, value }: Control, state: State): void {
-    const on = value !== 0;
-    if (word === "par" || (word === "sect" && state.flow.hasWords)) this.#endParagraph(state, state.inTable);
-    else if (word === "page" || word === "column") state.flow.write(LINE_BREAK);
+  #control(control: Control, state: State): void {
+    const { word } = control;
+    const { story, paragraph, row } = state;
+    const { depth = 0 } = paragraph;
+    if (word === "par" || (word === "sect" && story.hasWords)) this.#endParagraph(state, depth);
+    else if (word === "page") story.breakPage();
+    else if (word === "column") story.write("\n", {});
     else if (word === "cell" || word === "nestcell") {
-      this.#endParagraph(state, true);
-      state.flow.endCell();
-    } else if (word === "row" || word === "nestrow") state.flow.endRow(word === "nestrow");
-    else if (word === "plain") Object.assign(state, PLAIN);
-    else if (word === "pard") Object.assign(state, NO_LIST);
-    else if (word === "intbl") state.inTable = true;
-    else if (word === "ls") state.list = value;
-    else if (word === "ilvl") state.level = value ?? 0;
-    else if (word === "outlinelevel") state.outlineLevel = (value ?? 0) < 9 ? value : undefined;
-    else if (word === "strike" || word === "striked") state.struck = on;
-    else if (word === "v") state.hidden = on;
-    else if (word === "revised" || word === "mvt") state.inserted = on;
-    else if (word === "deleted" || word === "mvf") state.deleted = on;
-    else if (word === "revauth" || word === "mvauth") state.inserter = value ?? 0;
-    else if (word === "revauthdel") state.deleter = value;
+      const own = word === "cell" ? 1 : Math.max(depth, 2);
+      this.#endParagraph(state, own);
+      story.endCell(own);
+    } else if (word === "row") story.endRow(1, row.cells);
+    else if (word === "nestrow") story.endRow(Math.max(depth, 2), row.cells);
+    else if (word === "plain") state.character = {};
+    else if (word === "pard") state.paragraph = {};
+    else {
+      setCharacter(state.character, control);
+      setParagraph(paragraph, control);
+      setRow(row, control);
+    }
   }
 
-  #endParagraph(state: State, inTable: boolean): void {
-    const { flow, outlineLevel } = state;
-    flow.endParagraph({ label: this.#label(state), inTable, outlineLevel, endMarks: this.#marks(state) });
-    this.#labels.delete(flow);
+  #endParagraph(state: State, depth: number): void {
+    const { headingLevel, align, pageBreak } = state.paragraph;
+    const endMarks = this.#marks(state);
+    state.story.endParagraph({ label: this.#label(state), depth, headingLevel, align, pageBreak, endMarks });
+    this.#labels.delete(state.story);
   }
 
-  #label({ flow, list: id, level }: State): ListLabel | undefined {
+  #label({ story, paragraph: { list: id, level = 0 } }: State): ListLabel | undefined {
     const list = id === undefined ? undefined : this.#lists.get(id);
     const computed = list && this.#counter.next(list, level);
-    const text = this.#labels.get(flow);
+    const text = this.#labels.get(story);
     if (text === undefined) return computed;
     const format = computed?.format ?? (/[\p{L}\d]/u.test(text) ? "decimal" : "bullet");
     return text ? { text, format, list: computed?.list ?? "", level } : undefined;
   }
 
-  #marks({ hidden, struck, inserted, deleted, inserter, deleter }: State): Mark[] {
+  #look(state: State): Look {
+    const { bold, italic, underline, script } = state.character;
+    return { marks: this.#marks(state), bold, italic, underline, script };
+  }
+
+  #marks({ character: { hidden, struck, inserted, deleted, inserter = 0, deleter = inserter } }: State): Mark[] {
     const marks: Mark[] = [];
-    if (inserted) marks.push(change("inserted", this.#authors[inserter]));
-    if (deleted) marks.push(change("deleted", this.#authors[deleter ?? inserter]));
+    if (inserted) marks.push(trackedChange("inserted", this.#authors[inserter]));
+    if (deleted) marks.push(trackedChange("deleted", this.#authors[deleter]));
     if (hidden) marks.push(HIDDEN);
     if (struck && !deleted) marks.push(STRUCK);
     return marks;
   }
+}
+
+function setCharacter(character: CharacterState, { word, value }: Control): void {
+  const name = SWITCHES.get(word);
+  if (name) character[name] = value !== 0;
+  else if (/^ul(?!c$)/.test(word)) character.underline = word !== "ulnone" && value !== 0;
+  else if (word === "super" || word === "sub") character.script = value === 0 ? undefined : word;
+  else if (word === "nosupersub") character.script = undefined;
+  else if (word === "up" || word === "dn") character.script = scriptOfPosition((value ?? 6) * (word === "up" ? 1 : -1));
+  else if (word === "revauth" || word === "mvauth") character.inserter = value;
+  else if (word === "revauthdel") character.deleter = value;
+}
+
+function setParagraph(paragraph: ParagraphState, { word, value }: Control): void {
+  if (word === "intbl") paragraph.depth ||= 1;
+  else if (word === "itap") paragraph.depth = value ?? 1;
+  else if (word === "ls") paragraph.list = value;
+  else if (word === "ilvl") paragraph.level = value;
+  else if (word === "outlinelevel") paragraph.headingLevel = (value ?? 0) < 9 ? value : undefined;
+  else if (/^q[lrcj]$/.test(word)) paragraph.align = word === "qc" ? "center" : word === "qr" ? "right" : undefined;
+  else if (word === "pagebb") paragraph.pageBreak = value === 0 ? undefined : "before";
+}
+
+function setRow(row: RowDefinition, { word, value = 0 }: Control): void {
+  if (word === "trowd") Object.assign(row, { cells: [], left: 0, joins: undefined });
+  else if (word === "trleft") row.left = value;
+  else if (word === "clvmrg") row.joins ??= "above";
+  else if (word === "clmrg") row.joins = "left";
+  else if (word === "cellx") {
+    row.cells.push({ borders: [row.cells.at(-1)?.borders?.[1] ?? row.left, value], joins: row.joins });
+    row.joins = undefined;
+  }
+}
+
+/** Outlook keeps an HTML body inside RTF, with its tags in groups and RTF's own additions switched off: [MS-OXRTFEX]. */
+function wrappedHtml(root: Group): string {
+  const characters = new Characters(root);
+  let html = "";
+  const read = (group: Group, inherited: Typing & { isRtfOnly: boolean }): void => {
+    const state = { ...inherited };
+    for (const item of group) {
+      if (Array.isArray(item)) {
+        const { word, optional } = destination(item);
+        characters.passBrace();
+        if (word === "htmltag") read(item, { ...state, font: undefined, isRtfOnly: false });
+        else if (!optional && !SKIPPED.test(word)) read(item, state);
+        characters.passBrace();
+      } else if (isControl(item) && item.word === "htmlrtf") state.isRtfOnly = item.value !== 0;
+      else {
+        const text = characters.read(item, state) ?? (isControl(item) && item.word === "par" ? "\n" : "");
+        if (!state.isRtfOnly) html += text;
+      }
+    }
+  };
+  read(root, { font: undefined, standIns: 1, isRtfOnly: false });
+  return html;
 }

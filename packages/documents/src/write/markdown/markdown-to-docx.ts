@@ -1,4 +1,4 @@
-import { strToU8, zipSync } from "fflate";
+import { createZip } from "../../containers/write-zip.ts";
 import { RELATIONSHIP_NAMESPACE, WORD_NAMESPACE, XML_HEADER } from "../../containers/xml-text.ts";
 import { bodyOf } from "./body.ts";
 import { type ListDefinition, numberingXml } from "./numbering.ts";
@@ -49,7 +49,5 @@ function packageOf({ xml, lists }: { xml: string; lists: ListDefinition[] }): Ui
     "word/settings.xml": SETTINGS,
     "word/footer.xml": FOOTER,
   };
-  const entries = Object.entries(parts).map(([name, text]) => [name, strToU8(text)]);
-  // A zip records local time, so this date is the same in every time zone.
-  return zipSync(Object.fromEntries(entries), { mtime: new Date(2000, 0, 1, 12) });
+  return createZip(parts);
 }

@@ -1,5 +1,5 @@
-import type { DocumentFormat } from "./model/document.ts";
-import type { Anchor, PrintedDocument, Span } from "./text/printed.ts";
+import type { DocumentFormat } from "../model/document.ts";
+import type { Anchor, PrintedDocument, Span } from "./printed.ts";
 
 /** Collects a document's text, keeping its anchors and spans in step. */
 export class TextBuilder {
@@ -38,13 +38,6 @@ export class TextBuilder {
     span.end = this.length;
   }
 
-  /** Appends another document with its spans. Its anchors mean nothing here. */
-  include({ text, spans }: PrintedDocument): void {
-    for (const span of spans)
-      this.#spans.push({ ...span, start: span.start + this.length, end: span.end + this.length });
-    this.write(text);
-  }
-
   /** Ends the current line, if one has begun. */
   endLine(): void {
     if (this.#last !== "\n") this.write("\n");
@@ -72,4 +65,10 @@ export class TextBuilder {
 
 export function oneLine(text: string): string {
   return text.replace(/\s+/g, " ").trim();
+}
+
+/** The name on a change, a comment or an attachment. The other side chose it, so it may not break a line or close our brackets. */
+export function safeName(written = ""): string {
+  const name = written.slice(0, 255).replace(/\s+/g, " ").replaceAll("[", "(").replaceAll("]", ")");
+  return name.trim() || "unknown author";
 }
