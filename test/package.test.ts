@@ -5,7 +5,7 @@ import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { writeSamples } from "@junior-sealed/agent";
-import { expect, type TestContext, test } from "vitest";
+import { beforeEach, expect, type TestContext, test } from "vitest";
 import { ROOT } from "../scripts/build.js";
 import { findTestData, needProgram, scratchFolder, skipOrFail } from "./support/environment.ts";
 import { machine } from "./support/product.ts";
@@ -14,6 +14,11 @@ import { calls, inSteps, mockModel } from "./support/suite.ts";
 
 const npm = (cwd: string, ...args: string[]) =>
   promisify(execFile)("npm", [...args, "--no-audit", "--no-fund", "--prefer-offline"], { cwd, maxBuffer: 2 ** 26 });
+
+beforeEach((context) => {
+  if (process.platform === "win32")
+    context.skip("It starts npm and the command as Unix does. workplace/windows.slow.test.ts installs for Windows");
+});
 
 async function install(spec: string): Promise<string> {
   const folder = scratchFolder();

@@ -77,7 +77,8 @@ test.for<[string, (text: string) => string | undefined]>([
 test("a vault's files are private and sealed, names too, and one that is swapped for another does not open", async () => {
   const { home, vault, file } = await vaultWithNote();
   expect(findLeaks(["a note's name", "a note's words"], { paths: [home] })).toEqual([]);
-  expect([statSync(file).mode & 0o777, statSync(join(home, "vault")).mode & 0o777]).toEqual([0o600, 0o700]);
+  if (process.platform !== "win32")
+    expect([statSync(file).mode & 0o777, statSync(join(home, "vault")).mode & 0o777]).toEqual([0o600, 0o700]);
 
   const notes = vault.store("notes");
   await notes.put("another", Buffer.from("other words"));

@@ -43,7 +43,7 @@ export function needTestData(context: TestContext, ...parts: string[]): string {
 
 /** An empty folder that is removed when the running test ends. */
 export function scratchFolder(): string {
-  const path = realpathSync(mkdtempSync(join(tmpdir(), "junior-test-")));
+  const path = realpathSync.native(mkdtempSync(join(tmpdir(), "junior-test-")));
   onTestFinished(() => rmSync(path, { recursive: true, force: true, maxRetries: 3 }));
   return path;
 }

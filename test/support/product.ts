@@ -126,6 +126,7 @@ export async function machine(settings: NodeJS.ProcessEnv = {}, installed?: stri
     PATH: process.env.PATH,
     HOME: userHome,
     TMPDIR: temporary,
+    ...(process.platform === "win32" && { USERPROFILE: userHome, TEMP: temporary }),
     JUNIOR_HOME: home,
     JUNIOR_PASSPHRASE: PASSPHRASE,
     ...settings,

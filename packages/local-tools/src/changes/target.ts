@@ -1,4 +1,4 @@
-import { accessSync, constants, existsSync, type Stats } from "node:fs";
+import { accessSync, closeSync, constants, existsSync, openSync, type Stats } from "node:fs";
 import { basename, dirname, relative, resolve, sep } from "node:path";
 import { JuniorError } from "@junior-sealed/protocol";
 import { systemCode } from "../failure.ts";
@@ -53,12 +53,22 @@ export function realPathIn(root: string, file: FolderPath): string {
   return relative(root, file.real).replaceAll(sep, "/") || ".";
 }
 
+function mayWrite(real: string, stats: Stats): boolean {
+  try {
+    if (process.platform !== "win32") accessSync(real, constants.W_OK);
+    // There, `access` sees the read-only mark and not the access list. The mark is pointed out in the approval.
+    else if (stats.mode & 0o200) closeSync(openSync(real, "r+"));
+    return true;
+  } catch (error) {
+    // A scanner holds it, which the save waits out.
+    return systemCode(error) === "EBUSY";
+  }
+}
+
 /** Replacing a file needs no right to the file itself, so another person's protection has to be honoured here. */
 function checkPermitted(file: FolderPath, stats: Stats): void {
   if (stats.uid === process.getuid?.()) return;
-  try {
-    accessSync(file.real, constants.W_OK);
-  } catch {
+  if (!mayWrite(file.real, stats)) {
     throw new JuniorError(
       "tool_failed",
       `${file.path} is protected against your changes. Work on a copy, or ask its owner.`,

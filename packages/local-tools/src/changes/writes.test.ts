@@ -114,7 +114,9 @@ describe("the file on disk", () => {
     chmodSync(join(root, "terms.txt"), 0o440);
     expect(await propose("editFile", EDIT)).toMatchObject({ summary: expect.stringContaining("marked read-only") });
     expect(await call("editFile", EDIT)).toMatchObject({ status: "ok" });
-    expect(treeOf(root)).toEqual({ "terms.txt": "440 Notice\nPay within 60 days.\n" });
+    expect(treeOf(root)).toEqual({
+      "terms.txt": `${process.platform === "win32" ? 444 : 440} Notice\nPay within 60 days.\n`,
+    });
   });
 
   test("is not written when its sealed copy cannot be kept", async () => {

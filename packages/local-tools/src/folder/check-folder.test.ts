@@ -12,7 +12,7 @@ function machine(): { at: (path: string) => string; home: string } {
   writeFiles(top, { "users/me/matter/a.txt": "a", "data/junior/vault/key": "k", "data/junior-notes/a.txt": "a" });
   symlinkSync("data/junior", join(top, "to-state"));
   symlinkSync("users/me/matter", join(top, "to-matter"));
-  vi.stubEnv("HOME", join(top, "users/me"));
+  for (const name of ["HOME", "USERPROFILE"]) vi.stubEnv(name, join(top, "users/me"));
   return { at: (path) => join(top, path), home: join(top, "data/junior") };
 }
 

@@ -72,7 +72,8 @@ test("a wrong name gets the likely right one", async () => {
   expect(await text("Leases")).toContain("is a folder, not a file");
   expect(await text("Leases/Depot.pdf/x")).toContain("is a file, not a folder");
   expect(await text("a\0b")).toContain("NUL");
-  expect(await text("a".repeat(300))).toContain("the name is too long");
+  // Windows reports such a name as missing.
+  if (process.platform !== "win32") expect(await text("a".repeat(300))).toContain("the name is too long");
 });
 
 test("a cloud file that is not downloaded is never taken for an empty one", async () => {
@@ -82,9 +83,9 @@ test("a cloud file that is not downloaded is never taken for an empty one", asyn
     expect(await toolbox.run("readFile", { path }), path).toMatchObject({ code: "file_not_downloaded" });
   }
   expect(() => resolveForWrite(root, "Deed.docx")).toThrow("not downloaded");
-  expect((await toolbox.run("listDir", {})).text).toBe(
-    "Deed.docx (not downloaded)\nLease.pdf (100 KB, may not be downloaded)",
-  );
+  // Elsewhere the system's own mark decides, and this file has none.
+  const doubt = process.platform === "linux" ? ", may not be downloaded" : "";
+  expect((await toolbox.run("listDir", {})).text).toBe(`Deed.docx (not downloaded)\nLease.pdf (100 KB${doubt})`);
   expect((await toolbox.run("grep", { pattern: "x" })).text).toMatch(
     /Deed.docx is in the cloud.*\nLease.pdf is in the cloud/,
   );

@@ -55,10 +55,10 @@ describe("undo of a write", () => {
     await call("writeFile", { path: "a.txt", content: "two" });
     await call("writeFile", { path: "new/b.txt", content: "b" });
     writeFileSync(join(root, "new/mine.txt"), "mine");
-    chmodSync(join(root, "a.txt"), 0o600);
+    chmodSync(join(root, "a.txt"), 0o444);
     await undo();
     await undo();
-    expect(treeOf(root)).toEqual({ "a.txt": "600 one", new: expect.anything(), "new/mine.txt": expect.anything() });
+    expect(treeOf(root)).toEqual({ "a.txt": "444 one", new: expect.anything(), "new/mine.txt": expect.anything() });
   });
 
   test("puts nothing into another folder that is attached later, and follows its own when that is renamed", async () => {
