@@ -71,6 +71,8 @@ test("the installed package works on Windows's Node", async (context) => {
   // A file with no blocks and no mark of the cloud, as on a deduplicated share.
   writeFileSync(join(folder, "Archived.txt"), "");
   truncateSync(join(folder, "Archived.txt"), 100_000);
+  const archived = JSON.stringify(windowsPath(join(folder, "Archived.txt")));
+  expect(await script(`console.log((await import("node:fs")).statSync(${archived}).blocks)`)).toBe("0\n");
   expect(await tool("findFiles", { pattern: "Archived.txt" })).toContain("Archived.txt (100 KB)");
   rmSync(join(folder, "Archived.txt"));
 

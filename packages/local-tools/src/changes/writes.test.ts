@@ -131,7 +131,7 @@ describe("the file on disk", () => {
   });
 
   test("a dead process's temporary file is swept, and a live one's is left", async () => {
-    const dead = `.junior-${spawnSync("true").pid}-0123456789abcdef.tmp`;
+    const dead = `.junior-${spawnSync(process.execPath, ["--version"]).pid}-0123456789abcdef.tmp`;
     const live = `.junior-${process.ppid}-0123456789abcdef.tmp`;
     const { call, root } = changing({ ...TERMS, [dead]: "half", [live]: "half" });
     await call("editFile", EDIT);

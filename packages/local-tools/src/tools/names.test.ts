@@ -87,7 +87,7 @@ test("a cloud file that is not downloaded is never taken for an empty one", asyn
   const doubt = process.platform === "linux" ? ", may not be downloaded" : "";
   expect((await toolbox.run("listDir", {})).text).toBe(`Deed.docx (not downloaded)\nLease.pdf (100 KB${doubt})`);
   expect((await toolbox.run("grep", { pattern: "x" })).text).toMatch(
-    /Deed.docx is in the cloud.*\nLease.pdf is in the cloud/,
+    /Deed.docx is in the cloud.*\nLease.pdf is (in the|a) cloud.*not downloaded/,
   );
 });
 

@@ -1,5 +1,5 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { type Proposal, proposalSchema, type ToolOutput } from "@junior-sealed/protocol";
 import type { TestContext } from "vitest";
 import { skipOrFail } from "../../../../../test/support/environment.ts";
@@ -57,7 +57,7 @@ export async function needSandbox(context: TestContext): Promise<() => Promise<S
 export function treeOf(root: string, folder = "."): Record<string, string> {
   const tree: Record<string, string> = {};
   for (const name of readdirSync(join(root, folder))) {
-    const path = join(folder, name);
+    const path = posix.join(folder, name);
     const real = join(root, path);
     const stats = lstatSync(real);
     const mode = (stats.mode & 0o7777).toString(8);
