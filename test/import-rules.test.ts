@@ -27,10 +27,7 @@ const MAY_IMPORT: Record<string, string[] | "any"> = {
 };
 const PURE = ["packages/protocol", "packages/crypto-envelope", "packages/replay"];
 
-function violations(file: string, source: string): string[] {
-  const rule = Object.entries(MAY_IMPORT).find(([folder]) => file.startsWith(`${folder}/`))?.[1];
-  if (!rule) return [`${file} is in no known package`];
-  const home = file.split("/").slice(0, 2).join("/");
+function importsOf(file: string, source: string): string[] {
   // Minifying drops comments. Type imports are made plain first, or they would be dropped too.
   const plain = source.replace(/^(import|export) type (?=[{*])/gm, "$1 ");
   const tsconfigRaw = { compilerOptions: { verbatimModuleSyntax: true } };
@@ -39,7 +36,13 @@ function violations(file: string, source: string): string[] {
     minifyWhitespace: true,
     tsconfigRaw,
   });
-  const specifiers = [...code.matchAll(/(?:\bfrom|\bimport\(?|\brequire\()"([^"]+)"/g)].map((match) => match[1]);
+  return [...code.matchAll(/(?:\bfrom|\bimport\(?|\brequire\()"([^"]+)"/g)].map((match) => match[1]);
+}
+
+function violations(file: string, source: string): string[] {
+  const rule = Object.entries(MAY_IMPORT).find(([folder]) => file.startsWith(`${folder}/`))?.[1];
+  if (!rule) return [`${file} is in no known package`];
+  const home = file.split("/").slice(0, 2).join("/");
   const allowed = (specifier: string): boolean => {
     if (specifier.startsWith(".")) {
       const target = join(dirname(file), specifier).split(sep).join("/");
@@ -50,14 +53,17 @@ function violations(file: string, source: string): string[] {
     const name = /^@junior-sealed\/(.+)/.exec(specifier)?.[1];
     return !name || rule === "any" || rule.some((entry) => name === entry || name.startsWith(`${entry}/`));
   };
-  return specifiers.filter((specifier) => !allowed(specifier)).map((specifier) => `${file} imports ${specifier}`);
+  return importsOf(file, source)
+    .filter((specifier) => !allowed(specifier))
+    .map((specifier) => `${file} imports ${specifier}`);
 }
 
+const files = ["packages", "apps"]
+  .flatMap((folder) => readdirSync(join(ROOT, folder), { recursive: true, withFileTypes: true }))
+  .map(({ parentPath, name }) => relative(ROOT, join(parentPath, name)).split(sep).join("/"))
+  .filter((file) => /\.tsx?$/.test(file) && !/\.(test|d)\.tsx?$|\/(test-support|node_modules)\//.test(file));
+
 test("every package imports only what the architecture allows", () => {
-  const files = ["packages", "apps"]
-    .flatMap((folder) => readdirSync(join(ROOT, folder), { recursive: true, withFileTypes: true }))
-    .map(({ parentPath, name }) => relative(ROOT, join(parentPath, name)).split(sep).join("/"))
-    .filter((file) => /\.tsx?$/.test(file) && !/\.(test|d)\.tsx?$|\/(test-support|node_modules)\//.test(file));
   expect(files.length).toBeGreaterThan(100);
   expect(files.flatMap((file) => violations(file, readFileSync(join(ROOT, file), "utf8")))).toEqual([]);
 });
@@ -72,4 +78,76 @@ test.for([
   ["apps/desktop/host/a.ts", 'import { startServer } from "@junior-sealed/server";'],
 ])("the check refuses %s when it has: %s", ([file, source]) => {
   expect(violations(file, source)).toHaveLength(1);
+});
+
+/** Each source file's imports from its own package, type imports included. */
+const graph = new Map(
+  files.map((file) => [
+    file,
+    importsOf(file, readFileSync(join(ROOT, file), "utf8"))
+      .filter((specifier) => specifier.startsWith("."))
+      .map((specifier) => join(dirname(file), specifier).split(sep).join("/")),
+  ]),
+);
+
+function cyclesIn(imports: Map<string, string[]>): string[] {
+  const cycles: string[] = [];
+  const done = new Set<string>();
+  const visit = (file: string, trail: string[]): void => {
+    if (trail.includes(file)) cycles.push([...trail.slice(trail.indexOf(file)), file].join(" > "));
+    else if (!done.has(file)) {
+      for (const next of imports.get(file) ?? []) visit(next, [...trail, file]);
+      done.add(file);
+    }
+  };
+  for (const file of imports.keys()) visit(file, []);
+  return cycles;
+}
+
+const DOCUMENTS = "packages/documents/src/";
+/** A layer of the documents package may import those before it. */
+const LAYERS = [
+  "errors.ts",
+  "model",
+  "containers",
+  "text",
+  "build",
+  "formats",
+  "read.ts",
+  "write",
+  "edit",
+  "check",
+  "compare",
+  "index.ts",
+];
+
+function goesUpOrSideways(from: string, to: string): boolean {
+  const [[fromLayer, fromFormat, inFolder], [toLayer, toFormat, toFolder]] = [from, to].map((file) =>
+    file.slice(DOCUMENTS.length).split("/"),
+  );
+  if (!LAYERS.includes(fromLayer) || LAYERS.indexOf(toLayer) > LAYERS.indexOf(fromLayer)) return true;
+  return fromLayer === "formats" && toLayer === "formats" && Boolean(inFolder && toFolder) && fromFormat !== toFormat;
+}
+
+test("in the documents package, no layer imports a later one and no format imports another", () => {
+  const own = [...graph].filter(([file]) => file.startsWith(DOCUMENTS));
+  expect(own.length).toBeGreaterThan(50);
+  const wrong = own.flatMap(([file, imports]) =>
+    imports.filter((to) => goesUpOrSideways(file, to)).map((to) => `${file} imports ${to}`),
+  );
+  expect(wrong).toEqual([]);
+  expect(goesUpOrSideways(`${DOCUMENTS}formats/mail/a.ts`, `${DOCUMENTS}formats/rtf/b.ts`)).toBe(true);
+  expect(goesUpOrSideways(`${DOCUMENTS}text/a.ts`, `${DOCUMENTS}edit/b.ts`)).toBe(true);
+});
+
+test("no file of the documents package imports itself, however indirectly", () => {
+  expect(cyclesIn(new Map([...graph].filter(([file]) => file.startsWith(DOCUMENTS))))).toEqual([]);
+  expect(
+    cyclesIn(
+      new Map([
+        ["a", ["b"]],
+        ["b", ["a"]],
+      ]),
+    ),
+  ).toEqual(["a > b > a"]);
 });

@@ -1,8 +1,9 @@
 import type { XmlElement } from "../../containers/xml.ts";
 import { ANCHOR_LENGTH } from "./annotations.ts";
+import type { StoryContext } from "./inlines.ts";
 import type { WordStory } from "./paragraphs.ts";
 import { isOn } from "./properties.ts";
-import { freshCounters, Story, type StoryContext } from "./story.ts";
+import { freshCounters, Story } from "./story.ts";
 
 export interface WordComment {
   id: string;

@@ -1,14 +1,36 @@
+import type { ListCounter } from "../../build/list-counter.ts";
 import { characterAt, isSymbolFont, scriptText, symbolText } from "../../build/symbols.ts";
 import type { XmlElement } from "../../containers/xml.ts";
 import { HIDDEN, hasMark, STRUCK } from "../../model/query.ts";
+import type { Annotations } from "./annotations.ts";
 import { readDrawing } from "./drawings.ts";
 import { linearForm } from "./equations.ts";
 import { computedResult, fieldType, isOneValue } from "./fields.ts";
 import { withRevision } from "./marks.ts";
-import { type Inline, LINE_BREAK, NOTE_SIGN, type WordMark, type WordParagraph } from "./paragraphs.ts";
+import type { Numbering } from "./numbering.ts";
+import { type Inline, LINE_BREAK, NOTE_SIGN, type WordMark, type WordParagraph, type WordStory } from "./paragraphs.ts";
 import { isOn } from "./properties.ts";
-import type { Story } from "./story.ts";
-import type { Look, Style } from "./styles.ts";
+import type { Look, Style, Styles } from "./styles.ts";
+import type { WordPackage } from "./word-package.ts";
+
+export interface StoryContext {
+  wordPackage: WordPackage;
+  styles: Styles;
+  numbering: Numbering;
+  /** Numbers as they stand with tracked changes accepted, and as they stood before them. */
+  counters: { current: ListCounter; original: ListCounter };
+  /** Absent while reading a copy of something already read. */
+  annotations: Annotations | undefined;
+}
+
+/** What a paragraph needs of the story that it is being read into. */
+export interface StoryInProgress {
+  readonly context: StoryContext;
+  readonly part: string;
+  readonly fields: OpenField[];
+  readBox(content: XmlElement, marks: readonly WordMark[], isCopy: boolean): WordStory;
+  noteComment(node: XmlElement, paragraph: WordParagraph | undefined): void;
+}
 
 /** What holds for everything inside an element. */
 export type Setting = Pick<Inline, "marks" | "format" | "emphasis" | "control" | "inEquation"> & { font?: string };
@@ -35,11 +57,11 @@ const UNSHOWN = /[\n\r\v\u00ad\ufffc]/g;
 
 /** Reads the content of one paragraph into its `inlines`, `drawings` and `commentIds`. */
 export class InlineReader {
-  readonly #story: Story;
+  readonly #story: StoryInProgress;
   readonly #paragraph: WordParagraph;
   readonly #style: Style;
 
-  constructor(story: Story, paragraph: WordParagraph, style: Style) {
+  constructor(story: StoryInProgress, paragraph: WordParagraph, style: Style) {
     this.#story = story;
     this.#paragraph = paragraph;
     this.#style = style;

@@ -1,9 +1,10 @@
 import { damaged } from "../../errors.ts";
 import { Annotations } from "./annotations.ts";
 import { readComments, type WordComment } from "./comments.ts";
+import type { StoryContext } from "./inlines.ts";
 import { Numbering } from "./numbering.ts";
 import { boxedParagraphs, fullText, pairTwins, type WordParagraph, type WordStory } from "./paragraphs.ts";
-import { freshCounters, Story, type StoryContext } from "./story.ts";
+import { freshCounters, Story } from "./story.ts";
 import { Styles } from "./styles.ts";
 import type { WordPackage } from "./word-package.ts";
 

@@ -2,30 +2,17 @@ import { ListCounter } from "../../build/list-counter.ts";
 import type { XmlElement } from "../../containers/xml.ts";
 import type { ListLabel } from "../../model/document.ts";
 import { hasMark } from "../../model/query.ts";
-import type { Annotations } from "./annotations.ts";
 import { fieldType } from "./fields.ts";
-import { InlineReader, type OpenField, type Setting } from "./inlines.ts";
+import { InlineReader, type OpenField, type Setting, type StoryContext, type StoryInProgress } from "./inlines.ts";
 import { NO_MARKS, withRevision, withRevisionsIn } from "./marks.ts";
-import type { Numbering } from "./numbering.ts";
 import type { WordBlock, WordMark, WordParagraph, WordStory, WordTable } from "./paragraphs.ts";
 import { integerOf, stringOf } from "./properties.ts";
-import type { Style, Styles } from "./styles.ts";
-import type { WordPackage } from "./word-package.ts";
+import type { Style } from "./styles.ts";
 
 const BODY_TEXT_LEVEL = 9;
 /** Word's own limit is 63. It keeps a false span from making a line of megabytes. */
 const MOST_COLUMNS = 63;
 const LOOSE_CONTENT = new Set(["w:r", "m:oMath", "m:oMathPara"]);
-
-export interface StoryContext {
-  wordPackage: WordPackage;
-  styles: Styles;
-  numbering: Numbering;
-  /** Numbers as they stand with tracked changes accepted, and as they stood before them. */
-  counters: { current: ListCounter; original: ListCounter };
-  /** Absent while reading a copy of something already read. */
-  annotations: Annotations | undefined;
-}
 
 /** A row whose cells are being read. `count` is of those that have an element. */
 interface OpenRow {
@@ -39,7 +26,7 @@ export function freshCounters(): StoryContext["counters"] {
 }
 
 /** One flow of paragraphs: the body, a note, a header, a comment or a text box. */
-export class Story {
+export class Story implements StoryInProgress {
   readonly context: StoryContext;
   readonly part: string;
   readonly fields: OpenField[] = [];
