@@ -14,6 +14,7 @@ export function describeCall({ toolName, input }: { toolName: string; input: unk
     listDir: `List ${place}`,
     findFiles: `Find files named ${field("pattern")}`,
     grep: `Search ${place} for “${field("pattern")}”`,
+    searchPassages: `Search ${place} for clauses on “${field("query")}”`,
     writeFile: `Write ${field("path")}`,
     editFile: `Edit ${field("path")}`,
     compareFiles: `Compare ${field("original")} with ${field("revised")}`,

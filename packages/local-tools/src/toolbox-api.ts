@@ -7,6 +7,8 @@ export interface ToolboxOptions {
   /** The granted folder, as `checkFolder` returned it. */
   root: string;
   mode: Mode;
+  /** The user's own folder of playbooks, templates and vocabulary, as `checkFolder` returned it. It is only read. */
+  library?: string;
   /** The name on tracked changes. */
   author: string;
   /** Extracted text. Bounded, and shared by every Conversation on this folder. */

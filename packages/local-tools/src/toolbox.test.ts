@@ -25,7 +25,7 @@ function reading(run: Tool["run"]): Tool[] {
 test("each mode offers its own tools, each with a schema", () => {
   const sandbox = (): never => expect.unreachable("The self-test is slow, and waits for a command.");
   const { definitions } = scratchToolbox({}, { sandbox }).toolbox;
-  expect(definitions.map(({ name }) => name)).toEqual(TOOL_NAMES);
+  expect(definitions.map(({ name }) => name).sort()).toEqual(TOOL_NAMES.toSorted());
   expect(definitions[0]?.inputSchema).toMatchObject({ type: "object", required: ["path"] });
   const readOnly = scratchToolbox({}, { mode: "read-only" }).toolbox.definitions.map(({ name }) => name);
   expect(readOnly).toEqual(["readFile", "listDir", "findFiles", "grep", "compareFiles"]);

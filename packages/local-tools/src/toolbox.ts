@@ -16,8 +16,9 @@ import { grep } from "./tools/grep.ts";
 import { listDir } from "./tools/list-dir.ts";
 import { folderEntryOf } from "./tools/page-of-entries.ts";
 import { readFile } from "./tools/read-file.ts";
+import { searchPassages } from "./tools/search-passages.ts";
 
-const TOOLS: Tool[] = [readFile, listDir, findFiles, grep, ...changeTools];
+const TOOLS: Tool[] = [readFile, listDir, findFiles, grep, searchPassages, ...changeTools];
 
 /** The tools of one Conversation on its granted folder. */
 export function createToolbox(options: ToolboxOptions): Toolbox {

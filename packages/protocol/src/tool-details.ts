@@ -27,6 +27,12 @@ export const TOOL_DETAILS = {
     searched: z.int(),
     unread,
   }),
+  searchPassages: z.object({
+    /** Best first. `start` and `end` are the passage in the document's text. */
+    passages: z.array(range.extend({ path: z.string(), place: z.string(), text: z.string(), line: z.int() })),
+    searched: z.int(),
+    unread,
+  }),
 };
 
 export type ToolDetails<Name extends keyof typeof TOOL_DETAILS> = z.infer<(typeof TOOL_DETAILS)[Name]>;

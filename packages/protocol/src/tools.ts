@@ -41,7 +41,7 @@ export const STUB_TOOL_NAMES = [
 ] as const;
 export type StubToolName = (typeof STUB_TOOL_NAMES)[number];
 
-export const TOOL_NAMES = [...STUB_TOOL_NAMES] as const;
+export const TOOL_NAMES = [...STUB_TOOL_NAMES, "searchPassages"] as const;
 export type ToolName = (typeof TOOL_NAMES)[number];
 
 export const modeSchema = z.enum(["read-only", "read-write"]);

@@ -17,6 +17,7 @@ const KINDS = new Map<string, ToolKind>(
     listDir: "read",
     findFiles: "search",
     grep: "search",
+    searchPassages: "search",
     compareFiles: "read",
     writeFile: "edit",
     editFile: "edit",

@@ -2,7 +2,7 @@ import { isAscii, transcode } from "node:buffer";
 import type { PrintedDocument } from "@junior-sealed/documents";
 import type { ErrorCode } from "@junior-sealed/protocol";
 
-/** Raise this when a reader's output, the sieve or this layout changes, so that what an earlier release cached is dropped. */
+/** Raise this when a reader's output, the sieve, the index or this layout changes, so that what an earlier release cached is dropped. */
 const EXTRACTOR_VERSION = 4;
 const LENGTH_BYTES = 4;
 
@@ -28,11 +28,12 @@ export function decodeReading(record: Uint8Array): Stamped<Reading> {
   return { stamp, value };
 }
 
-export function encodeSieve({ stamp, value }: Stamped<Uint8Array>): Uint8Array {
+/** For what is made from a file's text: its sieve, or its index of passages. */
+export function encodeBytes({ stamp, value }: Stamped<Uint8Array>): Uint8Array {
   return encode(stamp, null, value);
 }
 
-export function decodeSieve(record: Uint8Array): Stamped<Uint8Array> {
+export function decodeBytes(record: Uint8Array): Stamped<Uint8Array> {
   const { stamp, body } = decode(record);
   return { stamp, value: body };
 }

@@ -3,9 +3,10 @@ import type { ErrorCode, SealedStore } from "@junior-sealed/protocol";
 import { cancelled, explain, throwIfCancelled } from "../failure.ts";
 import { checkReadable, stampOf } from "../folder/read-bytes.ts";
 import type { ExistingPath } from "../folder/resolve-path.ts";
+import { buildIndex, indexBytes, indexFrom, type PassageIndex } from "../passages/passage-index.ts";
 import { type Needs, passes } from "../search/sieve.ts";
 import type { CallOptions } from "../toolbox-api.ts";
-import { decodeReading, decodeSieve, encodeReading, type Reading } from "./cache-record.ts";
+import { decodeBytes, decodeReading, encodeBytes, encodeReading, type Reading } from "./cache-record.ts";
 import { documentOf, extractRecords } from "./extract-file.ts";
 import { type CacheKind, LayeredCache } from "./layered-cache.ts";
 
@@ -30,9 +31,19 @@ const READINGS: CacheKind<Reading> = {
 
 const SIEVES: CacheKind<Uint8Array> = {
   name: "sieve",
-  decode: decodeSieve,
+  decode: decodeBytes,
   mostBytes: 32 * 2 ** 20,
   weigh: (sieve) => sieve.length + 5 * BYTES_PER_OBJECT,
+};
+
+const INDEXES: CacheKind<PassageIndex> = {
+  name: "passages",
+  decode(record) {
+    const { stamp, value } = decodeBytes(record);
+    return { stamp, value: indexFrom(value) };
+  },
+  mostBytes: 128 * 2 ** 20,
+  weigh: ({ terms }) => terms.buffer.byteLength + 10 * BYTES_PER_OBJECT,
 };
 
 interface SharedExtraction {
@@ -45,12 +56,14 @@ interface SharedExtraction {
 export class DocumentReader {
   readonly #readings: LayeredCache<Reading>;
   readonly #sieves: LayeredCache<Uint8Array>;
+  readonly #indexes: LayeredCache<PassageIndex>;
   /** By path and stamp. */
   readonly #extracting = new Map<string, SharedExtraction>();
 
   constructor(cache: SealedStore) {
     this.#readings = new LayeredCache(cache, READINGS);
     this.#sieves = new LayeredCache(cache, SIEVES);
+    this.#indexes = new LayeredCache(cache, INDEXES);
   }
 
   /** Rejects with a JuniorError that names the file. */
@@ -69,6 +82,15 @@ export class DocumentReader {
     const stamp = stampOf(stats);
     const sieve = this.#sieves.recall(path, stamp) ?? (await this.#sieves.fetch(path, stamp));
     return sieve !== undefined && !passes(sieve, needs);
+  }
+
+  /** The file's passages, indexed on first use. Rejects with a JuniorError that names the file. */
+  async index(file: ExistingPath, options: CallOptions): Promise<PassageIndex> {
+    const [{ path }, stamp] = [file, stampOf(file.stats)];
+    const known = this.#indexes.recall(path, stamp) ?? (await this.#indexes.fetch(path, stamp));
+    if (known) return known;
+    const document = documentOf(this.recall(file) ?? (await this.load(file, options)));
+    return this.#indexes.save(path, encodeBytes({ stamp, value: indexBytes(buildIndex(document)) }));
   }
 
   /** Reads past memory. Rejects only when cancelled. */
@@ -90,6 +112,7 @@ export class DocumentReader {
   close(): void {
     this.#readings.forgetAll();
     this.#sieves.forgetAll();
+    this.#indexes.forgetAll();
   }
 
   /** Searches that run at once share one extraction of a file, which stops when the last of them is cancelled. */

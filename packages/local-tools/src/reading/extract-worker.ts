@@ -4,7 +4,7 @@ import type { FolderPath } from "../folder/containment.ts";
 import { readBytes, stampOf } from "../folder/read-bytes.ts";
 import { buildSieve } from "../search/sieve.ts";
 import { serveJobs } from "../workers/serve-jobs.ts";
-import { encodeReading, encodeSieve } from "./cache-record.ts";
+import { encodeBytes, encodeReading } from "./cache-record.ts";
 import { extractReporting, reporting } from "./extract-reporting.ts";
 
 /** What is cached of one file. */
@@ -21,7 +21,7 @@ const jobs = {
     const stamp = stampOf(stats);
     return {
       reading: encodeReading({ stamp, value: { document } }),
-      sieve: encodeSieve({ stamp, value: buildSieve(document) }),
+      sieve: encodeBytes({ stamp, value: buildSieve(document) }),
     };
   },
   async show(file: FolderPath, report: (progress: string) => void): Promise<ShownDocument> {

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { PrintedDocument } from "@junior-sealed/documents";
 import type { Pattern } from "@junior-sealed/documents/text";
-import { type ErrorCode, hasCode, type JuniorError } from "@junior-sealed/protocol";
+import { hasCode, type JuniorError } from "@junior-sealed/protocol";
 import { throwIfCancelled } from "../failure.ts";
 import { byPath, type Entry } from "../folder/list-entries.ts";
 import type { ExistingPath } from "../folder/resolve-path.ts";
@@ -10,6 +10,7 @@ import type { DocumentReader } from "../reading/document-reader.ts";
 import type { CallOptions } from "../toolbox-api.ts";
 import type { DocumentHits } from "./pattern-jobs.ts";
 import { runPattern } from "./run-pattern.ts";
+import type { Unread } from "./scope.ts";
 import { needsOf } from "./sieve.ts";
 
 /** Enough to keep every worker and the disk busy, and few enough to bound open files. */
@@ -20,12 +21,6 @@ const BATCH_FILES = 256;
 const PROGRESS_MS = 500;
 /** After this many, the pattern is at fault and not the files. */
 const MOST_RUNAWAYS = 2;
-
-export interface Unread {
-  path: string;
-  code: ErrorCode;
-  message: string;
-}
 
 export interface Search {
   searched: number;
@@ -123,7 +118,7 @@ function keepFirstHits(matched: Search["matched"], limit: number): void {
 }
 
 /** Works on several items at a time. The first failure stops the others. */
-async function forEachAtOnce<Item>(
+export async function forEachAtOnce<Item>(
   items: Item[],
   signal: AbortSignal | undefined,
   work: (item: Item, stop: AbortSignal) => Promise<void>,

@@ -1,10 +1,8 @@
 import { compilePattern, type Pattern } from "@junior-sealed/documents/text";
 import { JuniorError, type ToolDetails } from "@junior-sealed/protocol";
 import { z } from "zod";
-import { walk } from "../folder/list-entries.ts";
-import { resolveExisting } from "../folder/resolve-path.ts";
-import { filterByGlob } from "../search/filter-by-glob.ts";
-import { type Search, searchFiles, type Unread } from "../search/search-files.ts";
+import { filesToSearch, scopeArgs, showUnread, unreadDetails } from "../search/scope.ts";
+import { type Search, searchFiles } from "../search/search-files.ts";
 import { describeHits, showHits } from "../search/show-hits.ts";
 import { defineTool, type ToolResult } from "../tool.ts";
 import { counted, fitting, ROOM } from "./listing.ts";
@@ -15,8 +13,7 @@ const ROOM_FOR_FILE_NAMES = 6000;
 
 const args = z.strictObject({
   pattern: z.string().min(1).max(2000).describe("A JavaScript regular expression, or plain text with literal."),
-  path: z.string().optional().describe("A file or subfolder. Default: the whole granted folder."),
-  glob: z.string().max(500).optional().describe("Only files whose name matches, such as *.docx."),
+  ...scopeArgs,
   ignoreCase: z.boolean().optional(),
   literal: z.boolean().optional().describe("Take the pattern as typed. Use it for text such as 11.1(a) or $500."),
   context: z.int().min(0).max(20).optional().describe("Lines to show before and after each match."),
@@ -32,15 +29,10 @@ export const grep = defineTool({
     "and says if it is deleted, hidden or a comment. It cannot find synonyms. Tell the user of files that it could not search.",
   args,
   async run(input, { root, reader }, call) {
-    const { path = ".", glob, limit = DEFAULT_LIMIT } = input;
+    const { limit = DEFAULT_LIMIT } = input;
     const pattern = patternOf(input);
-    const start = resolveExisting(root, path);
-    const all = await walk(root, start, call.signal);
-    const entries = glob ? await filterByGlob(all, { glob, start: start.path, signal: call.signal }) : all;
-    if (entries.length === 0) {
-      const text = `Nothing was searched: ${all.length ? "no file matches the glob" : "the folder has no files"}.`;
-      return { text, details: { hits: [], files: [], searched: 0, unread: [] } };
-    }
+    const { entries, whyNone } = await filesToSearch(root, input, call.signal);
+    if (whyNone) return { text: whyNone, details: { hits: [], files: [], searched: 0, unread: [] } };
     const page = { skip: (input.offset || 1) - 1, limit: Math.min(limit, MOST_HITS) };
     const wanted = input.filesOnly ? 0 : page.skip + page.limit;
     return report(await searchFiles(entries, { ...call, pattern, limit: wanted, reader }), input, page);
@@ -90,7 +82,7 @@ function report({ searched, matched, unread }: Search, input: z.infer<typeof arg
     hits,
     files: matched.map(({ path, count }) => ({ path, count })),
     searched,
-    unread: unread.map(({ path, code, message }) => ({ path, code, reason: message })),
+    unread: unreadDetails(unread),
   };
   const text = [summary, ...sections, notRead.text].filter(Boolean).join("\n\n");
   return { text, details, truncated: truncated || notRead.truncated, documents };
@@ -147,24 +139,4 @@ function showRest(moreIn: string[], skip: number, shown: number, room: number): 
   const advice = `For the rest, continue with offset ${skip + shown + 1}, raise limit, or narrow the pattern, path or glob.`;
   const which = skip > 0 ? `${skip + 1} to ${skip + shown}` : `the first ${shown}`;
   return [`[Showing ${which}. ${advice} Matches not shown are in:]`, ...names].join("\n");
-}
-
-function showUnread(unread: Unread[], room: number): { text: string; truncated: boolean } {
-  if (unread.length === 0) return { text: "", truncated: false };
-  let lines = fitting(
-    unread.map(({ path, message }) => (message.startsWith(path) ? message : `${path}: ${message}`)),
-    room,
-  );
-  if (lines.length < unread.length) {
-    // A locked contract matters more than a thousand photographs.
-    const rank = ({ code }: Unread): number => Number(code === "unsupported_format");
-    const brief = unread.toSorted((a, b) => rank(a) - rank(b));
-    lines = fitting(
-      brief.map(({ path, code }) => `${path}: ${code.replaceAll("_", " ")}`),
-      room,
-    );
-  }
-  const unnamed = unread.length - lines.length;
-  if (unnamed > 0) lines.push(`[And ${unnamed} more. Search one subfolder or glob at a time to see them all.]`);
-  return { text: ["Not searched:", ...lines].join("\n"), truncated: unnamed > 0 };
 }
