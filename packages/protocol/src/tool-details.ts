@@ -9,6 +9,34 @@ export const TOOL_DETAILS = {
   readFile: z.object({ path: z.string(), firstLine: z.int(), lastLine: z.int(), lines: z.int() }),
   listDir: z.object({ entries, total: z.int() }),
   findFiles: z.object({ entries, total: z.int() }),
+  compareFiles: z.object({
+    /** Sentences about the comparison as a whole. */
+    notes: z.array(z.string()),
+    /** Whether the revised draft has tracked changes of its own, or is in a format that has none. */
+    tracking: z.enum(["used", "unused", "impossible"]),
+    differences: z.array(
+      z.object({
+        kind: z.enum(["changed", "added", "deleted", "moved", "moved and changed"]),
+        place: z.string(),
+        formerPlace: z.string().optional(),
+        /** The three above in words. */
+        heading: z.string(),
+        untracked: z.boolean(),
+        /** The authors of the original's tracked change that it takes back, and a sentence that says so. */
+        undoes: z.array(z.string()).optional(),
+        warning: z.string().optional(),
+        pieces: z.array(
+          z.object({
+            kind: z.enum(["same", "deleted", "inserted"]),
+            text: z.string(),
+            untracked: z.boolean().optional(),
+          }),
+        ),
+      }),
+    ),
+    renumbered: z.array(z.tuple([z.string(), z.string()])),
+    hiddenDiffers: z.boolean(),
+  }),
   grep: z.object({
     /** `start` and `end` are the match in the document's text, and `match` is the match in the hit's own `text`. */
     hits: z.array(

@@ -3,7 +3,6 @@ import type { Conversation } from "@junior-sealed/agent";
 import { JuniorError, quotationSchema, TOOL_DETAILS, type ToolOutput } from "@junior-sealed/protocol";
 import { z } from "zod";
 import { type UnlockedCall, unlocked } from "../procedure.ts";
-import { comparisonFrom, nextOffset } from "../tool-results.ts";
 import { inConversation } from "./inputs.ts";
 
 const MOST_FILES = 2000;
@@ -68,13 +67,7 @@ export const documents = {
     inConversation.extend({ original: z.string(), revised: z.string() }),
     async ({ id, ...drafts }, call: Reading) => {
       const reader = await readerOf(id, call);
-      let whole = "";
-      for (let offset: number | undefined = 0; offset !== undefined; ) {
-        const page = nextOffset(await runTool(reader, "compareFiles", { ...drafts, offset }, call));
-        whole += page.text;
-        offset = page.offset;
-      }
-      return comparisonFrom(whole);
+      return TOOL_DETAILS.compareFiles.parse((await runTool(reader, "compareFiles", drafts, call)).details);
     },
   ),
 };

@@ -40,12 +40,18 @@ export function Comparison({ original, revised, mayWrite, revision }: Comparison
         {data && !problem && (
           <div className="page stack">
             <p className="summary">{data.notes.join(" ")}</p>
-            {data.differences.map(({ place, untracked, pieces }, index) => (
+            {data.differences.map(({ heading, untracked, warning, pieces }, index) => (
               <div key={index} className="change">
                 <p className="place sentence">
-                  {place} {untracked && <span className="badge error">Not tracked</span>}
+                  {heading}{" "}
+                  {untracked && (
+                    <span className="badge error">
+                      {pieces.some((piece) => piece.untracked) ? "Not tracked: the outlined words" : "Not tracked"}
+                    </span>
+                  )}
                 </p>
                 <Redline pieces={pieces} />
+                {warning && <small>{warning}</small>}
               </div>
             ))}
           </div>

@@ -1,8 +1,11 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import type { PrintedDocument } from "../text/printed.ts";
-import { TextBuilder } from "../text/text-builder.ts";
-import { wordDraft } from "../write/test-support/drafts.ts";
+import { finishDocument } from "../build/finish.ts";
+import { paragraph, row, run, table, tracked, wordFile } from "../formats/docx/test-support/word-file.ts";
+import { readText } from "../formats/plain/read-text.ts";
+import type { Block, Document } from "../model/document.ts";
+import { paragraphOf } from "../model/query.ts";
+import { draftOf, wordDraft } from "../write/test-support/drafts.ts";
 import { compareDrafts } from "./compare-drafts.ts";
 import { describeComparison, describePieces, describePlace } from "./describe.ts";
 
@@ -11,21 +14,25 @@ const CAP = "Liability is capped at 1,000,000 pounds in each year.";
 const LAW = "English law governs this agreement.";
 const END = "Either party may terminate on written notice.";
 
-const clauses = async (...texts: string[]): Promise<PrintedDocument> =>
+const clauses = async (...texts: string[]): Promise<Document> =>
   (await wordDraft(texts.map((text) => `1. ${text}`).join("\n"))).document;
-const plain = (text: string): PrintedDocument => ({ format: "text", text, anchors: [], spans: [] });
+const plain = (text: string): Document => readText(text);
 
-function pdf(...pages: string[]): PrintedDocument {
-  const builder = new TextBuilder();
-  for (const [index, page] of pages.entries()) {
-    builder.anchor(`page ${index + 1}`);
-    builder.markup(`[page ${index + 1}]\n`);
-    builder.write(`${page}\n`);
-  }
-  return builder.finish("pdf");
+/** A line that starts with ~ is a running header or footer. */
+function pdf(...pages: string[]): Document {
+  const lineOf = (line: string): Block =>
+    line.startsWith("~") ? paragraphOf(line.slice(1), { role: "layout" }) : paragraphOf(line);
+  const body = pages.map(
+    (page, index): Block => ({ kind: "page", number: index + 1, blocks: page.split("\n").map(lineOf) }),
+  );
+  return finishDocument({ format: "pdf", body, margins: [], threads: [] });
 }
 
-function differences(original: PrintedDocument, revised: PrintedDocument): string[] {
+const word = async (...blocks: string[]): Promise<Document> => (await draftOf(wordFile(blocks.join("")))).document;
+const described = (original: Document, revised: Document): string =>
+  describeComparison(compareDrafts(original, revised), "ours", "theirs");
+
+function differences(original: Document, revised: Document): string[] {
   return compareDrafts(original, revised).differences.map(
     (one) => `${describePlace(one)}: ${describePieces(one.pieces)}`,
   );
@@ -68,7 +75,12 @@ test("an edit slipped in among tracked changes is called out", async () => {
 
 test("only live wording counts, but a difference in hidden text is mentioned", async () => {
   const revised = await clauses("The Buyer «-must»«+shall» pay each in«+voice» within 30 days.«?unless disputed»");
-  expect(compareDrafts(await clauses(PAY), revised)).toEqual({ differences: [], renumbered: [], hiddenDiffers: true });
+  expect(compareDrafts(await clauses(PAY), revised)).toEqual({
+    differences: [],
+    renumbered: [],
+    hiddenDiffers: true,
+    tracking: "used",
+  });
 });
 
 test("a paragraph that was split shows as that, not as a rewrite", async () => {
@@ -91,8 +103,8 @@ test("a PDF's line ends and kind of quotes are not differences", async () => {
 });
 
 test("headers and page numbers do not count when pages break elsewhere, but an amount beside them does", () => {
-  const paged = (...bodies: string[]): PrintedDocument =>
-    pdf(...bodies.map((body, index) => `Confidential\n${body}\n${index + 1}`));
+  const paged = (...bodies: string[]): Document =>
+    pdf(...bodies.map((body, index) => `~Confidential\n${body}\n~${index + 1}`));
   const original = paged("The fee\nis\n500", "pounds a\nyear.", LAW);
   expect(differences(original, paged("The fee", "is 500 pounds a year.", LAW))).toEqual([]);
   expect(differences(original, paged("The fee\nis\n900", "pounds a\nyear.", LAW))).toEqual([
@@ -114,4 +126,87 @@ test("no added or removed word goes unreported", async () => {
     }),
     { seed: 4, numRuns: 1000 },
   );
+});
+
+test("only the untracked words of a clause are flagged", async () => {
+  const revised = await clauses(PAY.replace("30", "«-30»«+45»").replace("each", "no"));
+  expect(described(await clauses(PAY), revised)).toContain(`clause 1 (changed, partly NOT TRACKED)
+1. The Buyer shall pay [-each-]{+no+} invoice within [-30-]{+45+} days.
+NOT TRACKED: [-each-]{+no+}`);
+});
+
+test("a tracked change that strikes other words than the original had is flagged", async () => {
+  const [difference] = compareDrafts(await clauses(PAY), await clauses(PAY.replace("30", "«-60»«+45»"))).differences;
+  expect(difference?.pieces.filter(({ untracked }) => untracked)).toEqual([
+    { kind: "deleted", text: "30", untracked: true },
+  ]);
+});
+
+const term = (words: string): string => paragraph(run("The term is ") + words + run(" months from signing."));
+const OUR_TERM = term(tracked("del", "Us", "twelve") + tracked("ins", "Us", "six"));
+const THEIR_LAW = paragraph(tracked("del", "Them", "English") + tracked("ins", "Them", "Irish") + run(" law governs."));
+const OUR_LAW = paragraph("English law governs.");
+
+test("our tracked change that comes back removed with no mark is flagged, whether or not they track others", async () => {
+  for (const law of [OUR_LAW, THEIR_LAW]) {
+    const text = described(await word(OUR_TERM, OUR_LAW), await word(term(run("twelve")), law));
+    expect(text).toContain(`(changed, NOT TRACKED)
+The term is [-six-]{+twelve+} months from signing.
+This takes back a tracked change by Us, and no mark shows it.`);
+    expect(text.includes("theirs has changes and tracks none")).toBe(law === OUR_LAW);
+  }
+});
+
+test("a paragraph that we inserted or deleted and that comes back as it was is flagged", async () => {
+  const whole = (kind: "ins" | "del"): string =>
+    paragraph(tracked(kind, "Us", CAP), `<w:rPr>${tracked(kind, "Us")}</w:rPr>`);
+  const undone = async (ours: string, theirs: string): Promise<unknown> =>
+    compareDrafts(await word(ours, paragraph(END), OUR_LAW), await word(theirs, paragraph(END), THEIR_LAW))
+      .differences[0];
+  expect(await undone(whole("ins"), "")).toMatchObject({ kind: "deleted", untracked: true, undoes: ["Us"] });
+  expect(await undone(whole("del"), paragraph(CAP))).toMatchObject({ kind: "added", untracked: true, undoes: ["Us"] });
+});
+
+test("our change is not flagged when they keep it, accept it or answer it with their own", async () => {
+  const answered = tracked("ins", "Us", tracked("del", "Them", "six")) + tracked("ins", "Them", "nine");
+  for (const theirs of [OUR_TERM, term(run("six")), term(tracked("del", "Us", "twelve") + answered)]) {
+    expect(described(await word(OUR_TERM, OUR_LAW), await word(theirs, THEIR_LAW))).not.toMatch(
+      /NOT TRACKED|takes back/,
+    );
+  }
+});
+
+test("a draft that carries only our marks tracks none of its own changes", async () => {
+  const text = described(await word(OUR_TERM, OUR_LAW), await word(OUR_TERM, paragraph("Irish law governs.")));
+  expect(text).toContain("theirs has changes and tracks none of them");
+});
+
+test("a tracked split, join or rewrite is not flagged", async () => {
+  const end = (kind: "ins" | "del"): string => `<w:rPr>${tracked(kind, "Them")}</w:rPr>`;
+  const pairs = [
+    [paragraph(`${PAY} ${CAP}`), paragraph(`${PAY} `, end("ins")) + paragraph(CAP)],
+    [paragraph(`${PAY} `) + paragraph(CAP), paragraph(`${PAY} `, end("del")) + paragraph(CAP)],
+    [
+      paragraph(PAY) + paragraph(LAW),
+      paragraph(tracked("del", "Them", PAY) + tracked("ins", "Them", END)) +
+        paragraph(tracked("del", "Them", LAW), end("del")),
+    ],
+  ];
+  for (const [ours = "", theirs = ""] of pairs) {
+    const { differences } = compareDrafts(await word(ours), await word(theirs));
+    expect(differences.length).toBeGreaterThan(0);
+    expect(differences.filter(({ untracked }) => untracked)).toEqual([]);
+  }
+});
+
+test("a figure that moves to another column is a difference", async () => {
+  const fees = (...cells: string[]): Promise<Document> => word(table(row(["Item", "Buyer", "Seller"]), row(cells)));
+  expect(differences(await fees("Repairs", "900", ""), await fees("Repairs", "", "900"))).toEqual([
+    "line 2 (changed): Repairs | {+| +}900",
+  ]);
+});
+
+test("a contract's own brackets are its words", () => {
+  const [difference] = compareDrafts(plain("Pay [-] in 30 days [-]"), plain("Pay [-] in 60 days [-]")).differences;
+  expect(difference?.pieces.map(({ text }) => text)).toEqual(["Pay [-] in ", "30", "60", " days [-]"]);
 });

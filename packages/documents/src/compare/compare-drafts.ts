@@ -1,17 +1,31 @@
+import type { Document, DocumentFormat, Run } from "../model/document.ts";
+import { allBlocks, contentOf, hasMark, isTracked, paragraphsIn, wordsOf } from "../model/query.ts";
 import { shortenContext } from "../text/line-changes.ts";
 import { foldTypography } from "../text/look-alikes.ts";
-import type { PrintedDocument } from "../text/printed.ts";
-import { type Change, diffWords, type Gap, gapsBetween, type Piece } from "../text/word-diff.ts";
-import { type Pairing, pairPassages, range } from "./pairing.ts";
-import { isTracked, linesOf, type Passage, sentencesOf, withNumber } from "./passages.ts";
-import { splitRunningLines } from "./running-lines.ts";
+import { diffWords, type Gap, gapsBetween, type Piece } from "../text/word-diff.ts";
+import { mostAlike, type Pairing, pairPassages, range } from "./pairing.ts";
+import {
+  afterNumber,
+  isLive,
+  linesOf,
+  PARAGRAPH_SIGN,
+  type Passage,
+  sentencesOf,
+  tidyWording,
+  withNumber,
+} from "./passages.ts";
+import { authorsOf, type ComparedPiece, claimedWording, diffThrough, reversalTest } from "./tracking.ts";
 
-export interface Difference extends Change {
+export interface Difference {
   kind: "changed" | "added" | "deleted" | "moved" | "moved and changed";
+  place: string;
   /** Where the passage stood in the original, if that is another place. */
   formerPlace?: string;
-  /** The revised draft has tracked changes, but they do not account for this difference. */
+  pieces: ComparedPiece[];
+  /** Some of its words, or its move, have no mark although the drafts use tracked changes. */
   untracked: boolean;
+  /** Whose tracked change in the original it takes back without a mark. */
+  undoes?: string[];
 }
 
 export interface Comparison {
@@ -20,63 +34,155 @@ export interface Comparison {
   renumbered: [string, string][];
   /** Whether the text that Word hides differs. */
   hiddenDiffers: boolean;
+  /** Whether the revised draft has tracked changes of its own. It is `impossible` in a format that has none. */
+  tracking: "used" | "unused" | "impossible";
 }
 
 /** More than this many passages in a row are not a paragraph that was split or joined. */
 const MOST_REGROUPED = 40;
+const TRACKING_FORMATS: DocumentFormat[] = ["docx", "doc", "odt", "rtf"];
+/** Where a paragraph ends can decide what a proviso governs. In these formats, where a line ends decides nothing. */
+const LINE_FORMATS: DocumentFormat[] = ["pdf", "text", "eml", "msg"];
 
 interface Drafts extends Pairing {
   old: Passage[];
   now: Passage[];
-  /** What stands between passages when they are compared as one. */
-  joint: string;
-  /** Whether the revised draft shows `key` when its tracked changes are rejected. Absent when it has none. */
-  wasThere?: (key: string) => boolean;
   /** The old passages that have a counterpart. */
   paired: Set<number>;
+  /** What stands between passages when they are compared as one. */
+  joint: string;
+  /** Whether the revised draft's marks are checked against the differences. */
+  checksMarks: boolean;
+  /** The paragraphs that each draft shows only as deleted. */
+  deleted: { old: Passage[]; now: Passage[] };
+  /** The revised draft's paragraphs, deleted or not. */
+  lines: Passage[];
+  /** The keys that the original has, and those that the revised draft has with its changes rejected. */
+  keys: { old: Set<string>; earlier: Set<string> };
 }
 
-function hiddenText({ text, spans }: PrintedDocument): string {
-  return spans.map(({ kind, start, end }) => (kind === "hidden" ? text.slice(start, end) : "")).join("");
-}
-
-function changedLength(differences: Pick<Difference, "pieces">[]): number {
-  return differences
-    .flatMap(({ pieces }) => pieces)
-    .reduce((sum, { kind, text }) => sum + (kind === "same" ? 0 : text.length), 0);
-}
-
-function reworded(before: Passage, after: Passage, moved: boolean, { wasThere }: Drafts): Difference {
-  const number = before.number === after.number ? [] : diffWords(before.number, after.number);
-  const lead: Piece[] = [...number, { kind: "same", text: number.length ? " " : after.number && `${after.number} ` }];
+/** How the live wording differs: what each draft says with its tracked changes accepted, and no comments or hidden text. */
+export function compareDrafts(original: Document, revised: Document): Comparison {
+  const [oldLines, lines] = [linesOf(original), linesOf(revised)];
+  const [old, now] = [passagesOf(original, revised, oldLines), passagesOf(revised, original, lines)];
+  const gaps = gapsBetween(
+    old.map((one) => one.key),
+    now.map((one) => one.key),
+  );
+  const pairing = pairPassages(old, now, gaps);
+  const canTrack = TRACKING_FORMATS.includes(revised.format);
+  const known = new Set(trackedWords(original));
+  const marks = trackedWords(revised);
+  const drafts: Drafts = {
+    ...pairing,
+    old,
+    now,
+    lines,
+    paired: new Set(pairing.origin.values()),
+    joint: [original, revised].some(({ format }) => LINE_FORMATS.includes(format)) ? " " : PARAGRAPH_SIGN,
+    checksMarks: canTrack && marks.length > 0 && original.format !== "pdf",
+    deleted: { old: oldLines.filter((line) => !isLive(line)), now: lines.filter((line) => !isLive(line)) },
+    keys: { old: new Set(old.map(({ key }) => key)), earlier: new Set(lines.map(({ earlierKey }) => earlierKey)) },
+  };
+  const differences = gaps.flatMap((gap) => differencesIn(gap, drafts));
   return {
-    kind: moved ? (before.key === after.key ? "moved" : "moved and changed") : "changed",
-    place: after.place,
-    ...((moved || before.number !== after.number) && before.place !== after.place && { formerPlace: before.place }),
-    pieces: [...lead.filter((piece) => piece.text), ...diffWords(before.text, after.text, foldTypography)],
-    untracked:
-      Boolean(wasThere) &&
-      (moved ? after.rejectedKey !== "" : ![before.key, before.rejectedKey].includes(after.rejectedKey)),
+    differences: differences.map((difference) => ({ ...difference, pieces: shortenContext(difference.pieces) })),
+    renumbered: renumberings(old, now, gaps),
+    hiddenDiffers: hiddenText(original) !== hiddenText(revised),
+    tracking: canTrack ? (marks.some((mark) => !known.has(mark)) ? "used" : "unused") : "impossible",
   };
 }
 
+/** A draft's live wording in the units by which it is compared with `other`. */
+export function passagesOf(draft: Document, other: Document, lines = linesOf(draft)): Passage[] {
+  const live = lines.filter(isLive);
+  return draft.format === "pdf" || other.format === "pdf" ? sentencesOf(live) : live;
+}
+
+/** Each word under a tracked change, with its kind and author. Word cuts the same change into other runs at each save. */
+export function trackedWords(document: Document): string[] {
+  return paragraphsIn(contentOf(document)).flatMap(({ runs, endMarks }) =>
+    [...runs, { text: PARAGRAPH_SIGN, marks: endMarks }].flatMap(({ text, marks = [] }) =>
+      marks.filter(isTracked).flatMap(({ kind, author }) => text.split(" ").map((word) => `${kind} ${author} ${word}`)),
+    ),
+  );
+}
+
+function hiddenText(document: Document): string {
+  return [...allBlocks(contentOf(document))]
+    .flatMap((block) => {
+      if (block.kind === "paragraph") return block.runs.filter(({ marks }) => hasMark(marks, "hidden"));
+      return "hidden" in block && block.hidden ? paragraphsIn(block.blocks).flatMap(({ runs }) => runs) : [];
+    })
+    .reduce((all, run) => all + wordsOf([run], "full"), "");
+}
+
+/** The words that differ between a passage and its counterpart, either of which may be missing. */
+function comparedWords(before: Passage | undefined, after: Passage | undefined, drafts: Drafts): ComparedPiece[] {
+  const [from, to] = [before?.text ?? "", after?.text ?? ""];
+  const plain = (): Piece[] => diffWords(from, to, foldTypography);
+  if (!drafts.checksMarks) return plain();
+  const claimOf = (line: Passage | undefined): string =>
+    line ? afterNumber(claimedWording(line.runs, before?.runs ?? []), line.place) : "";
+  if (before && after?.earlierKey === before.key) return plain();
+  if (before && !after && drafts.keys.earlier.has(before.key)) return plain();
+  if (after && !before && drafts.keys.old.has(after.earlierKey) && after.earlierKey !== after.key) return plain();
+  // What was deleted as a whole, or moved away, is still there as a paragraph of its own.
+  const claimed = claimOf(after) || claimOf(before && mostAlike(before, drafts.deleted.now));
+  return diffThrough(from, claimed, to);
+}
+
+/** Completes a difference. `original` is what the original has in its place, marks and all. */
+function flagged(difference: Omit<Difference, "untracked">, original: Run[], { checksMarks }: Drafts): Difference {
+  const takesBack = reversalTest(original);
+  const isReversal = (piece: ComparedPiece): boolean => (!checksMarks || piece.untracked === true) && takesBack(piece);
+  const undoes = difference.pieces.some(isReversal);
+  const pieces = difference.pieces.map(
+    (piece): ComparedPiece => (isReversal(piece) ? { ...piece, untracked: true } : piece),
+  );
+  const untracked = pieces.some((piece) => piece.untracked);
+  return { ...difference, pieces, untracked, ...(undoes && { undoes: authorsOf(original) }) };
+}
+
+function reworded(before: Passage, after: Passage, moved: boolean, drafts: Drafts): Difference {
+  const number = before.number === after.number ? [] : diffWords(before.number, after.number);
+  const lead: Piece[] = [...number, { kind: "same", text: number.length ? " " : after.number && `${after.number} ` }];
+  const difference = flagged(
+    {
+      kind: moved ? (before.key === after.key ? "moved" : "moved and changed") : "changed",
+      place: after.place,
+      ...((moved || before.number !== after.number) && before.place !== after.place && { formerPlace: before.place }),
+      pieces: comparedWords(before, after, drafts),
+    },
+    before.runs,
+    drafts,
+  );
+  return {
+    ...difference,
+    pieces: [...lead.filter((piece) => piece.text), ...difference.pieces],
+    untracked: difference.untracked || (moved && drafts.checksMarks && after.earlierKey !== ""),
+  };
+}
+
+function addedOrDeleted(kind: "added" | "deleted", passage: Passage, drafts: Drafts): Difference {
+  const isAdded = kind === "added";
+  const [first, ...rest] = isAdded
+    ? comparedWords(undefined, passage, drafts)
+    : comparedWords(passage, undefined, drafts);
+  const original = (isAdded ? mostAlike(passage, drafts.deleted.old) : passage)?.runs ?? [];
+  const text = withNumber({ number: passage.number, text: first?.text ?? "" });
+  const pieces: ComparedPiece[] = [{ ...first, kind: isAdded ? "inserted" : "deleted", text }, ...rest];
+  return flagged({ kind, place: passage.place, pieces }, original, drafts);
+}
+
 function differencesIn(gap: Gap, drafts: Drafts): Difference[] {
-  const { old, now, origin, moved, paired, wasThere } = drafts;
+  const { old, now, origin, moved, paired } = drafts;
   const differences: Difference[] = [];
   let next = gap.old[0];
   const deleteUpTo = (end: number): void => {
     for (; next < end; next++) {
       const before = old[next];
-      if (!before || paired.has(next)) continue;
-      const untracked = wasThere
-        ? !wasThere(before.key) && !(before.rejectedKey && wasThere(before.rejectedKey))
-        : false;
-      differences.push({
-        kind: "deleted",
-        place: before.place,
-        pieces: [{ kind: "deleted", text: withNumber(before) }],
-        untracked,
-      });
+      if (before && !paired.has(next)) differences.push(addedOrDeleted("deleted", before, drafts));
     }
   };
   for (const [offset, after] of now.slice(...gap.new).entries()) {
@@ -84,36 +190,53 @@ function differencesIn(gap: Gap, drafts: Drafts): Difference[] {
     const i = origin.get(j);
     const before = i === undefined ? undefined : old[i];
     if (i !== undefined && !moved.has(j)) deleteUpTo(i);
-    if (before) differences.push(reworded(before, after, moved.has(j), drafts));
-    else {
-      const untracked = Boolean(wasThere) && after.rejectedKey !== "";
-      differences.push({
-        kind: "added",
-        place: after.place,
-        pieces: [{ kind: "inserted", text: withNumber(after) }],
-        untracked,
-      });
-    }
+    differences.push(before ? reworded(before, after, moved.has(j), drafts) : addedOrDeleted("added", after, drafts));
   }
   deleteUpTo(gap.old[1]);
   return regrouped(gap, drafts, differences) ?? differences;
 }
 
+function lengthOf(differences: Pick<Difference, "pieces">[], counts: (piece: ComparedPiece) => unknown): number {
+  return differences
+    .flatMap(({ pieces }) => pieces)
+    .reduce((sum, piece) => sum + (counts(piece) ? piece.text.length : 0), 0);
+}
+
 /** A gap as one change, when most of its words only passed from one paragraph to another. */
-function regrouped(
-  gap: Gap,
-  { old, now, origin, moved, paired, joint }: Drafts,
-  apart: Difference[],
-): Difference[] | undefined {
+function regrouped(gap: Gap, drafts: Drafts, apart: Difference[]): Difference[] | undefined {
+  const { old, now, origin, moved, paired, joint, checksMarks } = drafts;
   const [before, after] = [old.slice(...gap.old), now.slice(...gap.new)];
   const stayed = new Set(range(gap.new).map((j) => origin.get(j)));
   const hasMoves =
     range(gap.new).some((j) => moved.has(j)) || range(gap.old).some((i) => paired.has(i) && !stayed.has(i));
   if (!before.length || !after[0] || hasMoves || apart.length < 2 || apart.length > MOST_REGROUPED) return undefined;
-  const pieces = diffWords(before.map(withNumber).join(joint), after.map(withNumber).join(joint), foldTypography);
-  if (changedLength([{ pieces }]) * 2 > changedLength(apart)) return undefined;
-  if (pieces.every((piece) => piece.kind === "same")) return [];
-  return [{ kind: "changed", place: after[0].place, pieces, untracked: apart.some((one) => one.untracked) }];
+  const [from = "", to = ""] = [before, after].map((passages) => passages.map(withNumber).join(joint));
+  const original = before.flatMap(({ runs }) => runs);
+  const plain = diffWords(from, to, foldTypography);
+  const isSuspect = checksMarks && apart.some((one) => one.untracked);
+  const pieces = isSuspect ? diffThrough(from, claimedInGap(gap, before, drafts), to) : plain;
+  const isShorter = (counts: (piece: ComparedPiece) => unknown): boolean =>
+    2 * lengthOf([{ pieces }], counts) < lengthOf(apart, counts);
+  if (!isShorter(({ kind }) => kind !== "same") && !isShorter(({ untracked }) => untracked)) return undefined;
+  if (plain.every((piece) => piece.kind === "same")) return [];
+  return [flagged({ kind: "changed", place: after[0].place, pieces }, original, drafts)];
+}
+
+/** What the revised draft claims stood in a gap, which its deleted paragraphs are part of. */
+function claimedInGap(gap: Gap, before: Passage[], { now, lines, joint }: Drafts): string {
+  const [previous, following] = [now[gap.new[0] - 1], now[gap.new[1]]];
+  const own = lines.slice(previous ? lines.indexOf(previous) + 1 : 0, following && lines.indexOf(following));
+  const original = before.flatMap(({ runs }) => runs);
+  let [claimed, isSplitOff] = ["", false];
+  let count = 0;
+  for (const line of own) {
+    const text = afterNumber(claimedWording(line.runs, original), line.place);
+    if (!text) continue;
+    // Numbers follow from the other changes, so the original's are taken as claimed.
+    claimed += isSplitOff ? ` ${text}` : joint + withNumber({ number: before[count++]?.number ?? "", text });
+    isSplitOff = line.isSplitOff === true;
+  }
+  return tidyWording(claimed);
 }
 
 function renumberings(old: Passage[], now: Passage[], gaps: Gap[]): [string, string][] {
@@ -127,44 +250,4 @@ function renumberings(old: Passage[], now: Passage[], gaps: Gap[]): [string, str
     [i, j] = [gap.old[1], gap.new[1]];
   }
   return found;
-}
-
-/** A draft's live wording in the units by which it is compared with `other`. */
-export function passagesOf(draft: PrintedDocument, other: PrintedDocument, lines = linesOf(draft)): Passage[] {
-  // A clause whose words were all deleted may still show its number.
-  const live = lines.filter((line) => line.text || (line.number && !line.rejectedKey));
-  if (draft.format !== "pdf") return other.format === "pdf" ? sentencesOf(live) : live;
-  const { body, running } = splitRunningLines(live);
-  return [...sentencesOf(body), ...running.flatMap((line) => sentencesOf([line]))];
-}
-
-/** How the live wording differs: what each draft says with its tracked changes accepted, and no comments or hidden text. */
-export function compareDrafts(original: PrintedDocument, revised: PrintedDocument): Comparison {
-  const lines = linesOf(revised);
-  const old = passagesOf(original, revised);
-  const now = passagesOf(revised, original, lines);
-  const gaps = gapsBetween(
-    old.map((one) => one.key),
-    now.map((one) => one.key),
-  );
-  const pairing = pairPassages(old, now, gaps);
-
-  const formats = [original.format, revised.format];
-  const tracked = !formats.includes("pdf") && isTracked(revised);
-  const rejected = new Set(lines.map((line) => line.rejectedKey));
-  const drafts: Drafts = {
-    ...pairing,
-    old,
-    now,
-    paired: new Set(pairing.origin.values()),
-    // Where a paragraph ends can decide what a proviso governs. Where a line of plain text ends decides nothing.
-    joint: formats.some((format) => ["pdf", "text", "eml", "msg"].includes(format)) ? " " : " ¶ ",
-    wasThere: tracked ? (key) => rejected.has(key) : undefined,
-  };
-  const differences = gaps.flatMap((gap) => differencesIn(gap, drafts));
-  return {
-    differences: differences.map((difference) => ({ ...difference, pieces: shortenContext(difference.pieces) })),
-    renumbered: renumberings(old, now, gaps),
-    hiddenDiffers: hiddenText(original) !== hiddenText(revised),
-  };
 }

@@ -1,3 +1,4 @@
+import { safeName } from "../text/text-builder.ts";
 import type { Piece } from "../text/word-diff.ts";
 import type { Comparison, Difference } from "./compare-drafts.ts";
 
@@ -10,38 +11,75 @@ export function describePieces(pieces: Piece[]): string {
     .join("");
 }
 
-/** Such as `clause 7 (moved from clause 4, NOT TRACKED)`. */
-export function describePlace({ kind, place, formerPlace, untracked }: Difference): string {
-  const notes: string[] = [kind];
-  if (formerPlace)
-    notes[0] = kind.startsWith("moved")
+/** Such as `clause 7 (moved from clause 4)`. */
+export function describeHeading({ kind, place, formerPlace }: Difference, ...more: string[]): string {
+  let what: string = kind;
+  if (formerPlace) {
+    what = kind.startsWith("moved")
       ? kind.replace("moved", () => `moved from ${formerPlace}`)
       : `${kind}, was ${formerPlace}`;
-  if (untracked) notes.push("NOT TRACKED");
-  return `${kind === "deleted" ? `${place} of the original` : place} (${notes.join(", ")})`;
+  }
+  return `${kind === "deleted" ? `${place} of the original` : place} (${[what, ...more].join(", ")})`;
 }
 
-/** The comparison as the model reads it. */
-export function describeComparison(
-  { differences, renumbered, hiddenDiffers }: Comparison,
-  original: string,
-  revised: string,
-): string {
+/** The same with its warning, such as `clause 7 (moved from clause 4, NOT TRACKED)`. */
+export function describePlace(difference: Difference): string {
+  if (!difference.untracked) return describeHeading(difference);
+  return describeHeading(difference, isPartlyTracked(difference) ? "partly NOT TRACKED" : "NOT TRACKED");
+}
+
+/** A new clause number has no mark of its own, so it does not count. */
+function isPartlyTracked({ pieces }: Difference): boolean {
+  const changed = pieces.filter(({ kind, text }) => kind !== "same" && /\S/.test(text));
+  return changed.some(({ untracked }) => untracked) && changed.some(({ untracked }) => !untracked);
+}
+
+export function describeUndoing({ undoes }: Difference): string | undefined {
+  return undoes && `This takes back a tracked change by ${undoes.map(safeName).join(" and ")}, and no mark shows it.`;
+}
+
+function describeDifference(difference: Difference): string {
+  const { pieces } = difference;
+  const unmarked = pieces.map((piece, index) => {
+    if (!piece.untracked) return "";
+    return (pieces[index - 1]?.untracked ? "" : " ") + describePieces([piece]);
+  });
+  const words = isPartlyTracked(difference) && `NOT TRACKED:${unmarked.join("")}`;
+  return [describePlace(difference), describePieces(pieces), words, describeUndoing(difference)]
+    .filter(Boolean)
+    .join("\n");
+}
+
+/** What a reader must know about the comparison as a whole, as sentences. The first is the count. */
+export function describeFindings(comparison: Comparison, original: string, revised: string): string[] {
+  const { differences, hiddenDiffers, tracking } = comparison;
   const counts = KINDS.map((kind) => [differences.filter((one) => one.kind === kind).length, kind] as const);
   const tally = counts.flatMap(([count, kind]) => (count ? [`${count} ${kind}`] : [])).join(", ");
   const untracked = differences.filter((one) => one.untracked).length;
-  const numbers = renumbered.map(([from, to]) => `${from || "(none)"} → ${to || "(none)"}`);
-  const head = [
+  const undone = differences.filter((one) => one.undoes).length;
+  return [
     tally
-      ? `From ${original} to ${revised}: ${tally}. [-Deleted-] and {+inserted+} words are marked.`
+      ? `From ${original} to ${revised}: ${tally}.`
       : `No differences in wording between ${original} and ${revised}.`,
     "Tracked changes count as accepted. Formatting, pictures and comments are not compared.",
-    untracked ? `${revised} has tracked changes, but they do not account for the ${untracked} marked NOT TRACKED.` : "",
-    hiddenDiffers ? "The hidden text differs. Read the files to see it." : "",
-  ];
-  return [
-    head.filter(Boolean).join("\n"),
-    ...differences.map((one) => `${describePlace(one)}\n${describePieces(one.pieces)}`),
-    ...(numbers.length ? [`Renumbered, with the same wording: ${numbers.join("; ")}`] : []),
-  ].join("\n\n");
+    tally && tracking === "unused" && `${revised} has changes and tracks none of them, so Word shows no mark for any.`,
+    untracked > 0 &&
+      tracking === "used" &&
+      `${revised} has tracked changes, but they do not account for the ${untracked} marked NOT TRACKED.`,
+    undone > 0 && `${revised} takes back tracked changes of ${original} with no mark, in ${undone} of these places.`,
+    hiddenDiffers && "The hidden text differs. Read the files to see it.",
+  ].filter((sentence): sentence is string => Boolean(sentence));
+}
+
+export function describeRenumbering({ renumbered }: Comparison): string[] {
+  const numbers = renumbered.map(([from, to]) => `${from || "(none)"} → ${to || "(none)"}`);
+  return numbers.length > 0 ? [`Renumbered, with the same wording: ${numbers.join("; ")}`] : [];
+}
+
+/** The comparison as the model reads it. */
+export function describeComparison(comparison: Comparison, original: string, revised: string): string {
+  const [count, ...notes] = describeFindings(comparison, original, revised);
+  const key = comparison.differences.length > 0 ? " [-Deleted-] and {+inserted+} words are marked." : "";
+  const head = [count + key, ...notes].join("\n");
+  return [head, ...comparison.differences.map(describeDifference), ...describeRenumbering(comparison)].join("\n\n");
 }

@@ -1,3 +1,4 @@
+import { wordsOf } from "../model/query.ts";
 import type { Gap } from "../text/word-diff.ts";
 import type { Passage } from "./passages.ts";
 
@@ -18,8 +19,27 @@ export function range([from, to]: [number, number]): number[] {
   return Array.from({ length: to - from }, (_, index) => from + index);
 }
 
-function wordsOf(passage: Passage | undefined): Set<string> {
-  return new Set(passage?.key.toLowerCase().match(/\p{sc=Han}|[\p{L}\p{N}]+/gu));
+function vocabulary(text = ""): Set<string> {
+  return new Set(text.toLowerCase().match(/\p{sc=Han}|[\p{L}\p{N}]+/gu));
+}
+
+function likenessOf(own: string[], other: Set<string>): number {
+  return (2 * own.filter((word) => other.has(word)).length) / (own.length + other.size);
+}
+
+const deletedWords = new WeakMap<Passage, Set<string>>();
+
+/** The one of these deleted paragraphs that once said much the same as `passage`. */
+export function mostAlike(passage: Passage, deleted: Passage[]): Passage | undefined {
+  const own = [...vocabulary(passage.key)];
+  let [best, most] = [undefined as Passage | undefined, LIKENESS.moved];
+  for (const line of deleted) {
+    const words = deletedWords.get(line) ?? vocabulary(wordsOf(line.runs, "full"));
+    deletedWords.set(line, words);
+    const likeness = line.earlierKey === passage.key ? 2 : likenessOf(own, words);
+    if (likeness > most) [best, most] = [line, likeness];
+  }
+  return best;
 }
 
 /** Pairs of passages that are alike enough, the most alike first. */
@@ -31,11 +51,11 @@ function candidates(
   least: number,
 ): [number, number][] {
   if (left.length * right.length > MOST_PAIRS) return [];
-  const newWords = right.map((j) => ({ j, words: wordsOf(now[j]) }));
+  const newWords = right.map((j) => ({ j, words: vocabulary(now[j]?.key) }));
   const pairs = left.flatMap((i) => {
-    const own = [...wordsOf(old[i])];
+    const own = [...vocabulary(old[i]?.key)];
     return newWords.flatMap(({ j, words }) => {
-      const likeness = (2 * own.filter((word) => words.has(word)).length) / (own.length + words.size);
+      const likeness = likenessOf(own, words);
       return likeness >= least ? [{ i, j, likeness }] : [];
     });
   });
@@ -54,7 +74,7 @@ export function pairPassages(old: Passage[], now: Passage[], gaps: Gap[]): Pairi
   };
   const freeOld = (gap: Gap): number[] => range(gap.old).filter((i) => !taken.has(i));
   const freeNew = (gap: Gap): number[] => range(gap.new).filter((j) => !pairing.origin.has(j));
-  const movable = (i: number): boolean => wordsOf(old[i]).size >= FEWEST_WORDS_MOVED;
+  const movable = (i: number): boolean => vocabulary(old[i]?.key).size >= FEWEST_WORDS_MOVED;
 
   const byKey = new Map(
     gaps
@@ -67,8 +87,14 @@ export function pairPassages(old: Passage[], now: Passage[], gaps: Gap[]): Pairi
     if (i !== undefined) pair(i, j, true);
   }
   for (const gap of gaps) {
+    // However much a tracked change rewrites a passage, rejecting it shows where the passage came from.
+    const byEarlierKey = new Map(freeOld(gap).map((i) => [old[i]?.key, i]));
+    const rewritten = freeNew(gap).flatMap((j): [number, number][] => {
+      const i = now[j]?.earlierKey ? byEarlierKey.get(now[j]?.earlierKey) : undefined;
+      return i === undefined ? [] : [[i, j]];
+    });
     const inOrder: [number, number][] = [];
-    for (const [i, j] of candidates(old, now, freeOld(gap), freeNew(gap), LIKENESS.inPlace)) {
+    for (const [i, j] of rewritten.concat(candidates(old, now, freeOld(gap), freeNew(gap), LIKENESS.inPlace))) {
       if (!inOrder.every(([a, b]) => (a - i) * (b - j) > 0)) continue;
       inOrder.push([i, j]);
       pair(i, j, false);

@@ -1,107 +1,186 @@
+// A draft as the units by which it is compared: paragraphs and table rows, or sentences.
+import type { Block, Cell, Document, Paragraph, Row, Run } from "../model/document.ts";
+import { hasMark, isTracked, paragraphsIn, wordsOf } from "../model/query.ts";
 import { foldTypography } from "../text/look-alikes.ts";
-import type { PrintedDocument } from "../text/printed.ts";
 
-/** A paragraph, a table row or a sentence of a draft's live wording. */
 export interface Passage {
   place: string;
   /** The clause number that it starts with, if any. */
   number: string;
-  /** The wording after the number. */
+  /** The live wording after the number. It is empty when all of it was deleted. */
   text: string;
   /** Equal for equal wording. */
   key: string;
   /** The key that it would have with its tracked changes rejected. */
-  rejectedKey: string;
+  earlierKey: string;
+  /** What it was made from. A sentence has the runs of all the paragraphs that it touches. */
+  runs: Run[];
+  /** It is a row, in which it matters under which heading a figure stands. */
+  hasColumns?: boolean;
+  /** The paragraph break after it is a tracked insertion. */
+  isSplitOff?: boolean;
 }
 
-const [BRACKET, SEPARATOR, INSERTED, DELETED, HIDDEN, COMMENT] = [1, 2, 4, 8, 16, 32];
-const FLAGS = { layout: 0, inserted: INSERTED, deleted: DELETED, hidden: HIDDEN, comment: COMMENT };
-
+export const PARAGRAPH_SIGN = " ¶ ";
+const CELL_SIGN = " | ";
 // `1.5 million` and `30 days` start with figures too, and a change to them is no renumbering.
 const MARKER = String.raw`\(?(?:\d{1,3}|[a-z]{1,2}|[A-Z]|[ivxl]{1,6}|[IVXL]{1,6})\)|(?:\d{1,3}\.)+|(?:[a-zA-Z]|[ivxl]{2,6}|[IVXL]{2,6})\.`;
 const DOTTED = String.raw`\d{1,3}(?:\.\d{1,2})+|(?:Article|ARTICLE|Section|SECTION) (?:\d+(?:\.\d+)*|[IVXL]+)\.?`;
 const NUMBER = new RegExp(String.raw`^(?:(?:${MARKER})(?: |$)|(?:${DOTTED})(?: (?=[\p{Lu}“"[(])|$))+`, "u");
+const PAGE_NUMBER = /\bpage \d+(?: of \d+)?\b|^[-–— ]*(?:\d{1,4}|[ivxl]{1,6})(?: ?(?:\/|of) ?\d{1,4})?[-–— ]*$/i;
+const SENTENCE_END = `[.;:!?][”"’')]?`;
 
-function flagsOf({ text, spans }: PrintedDocument): Uint8Array {
-  const flags = new Uint8Array(text.length);
-  const edges = new Set(spans.flatMap((span) => (span.kind === "markup" ? [] : [span.start, span.end])));
-  for (const { kind, start, end } of spans) {
-    // Brackets around a change may stand inside a word. Any other markup parts the words beside it.
-    const flag = kind === "markup" ? (edges.has(start) || edges.has(end) ? BRACKET : SEPARATOR) : FLAGS[kind];
-    for (let at = start; at < end; at++) flags[at] = (flags[at] ?? 0) | flag;
-  }
-  return flags;
-}
-
-/** The text with what `omitted` marks taken out, on one line with single spaces. */
-function wording(text: string, flags: Uint8Array, from: number, to: number, omitted: number): string {
-  let kept = "";
-  for (let start = from, end = from; start < to; start = end) {
-    const flag = flags[start] ?? 0;
-    while (end < to && flags[end] === flag) end++;
-    if (!(flag & (omitted | BRACKET | HIDDEN | COMMENT))) kept += flag & SEPARATOR ? " " : text.slice(start, end);
-  }
-  return kept.replace(/\s+/g, " ").trim().normalize();
+/** Wording on one line with single spaces, less the signs of cells and paragraphs that are empty at its end. */
+export function tidyWording(text: string): string {
+  const words = text.normalize().split(/\s+/).filter(Boolean);
+  const last = words.findLastIndex((word) => word !== "|" && word !== "¶");
+  const kept = words.slice(0, last + 1).filter((word, index) => word !== "¶" || !/^[|¶]$/.test(words[index + 1] ?? ""));
+  return kept.filter((word, index) => word !== "¶" || !/^\|?$/.test(kept[index - 1] ?? "")).join(" ");
 }
 
 /** The number that `line` starts with. One such as the 4 of `4 Term` is known only by the place that the reader gave. */
-function numberOf(line: string, place: string): string {
+function typedNumber(line: string, place: string): string {
   const bare = /^(\d+(?:\.\d+)*)(?: |$)/.exec(line);
   return NUMBER.exec(line)?.[0] ?? (bare && place === `clause ${bare[1]}` ? bare[0] : "");
 }
 
-export function passage(place: string, live: string, rejected = live): Passage {
-  const number = numberOf(live, place);
-  const text = live.slice(number.length);
-  const key = foldTypography(text);
-  return {
-    place,
-    number: number.trim(),
-    text,
-    key,
-    rejectedKey: rejected === live ? key : foldTypography(rejected.slice(numberOf(rejected, place).length)),
-  };
+/** Tidy wording without the number that is typed at its start. */
+export function afterNumber(wording: string, place: string): string {
+  const line = tidyWording(wording);
+  return line.slice(typedNumber(line, place).length);
 }
 
-/** Whether a draft has tracked changes. Words that are merely struck through have no author. */
-export function isTracked({ spans }: PrintedDocument): boolean {
-  return spans.some(({ kind, author }) => author && (kind === "inserted" || kind === "deleted"));
+function passage(place: string, runs: Run[], label = ""): Passage {
+  const live = tidyWording(wordsOf(runs, "live"));
+  const typed = typedNumber(live, place);
+  const text = live.slice(typed.length);
+  const key = foldTypography(text);
+  const isMarked = runs.some(({ marks }) => marks?.length);
+  const earlierKey = isMarked ? foldTypography(afterNumber(wordsOf(runs, "earlier"), place)) : key;
+  return { place, number: `${label} ${typed}`.trim(), text, key, earlierKey, runs };
 }
 
 export function withNumber({ number, text }: Pick<Passage, "number" | "text">): string {
   return number && text ? `${number} ${text}` : number + text;
 }
 
-/** Each line of a draft, those with no live wording included. */
-export function linesOf(document: PrintedDocument): Passage[] {
-  const { text, anchors } = document;
-  const flags = flagsOf(document);
+/** Whether the passage is there once the tracked changes are accepted. A clause may keep only its number. */
+export function isLive({ text, number, runs }: Passage): boolean {
+  return text !== "" || (number !== "" && !runs.some(({ marks }) => marks?.length));
+}
+
+/** Every paragraph and row of a draft, those that are deleted included, and then its notes, headers and footers. */
+export function linesOf({ body, margins }: Document): Passage[] {
   const lines: Passage[] = [];
-  let anchor = -1;
-  for (let start = 0; start < text.length; ) {
-    const found = text.indexOf("\n", start);
-    const end = found < 0 ? text.length : found;
-    while ((anchors[anchor + 1]?.offset ?? Number.POSITIVE_INFINITY) <= start) anchor++;
-    const place = anchors[anchor]?.label || `line ${lines.length + 1}`;
-    lines.push(passage(place, wording(text, flags, start, end, DELETED), wording(text, flags, start, end, INSERTED)));
-    start = end + 1;
-  }
+  /** A PDF repeats its header and footer on each page. Each is compared once, after the rest. */
+  const running = new Set<string>();
+  const add = (place: string | undefined, runs: Run[], label?: string): Passage => {
+    const line = passage(place || `line ${lines.length + 1}`, runs, label);
+    lines.push(line);
+    return line;
+  };
+
+  const addParagraphs = (joined: Paragraph[]): void => {
+    const [first] = joined as [Paragraph];
+    const runs = joined.flatMap((paragraph, index): Run[] => {
+      if (index === 0) return runsOf(paragraph, false);
+      // A paragraph that is joined to the one before it loses its number.
+      return [
+        { text: `${PARAGRAPH_SIGN}${paragraph.label?.text ?? ""} `, marks: joined[index - 1]?.endMarks },
+        ...paragraph.runs,
+      ];
+    });
+    add(first.place, runs, numberOf(first)).isSplitOff = hasMark(joined.at(-1)?.endMarks, "inserted");
+  };
+
+  const addRow = (row: Row): void => {
+    const all = paragraphsIn(row.cells.flatMap((cell) => cell.blocks));
+    const [opener] = row.cells[0]?.blocks ?? [];
+    const numbered = opener?.kind === "paragraph" ? opener : undefined;
+    const line = add(all[0]?.place, rowRuns(row, numbered), numbered && numberOf(numbered));
+    // Two filled cells are as often a term beside its definition, which a PDF may show as plain lines.
+    line.hasColumns = /^\||\| .*\|/.test(line.text);
+  };
+
+  const walk = (blocks: Block[]): void => {
+    let joined: Paragraph[] = [];
+    for (const [index, block] of blocks.entries()) {
+      if (block.kind === "paragraph") {
+        if (block.verbatim) for (const text of wordsOf(block.runs, "live").split("\n")) add(block.place, [{ text }]);
+        else if (block.runs.length > 0 && block.runs.every(({ role }) => role === "layout")) {
+          running.add(tidyWording(tidyWording(block.runs.map(({ text }) => text).join("")).replace(PAGE_NUMBER, "")));
+        } else {
+          joined.push(block);
+          // Accepting the deletion of a paragraph's end runs its words on into the next paragraph.
+          const runsOn = hasMark(block.endMarks, "deleted") && blocks[index + 1]?.kind === "paragraph";
+          if (runsOn && joined.some(({ runs }) => /\S/.test(wordsOf(runs, "live")))) continue;
+          addParagraphs(joined);
+          joined = [];
+        }
+      } else if (block.kind === "table") {
+        const isFrame = block.rows.every(({ cells }) => cells.length === 1);
+        for (const row of block.rows) isFrame ? walk(row.cells[0]?.blocks ?? []) : addRow(row);
+      } else if (block.kind === "attachment" && !block.blocks) add("attachments", [{ text: block.name }]);
+      else if (block.kind !== "unread" && !("hidden" in block && block.hidden)) walk(block.blocks ?? []);
+    }
+  };
+
+  walk(body);
+  for (const { blocks } of margins) walk(blocks);
+  for (const text of running) if (text) add("header or footer", [{ text }]);
   return lines;
 }
 
-/** The same wording by sentence, for a draft such as a PDF, whose lines end wherever the page does. */
+function numberOf({ label }: Paragraph): string | undefined {
+  return label?.format === "bullet" ? undefined : label?.text;
+}
+
+/** A bullet, or a number that does not open the passage, counts as wording. It comes and goes with its paragraph. */
+function runsOf(paragraph: Paragraph, withItsNumber: boolean): Run[] {
+  const { label, runs, endMarks } = paragraph;
+  if (!label || (!withItsNumber && numberOf(paragraph))) return runs;
+  const shared = runs[0]?.marks?.filter(({ kind }) => runs.every(({ marks }) => hasMark(marks, kind)));
+  return [{ text: `${label.text} `, marks: shared?.length ? shared : runs.length > 0 ? undefined : endMarks }, ...runs];
+}
+
+/** Each column that a cell covers gets its sign, so the same words in another column are other wording. */
+function rowRuns({ cells }: Row, numbered?: Paragraph): Run[] {
+  const cellRuns = ({ blocks }: Cell): Run[] =>
+    blocks.flatMap((block, index): Run[] => {
+      const own =
+        block.kind === "table"
+          ? block.rows.flatMap((row) => [...rowRuns(row), { text: PARAGRAPH_SIGN }])
+          : paragraphsIn([block]).flatMap((paragraph) => [...runsOf(paragraph, paragraph !== numbered), { text: " " }]);
+      const before = blocks[index - 1];
+      const marks = before?.kind === "paragraph" ? before.endMarks : undefined;
+      return before && own.length > 0 ? [{ text: PARAGRAPH_SIGN, marks }, ...own] : own;
+    });
+  return cells.flatMap((cell) => [...cellRuns(cell), { text: CELL_SIGN.repeat(cell.span ?? 1) }]);
+}
+
+/** The same wording by sentence, for a draft such as a PDF, whose paragraphs are only inferred and end with the page. */
 export function sentencesOf(lines: Passage[]): Passage[] {
   const sentences: Passage[] = [];
-  let open = { place: "", text: "" };
+  let open: { place: string; text: string; runs: Run[] } | undefined;
+  const close = (): void => {
+    if (open) sentences.push({ ...passage(open.place, [{ text: open.text }]), runs: open.runs });
+    open = undefined;
+  };
+  const [between, ending] = [new RegExp(`(?<=${SENTENCE_END}) `), new RegExp(`${SENTENCE_END}$`)];
   for (const line of lines) {
-    for (const part of withNumber(line).split(/(?<=[.;:!?][”"’')]?) /)) {
+    const isMargin = /header|footer/.test(line.place);
+    if (line.hasColumns || isMargin) close();
+    const wording = withNumber(line).replaceAll(PARAGRAPH_SIGN, " ");
+    const marked = line.runs.some(({ marks }) => marks?.some(isTracked)) ? line.runs : [];
+    for (const part of (line.hasColumns ? wording : wording.replaceAll(CELL_SIGN, " ")).split(between)) {
       if (!part) continue;
-      open = open.text ? { place: open.place, text: `${open.text} ${part}` } : { place: line.place, text: part };
-      const sentence = /[.;:!?][”"’')]?$/.test(part) ? passage(open.place, open.text) : undefined;
-      if (!sentence?.text) continue;
-      sentences.push(sentence);
-      open = { place: "", text: "" };
+      open = open
+        ? { ...open, text: `${open.text} ${part}`, runs: open.runs.concat(marked) }
+        : { place: line.place, text: part, runs: marked };
+      if (ending.test(part) && afterNumber(open.text, open.place)) close();
     }
+    if (line.hasColumns || isMargin) close();
   }
-  return open.text ? [...sentences, passage(open.place, open.text)] : sentences;
+  close();
+  return sentences;
 }

@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { needTestData } from "../../../../test/support/environment.ts";
+import { field, paragraph, run, textBox, wordFile } from "../formats/docx/test-support/word-file.ts";
+import { textOf } from "../test-support/samples.ts";
 import { markdownToDocx } from "../write/markdown/markdown-to-docx.ts";
 import { draftOf, rewriteBody, wordDraft } from "../write/test-support/drafts.ts";
 import { libreOfficeLines, pandoc } from "../write/test-support/judges.ts";
@@ -89,4 +91,28 @@ test("Microsoft's validator, which the engine holds, finds no schema error in a 
   expect(
     await schemaErrors(rewriteBody(docx, (xml) => xml.replace("<w:b/><w:bCs/>", "<w:bCs/><w:b/>"))),
   ).toBeGreaterThan(0);
+});
+
+test("only what changed is struck, also beside a cross-reference and inside a text box", async () => {
+  const draft = (days: string, clause: string, more = ""): Uint8Array =>
+    wordFile(
+      paragraph(run("Under clause ") + field("REF _Ref1 \\r", clause) + run(`, pay in ${days} days.`)) +
+        paragraph(run("Subject to ") + field(`REF _Ref${days} \\r`, "9.1") + run(`, deliver in ${days} days.`)) +
+        paragraph(
+          run("Notices. ") + textBox(paragraph(`Give ${days} days' notice.`) + more + paragraph("In writing.")),
+        ),
+    );
+  const [original, revised] = [
+    await draftOf(draft("30", "4.1")),
+    await draftOf(draft("60", "4.2", paragraph("By post."))),
+  ];
+  const { bytes } = await redlineDrafts(original, revised, { ...BY, author: "A" });
+  const change = (from: string, to: string): string => `[deleted by A: ${from}][inserted by A: ${to}]`;
+  expect(await textOf(bytes)).toBe(`Under clause ${change("4.1", "4.2")}, pay in ${change("30", "60")} days.
+Subject to 9.1, deliver in ${change("30", "60")} days.
+Notices.
+[text box] Give ${change("30", "60")} days' notice.
+[text box] [inserted by A: By post.]
+[text box] In writing.
+`);
 });

@@ -1,16 +1,18 @@
+import { escapeXml } from "../containers/xml-text.ts";
 import { addUtcTimes, clockTime } from "../edit/docx/revision-time.ts";
 import { DocumentError } from "../errors.ts";
-import { extractDocument } from "../read.ts";
-import type { PrintedDocument } from "../text/printed.ts";
+import type { Document } from "../model/document.ts";
+import { readDocument } from "../read.ts";
 import { paragraphsToDocx } from "../write/markdown/markdown-to-docx.ts";
-import { passagesOf } from "./compare-drafts.ts";
-import { isTracked, linesOf, withNumber } from "./passages.ts";
+import { passagesOf, trackedWords } from "./compare-drafts.ts";
+import { narrowChanges } from "./narrow-changes.ts";
+import { isLive, linesOf, withNumber } from "./passages.ts";
 
 export interface Draft {
   name: string;
   bytes: Uint8Array;
-  /** What `extractDocument` gave for these bytes. */
-  document: PrintedDocument;
+  /** What `readDocument` gave for these bytes. */
+  document: Document;
 }
 
 export interface Redline {
@@ -41,13 +43,12 @@ async function withEngine<Result>(work: (engine: Engine) => Promise<Result>): Pr
 /** Whether `bytes` hold the live wording of `draft`. */
 async function reads(bytes: Uint8Array, { name, document }: Draft): Promise<boolean> {
   // Accepting a tracked change can join two paragraphs, which takes away a number and a space.
-  const wordingOf = (text: PrintedDocument): string =>
-    isTracked(document)
-      ? linesOf(text)
-          .map((line) => line.text.replaceAll(" ", ""))
-          .join("")
-      : linesOf(text).map(withNumber).filter(Boolean).join("\n");
-  return wordingOf(await extractDocument(bytes, { name })) === wordingOf(document);
+  const isTracked = trackedWords(document).length > 0;
+  const wordingOf = (one: Document): string => {
+    const lines = linesOf(one).filter(isLive);
+    return isTracked ? lines.map(({ text }) => text.replace(/[ ¶]/g, "")).join("") : lines.map(withNumber).join("\n");
+  };
+  return wordingOf(await readDocument(bytes, { name })) === wordingOf(document);
 }
 
 /** The engine's redline, if rejecting its changes gives the one draft and accepting them gives the other. */
@@ -64,11 +65,16 @@ async function verifiedRedline(
         dateTimeForRevisions: clockTime(date),
         preAcceptInputRevisions: true,
       });
-      const redline = addUtcTimes(compared, revised.name, author, date);
-      const faithful =
-        (await reads(await engine.docxDiffAcceptRevisions(redline), revised)) &&
-        (await reads(await engine.docxDiffRejectRevisions(redline), original));
-      return faithful ? redline : undefined;
+      const attributes = `w:author="${escapeXml(author)}" w:date="${clockTime(date)}"`;
+      // The engine's own result is wider than it need be, but is better than none.
+      for (const candidate of [narrowChanges(compared, revised.name, attributes), compared]) {
+        const redline = addUtcTimes(candidate, revised.name, author, date);
+        const isFaithful =
+          (await reads(await engine.docxDiffAcceptRevisions(redline), revised)) &&
+          (await reads(await engine.docxDiffRejectRevisions(redline), original));
+        if (isFaithful) return redline;
+      }
+      return undefined;
     } catch {
       return undefined;
     }
@@ -77,7 +83,7 @@ async function verifiedRedline(
 
 async function wordingOnly({ name, document }: Draft, other: Draft): Promise<Draft> {
   const bytes = paragraphsToDocx(passagesOf(document, other.document).map(withNumber));
-  return { name, bytes, document: await extractDocument(bytes, { name }) };
+  return { name, bytes, document: await readDocument(bytes, { name }) };
 }
 
 /**

@@ -4,12 +4,13 @@ import { type Change, diffWords, gapsBetween, type Piece } from "./word-diff.ts"
 const CONTEXT = 160;
 
 /** Cuts long unchanged stretches down to the words beside a change. Changed words are never cut. */
-export function shortenContext(pieces: Piece[]): Piece[] {
-  return pieces.map(({ kind, text }, index) => {
-    if (kind !== "same" || text.length <= 2 * CONTEXT + 20) return { kind, text };
+export function shortenContext<Kind extends Piece>(pieces: Kind[]): Kind[] {
+  return pieces.map((piece, index) => {
+    const { kind, text } = piece;
+    if (kind !== "same" || text.length <= 2 * CONTEXT + 20) return piece;
     const head = index > 0 || pieces.length === 1 ? text.slice(0, CONTEXT).replace(/\s\S{0,30}$/, " ") : "";
     const tail = index < pieces.length - 1 ? text.slice(-CONTEXT).replace(/^\S{0,30}\s/, " ") : "";
-    return { kind, text: `${head.toWellFormed()}…${tail.toWellFormed()}` };
+    return { ...piece, text: `${head.toWellFormed()}…${tail.toWellFormed()}` };
   });
 }
 

@@ -22,6 +22,11 @@ const MAX_EDITS = 1500;
 // Scripts without spaces go by character. An amount such as 1,000.50 is one word.
 const TOKEN = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|\d+(?:[.,]\d+)+|[\p{L}\p{N}\p{M}]+|\r\n|[^\S\r\n]+|./gsu;
 
+/** The words, spaces and signs that a change takes or leaves whole. Joined, they are the text. */
+export function tokensOf(text: string): string[] {
+  return text.match(TOKEN) ?? [];
+}
+
 /** The stretches in which two sequences differ, in order. */
 export function gapsBetween(before: string[], after: string[]): Gap[] {
   // What only one side has can never match, and leaving it out makes a rewrite as quick as a small edit.
@@ -50,8 +55,8 @@ export function gapsBetween(before: string[], after: string[]): Gap[] {
  * `after`, but for what `fold` makes equal.
  */
 export function diffWords(before: string, after: string, fold = (text: string): string => text): Piece[] {
-  const old = before.match(TOKEN) ?? [];
-  const now = after.match(TOKEN) ?? [];
+  const old = tokensOf(before);
+  const now = tokensOf(after);
   const gaps: Gap[] = [];
   for (const gap of gapsBetween(old.map(fold), now.map(fold))) {
     const last = gaps.at(-1);

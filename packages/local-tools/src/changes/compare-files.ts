@@ -1,8 +1,7 @@
 import { JuniorError } from "@junior-sealed/protocol";
 import { z } from "zod";
 import { resolveExisting } from "../folder/resolve-path.ts";
-import { defineTool, RESULT_LIMIT, type ToolContext, type ToolResult } from "../tool.ts";
-import type { CallOptions } from "../toolbox-api.ts";
+import { defineTool, RESULT_LIMIT, type ToolResult } from "../tool.ts";
 import { changePool, plannedWrite } from "./planned-write.ts";
 
 const args = z.object({
@@ -31,13 +30,6 @@ const redline = plannedWrite<Args>(
   },
 );
 
-async function compare(given: Args, { root, reader }: ToolContext, call: CallOptions): Promise<string> {
-  const [first, second] = [resolveExisting(root, given.original), resolveExisting(root, given.revised)];
-  const original = { name: first.path, document: await reader.read(first, call) };
-  const revised = { name: second.path, document: await reader.read(second, call) };
-  return changePool.run("compare", { original, revised }, { ...call, subject: `The comparison of ${second.path}` });
-}
-
 /** One result's worth of `comparison`, ending between two differences where it can. */
 function page(lead: string, comparison: string, offset: number): ToolResult {
   if (offset >= comparison.length) {
@@ -64,10 +56,15 @@ export const compareFiles = defineTool({
   propose: redline.propose,
   async run(given, context, call): Promise<ToolResult> {
     // Before the write, so that nothing can fail after it.
-    const comparison = await compare(given, context, call);
-    const documents = [given.original, given.revised].map((path) => resolveExisting(context.root, path).path);
-    if (given.output === undefined) return { ...page("", comparison, given.offset ?? 0), documents };
+    const [original, revised] = [
+      resolveExisting(context.root, given.original),
+      resolveExisting(context.root, given.revised),
+    ];
+    const subject = `The comparison of ${revised.path}`;
+    const { text, details } = await changePool.run("compare", { original, revised }, { ...call, subject });
+    const documents = [original.path, revised.path];
+    if (given.output === undefined) return { ...page("", text, given.offset ?? 0), details, documents };
     const saved = await redline.run(given, context, call);
-    return { ...page(`${saved.text}\n\n`, comparison, 0), documents };
+    return { ...page(`${saved.text}\n\n`, text, 0), details, documents };
   },
 });

@@ -100,6 +100,7 @@ describe("compareFiles", () => {
     expect(await toolbox.run("compareFiles", COMPARE)).toMatchObject({
       text: expect.stringContaining("clause 1 (changed)\n1. Pay within [-30-]{+60+} days."),
       documents: ["v1.docx", "v2.docx"],
+      details: { tracking: "unused", differences: [{ kind: "changed", place: "clause 1", untracked: false }] },
     });
     expect(toolbox.needsApproval("compareFiles", { ...COMPARE, output: "r.docx" })).toBe(true);
     expect(await call("compareFiles", { ...COMPARE, output: "r.docx" })).toMatchObject({ code: "read_only" });

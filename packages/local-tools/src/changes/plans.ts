@@ -1,9 +1,14 @@
-import { DocumentError, extractDocument, type PrintedDocument } from "@junior-sealed/documents";
+import { DocumentError, extractDocument, type PrintedDocument, readDocument } from "@junior-sealed/documents";
 import {
   compareDrafts,
   type Draft,
+  describeComparison,
+  describeFindings,
+  describeHeading,
   describePieces,
   describePlace,
+  describeRenumbering,
+  describeUndoing,
   redlineDrafts,
 } from "@junior-sealed/documents/compare";
 import {
@@ -17,10 +22,10 @@ import {
   writeTextFile,
 } from "@junior-sealed/documents/edit";
 import { markdownToDocx } from "@junior-sealed/documents/write";
-import { JuniorError } from "@junior-sealed/protocol";
+import { JuniorError, type ToolDetails } from "@junior-sealed/protocol";
 import type { FolderPath } from "../folder/containment.ts";
 import { readBytes } from "../folder/read-bytes.ts";
-import { extractReporting } from "../reading/extract-reporting.ts";
+import { reporting } from "../reading/extract-reporting.ts";
 import { counted } from "../tools/listing.ts";
 import type { Target } from "./target.ts";
 import { hashOf } from "./undo/entry.ts";
@@ -46,7 +51,7 @@ const NOT_WRITTEN = /\.(?:pdf|doc|docm|dot[xm]?|od[tsp]|xls[xmb]?|pptx?|msg|page
 const GUARDED = " Cells that look like formulas get a leading apostrophe, so that they stay text.";
 
 async function readDraft(file: FolderPath, report: Report, bytes = readBytes(file).bytes): Promise<Draft> {
-  return { name: file.path, bytes, document: await extractReporting(bytes, file.path, report) };
+  return { name: file.path, bytes, document: await readDocument(bytes, reporting(file.path, report)) };
 }
 
 /** The file that a write replaces. Its text is absent when it cannot be read, which does not protect it from approval. */
@@ -62,7 +67,7 @@ async function readReplaced(target: Target): Promise<{ bytes: Uint8Array; docume
 }
 
 /** A web page is edited as its source. A memo that starts with From and To reads as an email, but is still text. */
-function isText(path: string, document: PrintedDocument | undefined): boolean {
+function isText(path: string, document: Pick<PrintedDocument, "format"> | undefined): boolean {
   if (document?.format === "html") return !/\.mht(?:ml)?$/i.test(path);
   return document?.format === "text" || (document?.format === "eml" && /\.(?:txt|md)$/i.test(path));
 }
@@ -149,6 +154,25 @@ export async function planEdit(
   return { ...textPlan(path, change, `Make ${what}`, `Made ${what}`), replaces: hashOf(bytes) };
 }
 
+/** The comparison as text for the model, and as data. */
+export async function compare(
+  files: { original: FolderPath; revised: FolderPath },
+  report: Report,
+): Promise<{ text: string; details: ToolDetails<"compareFiles"> }> {
+  const [original, revised] = [await readDraft(files.original, report), await readDraft(files.revised, report)];
+  const comparison = compareDrafts(original.document, revised.document);
+  const differences = comparison.differences.map((one) => ({
+    ...one,
+    heading: describeHeading(one),
+    warning: describeUndoing(one),
+  }));
+  const notes = [...describeFindings(comparison, original.name, revised.name), ...describeRenumbering(comparison)];
+  return {
+    text: describeComparison(comparison, original.name, revised.name),
+    details: { ...comparison, differences, notes },
+  };
+}
+
 export async function planRedline(
   input: { original: FolderPath; revised: FolderPath; target: Target; author: string },
   report: Report,
@@ -162,8 +186,7 @@ export async function planRedline(
   report(`Making the redline ${path}`);
   const { bytes, plain } = await redlineDrafts(original, revised, { author, date: new Date() });
   const what = `a redline${plain ? " of the wording alone" : ""} from ${original.name} to ${revised.name}, with tracked changes as ${author}`;
-  const commented =
-    !plain && [original, revised].some(({ document }) => document.spans.some(({ kind }) => kind === "comment"));
+  const commented = !plain && [original, revised].some(({ document }) => document.threads.length > 0);
   const warning = commented ? " It may carry the comments of either draft." : "";
   return {
     path,

@@ -1,10 +1,10 @@
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import type { Draft } from "../../compare/redline-drafts.ts";
-import { extractDocument } from "../../read.ts";
+import { readDocument } from "../../read.ts";
 import { markdownToDocx } from "../markdown/markdown-to-docx.ts";
 
 export async function draftOf(bytes: Uint8Array): Promise<Draft> {
-  return { name: "draft", bytes, document: await extractDocument(bytes, { name: "draft" }) };
+  return { name: "draft", bytes, document: await readDocument(bytes, { name: "draft" }) };
 }
 
 export function rewriteBody(docx: Uint8Array, rewrite: (xml: string) => string): Uint8Array {
