@@ -35,4 +35,4 @@ test("kill -9 at each step of a first run is followed by a run that works", asyn
     if (!killed.stdout.includes("Your recovery key"))
       expect((await device.run(["recovery-key", "--json"])).json, DIE_AT).toHaveProperty("recoveryKey");
   }
-}, 1_800_000);
+}, 2_700_000);

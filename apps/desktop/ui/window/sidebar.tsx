@@ -6,7 +6,7 @@ import { Button } from "../parts/button.tsx";
 import { Icon, IconButton } from "../parts/icon.tsx";
 import { Busy, Notice, ProblemNotice } from "../parts/notice.tsx";
 import { SearchBox } from "../parts/search-box.tsx";
-import { counted, isOffline, timeLeft } from "../plain-words.ts";
+import { counted, isOffline, plainWords, timeLeft } from "../plain-words.ts";
 import { RestoreButton } from "./restore-button.tsx";
 import { useShortcut } from "./shortcuts.ts";
 import { useWindow } from "./window-context.ts";
@@ -90,8 +90,8 @@ export function Sidebar({ list, currentId, keyUnsaved, drawer, onDrawer, onLock 
             <p className="hint">Your Conversations will appear here.</p>
           )}
         </div>
-        {isOffline(list.problem) ? (
-          <Notice tone="warning">Offline. Trying the server again…</Notice>
+        {list.problem && isOffline(list.problem) ? (
+          <Notice tone="warning">Offline. Trying the server again… {plainWords(list.problem)}</Notice>
         ) : (
           <ProblemNotice problem={list.problem} retry={list.reload} />
         )}

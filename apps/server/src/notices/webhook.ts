@@ -1,4 +1,5 @@
 import { JuniorError } from "@junior-sealed/protocol";
+import { networkFault } from "@junior-sealed/system/network";
 import { wholeNumber } from "../whole-number.ts";
 
 const TIMEOUT_MS = 10_000;
@@ -44,8 +45,12 @@ export function webhookFromEnv(env: NodeJS.ProcessEnv): Webhook | undefined {
         body: JSON.stringify(message(url, text)),
         redirect: "manual",
         signal: AbortSignal.any([signal, limit.signal]),
-      }).catch(() => undefined);
-      clearTimeout(timer);
+      })
+        .catch((error: unknown) => {
+          const barred = networkFault(error, "the webhook");
+          if (barred) throw new JuniorError("invalid_setting", barred.message);
+        })
+        .finally(() => clearTimeout(timer));
       await response?.body?.cancel().catch(() => {});
       if (response?.ok) return;
       const cause = response ? `answered HTTP ${response.status}` : "did not answer";
