@@ -12,9 +12,20 @@
 // A plain phrase lets grep skip the files whose sieve rules it out; the figures with no shortcut show what any other
 // expression costs.
 // Growth and memory: a cold search and then three from the cache, in one new process, at 5,000 files against 500.
+// Real PDFs: a cold search of the CUAD contracts against pdftotext, which reads no pictures. So the files with a page
+// that needs OCR are left out, and those that only have a picture among their text are kept.
 import { execFile } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
@@ -40,8 +51,42 @@ interface Matter {
   paths: string[];
 }
 
-function buildMatter(folder: string, corpus: string, count: number): Matter {
-  const contracts = readdirSync(corpus).filter((name) => /\.(docx|pdf)$/.test(name));
+function contractsIn(corpus: string): string[] {
+  return readdirSync(corpus).filter((name) => /\.(docx|pdf)$/.test(name));
+}
+
+async function withoutScans(corpus: string): Promise<string[]> {
+  // Loaded here, so that the timed process does not pay for it.
+  const { readDocument } = await import("@junior-sealed/documents");
+  const names: string[] = [];
+  for (const name of contractsIn(corpus)) {
+    const { body } = await readDocument(readFileSync(join(corpus, name)), { name });
+    if (!body.some((block) => block.kind === "page" && block.state && block.state !== "blank")) names.push(name);
+  }
+  return names;
+}
+
+async function* realPdfs(folder: string, corpus: string): AsyncIterable<Figure> {
+  const names = await withoutScans(corpus);
+  const matter = buildMatter(folder, corpus, names.length, names);
+  const ours = await coldSearch(matter);
+  let theirs = 0;
+  const usualMs = await timed(async () => {
+    theirs = await usualTools(matter);
+  });
+  // A search by lines misses a phrase that a line end cuts, so it may find fewer files, but never more.
+  if (ours.files < theirs) agree(ours.files, theirs);
+  yield {
+    name: `${names.length} real PDFs cold, against pdftotext piped to rg`,
+    value: ours.coldMs / usualMs,
+    atMost: 0.5,
+    detail: `${seconds(ours.coldMs)} against ${seconds(usualMs)}`,
+  };
+  const detail = `the phrase is in ${ours.files} of them`;
+  yield { name: "peak memory for those PDFs", value: ours.peakMib, unit: "MiB", atMost: 1024, detail };
+}
+
+function buildMatter(folder: string, corpus: string, count: number, contracts = contractsIn(corpus)): Matter {
   const root = join(folder, "contracts");
   const paths = Array.from({ length: count }, (_, index) => {
     const name = contracts[index % contracts.length] as string;
@@ -118,6 +163,8 @@ export default async function* searchBenchmark(): AsyncIterable<Figure> {
   const corpus = join(process.env.JUNIOR_TEST_DATA, "corpus/contracts");
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "junior-bench-")));
   try {
+    yield* realPdfs(join(scratch, "real"), join(process.env.JUNIOR_TEST_DATA, "cuad/contracts"));
+
     const matter = buildMatter(join(scratch, "some"), corpus, FILES);
     const some = await coldSearch(matter);
     const usualMs = await timed(async () => agree(some.files, await usualTools(matter)));

@@ -77,7 +77,7 @@ const CASES: Case[] = [
   ["an XML bomb", "file_bomb", "XML bomb", () => zipOf({ "content.xml": '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>' })],
   ["RTF nested without end", "file_bomb", "far more", () => `{\\rtf1 ${"{".repeat(100_000)}`],
   ["a workbook that repeats one string", "file_bomb", "far more", repeatedString],
-  ["a picture", "unsupported_format", "a picture", () => latin1("\x89PNG\r\n\x1a\n\0\0\0\rIHDR")],
+  ["a picture", "unsupported_format", "a picture", () => latin1("GIF89a\x01\0\x01\0\0\0\0")],
   ["a gzip file", "unsupported_format", "an archive", () => gzipSync("Secret wording")],
   ["old slides", "unsupported_format", "a presentation", () => compoundFileOf({ "PowerPoint Document": pdf() })],
   ["an Excel 95 file", "unsupported_format", "Save it as .xlsx", () => compoundFileOf({ Book: pdf() })],

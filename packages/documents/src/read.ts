@@ -16,6 +16,8 @@ import { readDocx } from "./formats/docx/read-docx.ts";
 import { isHtml } from "./formats/html/is-html.ts";
 import { InnerFiles } from "./formats/inner-files.ts";
 import { isEml } from "./formats/mail/is-eml.ts";
+import type { RenderedPage, RenderOptions } from "./formats/pdf/page-view.ts";
+import { pictureKindOf } from "./formats/picture/is-picture.ts";
 import { readText, textOfFile } from "./formats/plain/read-text.ts";
 import type { ReadContext, ReadOptions } from "./formats/reader.ts";
 import { unknownBinary, unknownCompoundFile, unknownZip } from "./formats/unsupported.ts";
@@ -66,12 +68,37 @@ export async function innerFile(
     [name, rest] = [`${name}/${found.name}`, found.rest];
     if ((found.size ?? 0) > MAX_FILE_BYTES) throw tooLarge(name, MAX_FILE_BYTES);
     try {
-      bytes = found.open();
+      bytes = await found.open();
     } catch (error) {
       throw asDocumentError(error, name);
     }
   }
   return bytes;
+}
+
+/**
+ * One page of a PDF or a picture, counted from 1, drawn with `scale` pixels for each point.
+ * Resolves to undefined when there is no such page. Rejects only with a `DocumentError`.
+ */
+export async function renderPage(
+  bytes: Uint8Array,
+  pageNumber: number,
+  scale: number,
+  options: RenderOptions,
+): Promise<RenderedPage | undefined> {
+  const { name } = options;
+  if (bytes.length > MAX_FILE_BYTES) throw tooLarge(name, MAX_FILE_BYTES);
+  try {
+    const { renderPdfPage } = await import("./formats/pdf/page-view.ts");
+    const pdf = pictureKindOf(bytes) ? await asPdf(bytes, name, pageNumber) : bytes;
+    return await renderPdfPage(pdf, pageNumber, scale, options);
+  } catch (error) {
+    throw asDocumentError(error, name);
+  }
+}
+
+async function asPdf(picture: Uint8Array, name: string, onlyPage?: number): Promise<Uint8Array> {
+  return (await import("./formats/picture/picture-to-pdf.ts")).pictureToPdf(picture, name, onlyPage);
 }
 
 async function readWithFiles(bytes: Uint8Array, options: ReadOptions, files: InnerFiles): Promise<Document> {
@@ -123,6 +150,10 @@ async function read(bytes: Buffer, context: ReadContext, ownName: string | undef
   if (head.startsWith(TNEF)) return (await import("./formats/mail/read-tnef.ts")).readTnef(bytes, context);
   if (/^(?:\xef\xbb\xbf)?\s*\{\\rtf/.test(head))
     return (await import("./formats/rtf/read-rtf.ts")).readRtf(bytes, context);
+  if (pictureKindOf(bytes)) {
+    const { readPdf } = await import("./formats/pdf/read-pdf.ts");
+    return { ...(await readPdf(await asPdf(bytes, name), context)), format: "picture" };
+  }
   if (CLOUD_STUB.test(head) || isAllZero(bytes)) throw notDownloaded(name);
   const text = head.startsWith("%PDF-") ? undefined : textOfFile(bytes, name);
   if (text && isEml(text)) return (await import("./formats/mail/read-eml.ts")).readEml(bytes, context);

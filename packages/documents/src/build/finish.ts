@@ -17,7 +17,7 @@ export function finishDocument(document: Document): Document {
 }
 
 function isCitedByClause({ format }: Document): boolean {
-  return ["docx", "doc", "odt", "rtf", "pdf", "html"].includes(format);
+  return ["docx", "doc", "odt", "rtf", "pdf", "picture", "html"].includes(format);
 }
 
 /** `place` is that of whatever holds the blocks. A paragraph of the body keeps its own when `place` is empty. */

@@ -6,7 +6,7 @@ const MAX_NAME = 200;
 interface InnerFile {
   name: string;
   size: number | undefined;
-  open(): Uint8Array;
+  open(): Uint8Array | Promise<Uint8Array>;
 }
 
 /** The files that one file carries, each under a path of its own. */
@@ -16,7 +16,7 @@ export class InnerFiles {
   readonly #uses = new Map<string, number>();
 
   /** The sender chose the name, so it is made into a path that stays inside the file and can be typed. */
-  add(written: string, open: () => Uint8Array, size?: number): Attachment {
+  add(written: string, open: () => Uint8Array | Promise<Uint8Array>, size?: number): Attachment {
     const steps = written.split(/[/\\]/).map((step) =>
       step
         .replace(/[\s\p{Cc}\p{Cf}]+/gu, " ")

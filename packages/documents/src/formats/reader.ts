@@ -20,5 +20,5 @@ export interface ReadContext extends ReadOptions {
    * Lists a file that this one carries, which gets a path of its own and is read only when that is asked for.
    * The reader puts the returned block in its document. `open` may be called after the reader has finished.
    */
-  attach(name: string, open: () => Uint8Array, size?: number): Attachment;
+  attach(name: string, open: () => Uint8Array | Promise<Uint8Array>, size?: number): Attachment;
 }

@@ -11,9 +11,9 @@ type Known = [sign: RegExp, what: string, remedy: string];
 /** Told by their first bytes, read as Latin-1. */
 const BY_SIGNATURE: Known[] = [
   [
-    /^(?:\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|BM.{4}\0{4}|RIFF.{4}WEBP|.{4}ftyp(?:hei|mif|avif))/s,
-    "a picture",
-    "Save or print it as PDF, and its text will be read by OCR.",
+    /^(?:GIF8[79]a|BM.{4}\0{4}|RIFF.{4}WEBP|.{4}ftyp(?:hei|mif|avif))/s,
+    "a picture of a rarer kind",
+    "Save it as PNG, JPEG or PDF, and its text will be read by OCR.",
   ],
   [/^(?:.\x8b|7z\xbc\xaf|Rar!|BZh\d1AY|\xfd7zXZ|\(\xb5\/\xfd|.{257}ustar)/s, "an archive", UNPACK],
   [/^(?:ID3|RIFF|OggS|fLaC|.{4}ftyp|.E\xdf\xa3)/s, "a sound or video recording", "Add a transcript to the folder."],

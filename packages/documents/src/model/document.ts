@@ -2,7 +2,20 @@
 // reads, the wording that is searched and the page that the app draws are all derived from it.
 
 export type DocumentFormat =
-  "docx" | "doc" | "odt" | "rtf" | "pdf" | "xlsx" | "xls" | "pptx" | "zip" | "eml" | "msg" | "html" | "text";
+  | "docx"
+  | "doc"
+  | "odt"
+  | "rtf"
+  | "pdf"
+  | "picture"
+  | "xlsx"
+  | "xls"
+  | "pptx"
+  | "zip"
+  | "eml"
+  | "msg"
+  | "html"
+  | "text";
 
 export interface Document {
   format: DocumentFormat;

@@ -3,14 +3,14 @@ import { Parser } from "htmlparser2";
 import type { Pdf } from "../../containers/pdfium.ts";
 import type { Comment, CommentThread } from "../../model/document.ts";
 import { paragraphOf } from "../../model/query.ts";
-import { lineText, toFragments, toLines } from "./fragments.ts";
 import { holdsCentre, moveRect, type Rect, union } from "./geometry.ts";
 import type { Glyph } from "./glyphs.ts";
 import type { PdfPage } from "./page.ts";
-import { hasRightToLeft, inReadingOrder } from "./right-to-left.ts";
+import { hasRightToLeft, inPrintedOrder, inReadingOrder } from "./right-to-left.ts";
 
 /** PDFium's numbers for the kinds of annotation. */
 export const SUBTYPES = {
+  note: 1,
   link: 2,
   freeText: 3,
   square: 5,
@@ -143,9 +143,18 @@ export function threadsOf(annotations: Annotation[], glyphs: Glyph[], pageNumber
 function wordsUnder(quads: Rect[], glyphs: Glyph[]): string {
   if (quads.length === 0) return "";
   const under = glyphs.filter((glyph) => quads.some((quad) => holdsCentre(quad, glyph)));
-  const read = (text: string): string =>
-    hasRightToLeft(text) ? inReadingOrder(text).reduce((all, { character }) => all + character, "") : text;
-  return toLines(toFragments(under)).map(lineText).map(read).join(" ");
+  const lines = [""];
+  for (const [index, { text, after, x, y, style }] of inPrintedOrder(under).entries()) {
+    const before = under[index - 1];
+    const drop = before && (style.turns === 1 || style.turns === 3 ? x - before.x : y - before.y);
+    if (Math.abs(drop ?? 0) > style.size / 2) lines.push(text);
+    else lines[lines.length - 1] += after === "nothing" ? text : ` ${text}`;
+  }
+  const read = (line: string): string =>
+    inReadingOrder(line)
+      .map(({ character }) => character)
+      .join("");
+  return oneLine(lines.map((line) => (hasRightToLeft(line) ? read(line) : line)).join(" "));
 }
 
 function withoutTags(html: string): string {

@@ -3,19 +3,16 @@ import { type Pdf, withPdf } from "../../containers/pdfium.ts";
 import { bomb, damaged } from "../../errors.ts";
 import { SUBTYPES } from "./annotations.ts";
 
+const MAX_BYTES = 256 * 1024 * 1024;
+
 export interface PdfAttachment {
   name: string;
   /** The page that it is pinned to. */
   page?: number;
 }
 
-/** In a fixed order. Two files may have the same name. */
-export function listPdfAttachments(bytes: Uint8Array, name: string): Promise<PdfAttachment[]> {
-  return withPdf(bytes, name, attachmentsOf);
-}
-
-/** The content of the file at `index` in that list. A larger one than `maxBytes` is refused. */
-export function readPdfAttachment(bytes: Uint8Array, name: string, index: number, maxBytes: number): Promise<Buffer> {
+/** The content of the file at `index` in the list that `attachmentsOf` gives. */
+export function readPdfAttachment(bytes: Uint8Array, name: string, index: number): Promise<Buffer> {
   return withPdf(bytes, name, (pdf) => {
     const { engine, api } = pdf;
     let content: Buffer | undefined;
@@ -23,7 +20,7 @@ export function readPdfAttachment(bytes: Uint8Array, name: string, index: number
     visitAttachments(pdf, (handle) => {
       if (position++ !== index || !api.FPDFAttachment_GetFile(handle, 0, 0, engine.out)) return;
       const size = engine.integer(0);
-      if (size > maxBytes) throw bomb(name);
+      if (size > MAX_BYTES) throw bomb(name);
       content = engine.fetch((buffer) =>
         buffer ? api.FPDFAttachment_GetFile(handle, buffer, size, engine.out) : size,
       );
@@ -33,6 +30,7 @@ export function readPdfAttachment(bytes: Uint8Array, name: string, index: number
   });
 }
 
+/** In a fixed order. Two files may have the same name. */
 export function attachmentsOf(pdf: Pdf): PdfAttachment[] {
   const found: PdfAttachment[] = [];
   visitAttachments(pdf, (handle, page) => {

@@ -1,4 +1,5 @@
 // Reads words from the picture of a page, with Tesseract. English data is installed; the user may have other data.
+import { createHash } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
@@ -35,6 +36,8 @@ export class Ocr {
   readonly #folder = process.env.JUNIOR_OCR_DATA || process.env.TESSDATA_PREFIX;
   /** The language of the last page, which the next one probably shares. */
   #language = "eng";
+  /** Without their text, the pages of a letterhead all look alike, and are read once. */
+  readonly #known = new Map<string, Recognition>();
 
   /**
    * Reads `region` as it looks without the `ignored` objects. Undefined when it is all one shade. With `givenTurns` it is
@@ -50,6 +53,12 @@ export class Ocr {
     };
     const first = pictureAt(givenTurns ?? 0);
     if (givenTurns === undefined ? isOneShade(first) : !looksLikePrint(first, scale)) return undefined;
+    const key = createHash("sha256")
+      .update(JSON.stringify([region.left, region.top, first.width]))
+      .update(first.shades)
+      .digest("hex");
+    const known = this.#known.get(key);
+    if (known) return known;
     const attempt = async (language: string, turns: number) => {
       const engine = await this.#engine(language);
       const { data } = await engine.recognize(asPgm(pictureAt(turns)), {}, { text: true, blocks: true });
@@ -74,11 +83,9 @@ export class Ocr {
     const { turns } = best;
     const toDisplay = invert(viewMatrix(page, { region, scale, turns }));
     const words = wordsOf(best.data, multiply(toDisplay, quarterTurns(turns, page.width, page.height)), scale);
-    return {
-      words,
-      turns,
-      state: wanted !== best.language ? "other_language" : best.confidence >= SURE ? "ocr" : "poor_ocr",
-    };
+    const state = wanted !== best.language ? "other_language" : best.confidence >= SURE ? "ocr" : "poor_ocr";
+    this.#known.set(key, { words, turns, state });
+    return this.#known.get(key);
   }
 
   async close(): Promise<void> {

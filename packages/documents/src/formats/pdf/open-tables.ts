@@ -1,4 +1,4 @@
-// Tables that only their alignment shows. Finding one never changes the order of the words, only where cells part.
+// Tables that only their alignment shows. Finding one never puts words out of the order in which they were read or drawn.
 import { type Fragment, isLabel, type Line, leadOf, lineText } from "./fragments.ts";
 import { type Rect, union } from "./geometry.ts";
 
@@ -100,7 +100,11 @@ function toRows(parts: Line[]): Row[] {
     const isBeside = last && own.left > last.right && own.top < union(row).bottom - size / 3;
     const isUnder = last && own.top > last.bottom - size && own.top < last.bottom + 0.6 * size && overlap(own, last);
     const isClear = own.left > (row.at(-2)?.right ?? -Infinity);
+    // A short cell that is centred on a taller one stands level with neither of its lines, but is drawn after both.
+    const wrapped = row.find((cell, index) => overlap(cell, own) && orderOf(own) < orderOf(row[index + 1]));
     if (isBeside) row.push(own);
+    else if (wrapped && own.top < wrapped.bottom + 0.6 * size)
+      Object.assign(wrapped, union([wrapped, own])).lines.push(part);
     else if (last && isUnder && isClear) Object.assign(last, union([last, own])).lines.push(part);
     else rows.push([own]);
   }
@@ -109,6 +113,10 @@ function toRows(parts: Line[]): Row[] {
 
 function cellOf(lines: Line[]): Cell {
   return { ...union(lines.flat()), lines, size: leadOf(lines[0] as Line).size };
+}
+
+function orderOf(cell: Cell | undefined): number {
+  return cell?.lines[0]?.[0]?.order ?? -1;
 }
 
 function overlap(a: Span, b: Span): boolean {

@@ -35,6 +35,8 @@ const MAX_STAMP_CHARACTERS = 500;
 const MIN_SCAN_SHARE = 0.25;
 /** This many curved shapes on a page with hardly any text are probably letters turned into outlines. */
 const MIN_OUTLINES = 150;
+/** As many as the letters of a short name. */
+const MIN_LETTERING = 3;
 /** A smaller picture, in points, is a bullet or a spacer. */
 const MIN_PICTURE_SIDE = 7;
 const MAX_PICTURES = 2000;
@@ -72,6 +74,10 @@ export interface PageContent {
   threads: CommentThread[];
   /** Its words exist only as a picture, or in fonts that do not say which characters they draw. */
   needsOcr: boolean;
+  /** What OCR made of the whole page. */
+  recognition?: Recognition | undefined;
+  /** It has a picture or outlines, which may show words. */
+  hasArtwork: boolean;
   /** The text objects that were read, which OCR should not read again. They are valid while the page is loaded. */
   readObjects: number[];
   /** The characters, as displayed. Reading drops them with the page. */
@@ -129,6 +135,7 @@ export function readPageContent(page: PdfPage, annotations: Annotation[]): PageC
     threads: threadsOf(annotations, glyphs, page.number),
     needsOcr:
       isDrawn || legible.length < found.length || (isStamped && (share > MIN_SCAN_SHARE || outlines > MIN_OUTLINES)),
+    hasArtwork: outlines > MIN_LETTERING || drawing.shapes.some(({ kind }) => kind === "picture"),
     readObjects: [...drawing.textDepths.keys()].filter((object) => !garbled.has(object)),
     glyphs,
   };

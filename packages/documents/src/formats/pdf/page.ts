@@ -49,6 +49,8 @@ export interface View {
   /** Quarter turns anticlockwise. */
   turns?: number;
   annotations?: boolean;
+  /** The form whose fields are drawn too, when the view is of the whole page upright. */
+  form?: number;
 }
 
 /** From displayed points to the pixels of a view. */
@@ -68,6 +70,7 @@ export function drawPage(page: PdfPage, view: View): Pixels {
   const values = engine.floats([...matrix, 0, 0, width, height]);
   const flags = REVERSE_BYTE_ORDER | (view.annotations ? WITH_ANNOTATIONS : 0);
   api.FPDF_RenderPageBitmapWithMatrix(bitmap, page.handle, values, values + 24, flags);
+  if (view.form) api.FPDF_FFLDraw(view.form, bitmap, page.handle, 0, 0, width, height, 0, flags);
   const data = Buffer.from(engine.bytes(api.FPDFBitmap_GetBuffer(bitmap), 4 * width * height));
   api.FPDFBitmap_Destroy(bitmap);
   return { width, height, data };

@@ -1,9 +1,9 @@
 import { deflateSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { extractDocument } from "../../index.ts";
+import { extractDocument, innerFile, readDocument } from "../../index.ts";
 import { flatOdt } from "../../test-support/office-samples.ts";
-import { at, column, pdfOf } from "../../test-support/pdf-sample.ts";
-import { extract, placeOf, savedByLibreOffice, spansOf, textOf } from "../../test-support/samples.ts";
+import { at, column, pdfOf, pdfWith } from "../../test-support/pdf-sample.ts";
+import { extract, placeOf, refusalOf, savedByLibreOffice, spansOf, textOf } from "../../test-support/samples.ts";
 
 const LEFT = [
   "The Seller shall deliver the",
@@ -137,4 +137,78 @@ test("a PDF with only an owner password opens", async (context) => {
   const [file = ""] = savedByLibreOffice(context, "terms.fodt", flatOdt("<text:p>No copying.</text:p>"), [format]);
   expect(file.includes("/Encrypt")).toBe(true);
   expect(await textOf(file)).toBe("[page 1]\nNo copying.\n");
+});
+
+test("printed lines become paragraphs with their clause, look and place on the page", async () => {
+  const content = [
+    "BT /B 16 Tf 72 740 Td (Lease) Tj ET\n",
+    at(72, 700, "1.1") + at(110, 700, "The Tenant shall pay the rent that is due under clause"),
+    at(110, 688, "4.2 Without any deduction, within thirty"),
+    at(72, 676, "1.2") + at(110, 676, "Tax", "B") + at(130, 676, "is extra."),
+  ];
+  const { body } = await readDocument(pdfOf({ content: content.join("") }), { name: "Lease" });
+  expect(body[0].blocks).toMatchObject([
+    { headingLevel: 0, runs: [{ text: "Lease", bold: true }] },
+    {
+      clause: "clause 1.1",
+      runs: [{ text: expect.stringMatching(/^1\.1 The .*clause\n$/) }, { text: expect.stringMatching(/^4\.2/) }],
+    },
+    {
+      clause: "clause 1.2",
+      place: "page 1",
+      runs: [{ text: "1.2 " }, { text: "Tax ", bold: true }, { text: "is extra." }],
+    },
+  ]);
+  const box = [110, 107, 127, 118].map((value) => expect.closeTo(value, -0.7));
+  expect(body[0].blocks[2].runs[1].source).toEqual({ page: 1, box });
+});
+
+test("the files of a portfolio, and those pinned to a page, are listed and can be opened", async () => {
+  const file = pdfWith(({ stream }) => {
+    const holding = (name, words) =>
+      `<< /Type /Filespec /F (${name}) /EF << /F ${stream("/Type /EmbeddedFile", words)} >> >>`;
+    const pin = `<< /Subtype /FileAttachment /Rect [0 0 9 9] /FS ${holding("Note.txt", "Pinned words")} >>`;
+    return {
+      pages: [{ content: at(72, 700, "Cover"), annotations: [pin] }],
+      catalog: `/Names << /EmbeddedFiles << /Names [(a) ${holding("Escrow.txt", "Escrow words")}] >> >>`,
+    };
+  });
+  expect(await textOf(file)).toMatch(/^\[page 1\]\nCover\n\[attach.*Note\.txt.*\n\[attach.*Escrow\.txt.*\n$/);
+  const open = async (path) => Buffer.from(await innerFile(file, path, { name: "Portfolio" })).toString();
+  expect([await open("Escrow.txt"), await open("Note.txt")]).toEqual(["Escrow words", "Pinned words"]);
+});
+
+test("replies, choices and ticked fields are shown", async () => {
+  const file = pdfWith(({ add }) => {
+    const note = add("<< /Type /Annot /Subtype /Text /T (Ann) /Contents (Why?) /Rect [0 0 9 9] >>");
+    const others = [
+      `<< /Subtype /Text /T (Bo) /RC (<p>Cost &amp; risk.</p>) /IRT ${note} /Rect [0 0 9 9] >>`,
+      "<< /Subtype /Widget /FT /Ch /Ff 131072 /T (Law) /V (en) /Opt [[(en) (England)]] /Rect [72 696 150 710] >>",
+      "<< /Subtype /Widget /FT /Btn /T (Renew) /V /Yes /AS /Yes /AP << /N << /Yes << >> >> >> /Rect [72 660 82 670] >>",
+    ];
+    return { pages: [{ content: "", annotations: [note, ...others] }] };
+  });
+  expect(await textOf(file)).toBe(
+    "[page 1]\n[form field Law: England]\n[form field Renew: ☒]\n[comment by Ann: Why?]\n[reply by Bo: Cost & risk.]\n",
+  );
+});
+
+test("a dynamic XFA form is refused", async () => {
+  const file = pdfWith(({ stream }) => ({
+    pages: [{ content: at(72, 700, "Please wait...") }],
+    catalog: `/AcroForm << /Fields [] /XFA ${stream("", "<xdp/>")} >>`,
+  }));
+  expect((await refusalOf(file)).message).toContain("a dynamic XFA form");
+});
+
+test("a small file that draws without end is refused, and the next file still reads", async () => {
+  const file = pdfWith(({ stream }) => {
+    let form = stream("/Subtype /Form /BBox [0 0 9 9]", "0 0 1 1 re f ".repeat(100));
+    const drawing = () => `/Resources << /XObject << /X ${form} >> >>`;
+    for (let depth = 0; depth < 5; depth++)
+      form = stream(`/Subtype /Form /BBox [0 0 9 9] ${drawing()}`, "/X Do ".repeat(100));
+    return { pages: [{ content: "/X Do", entries: drawing() }] };
+  });
+  expect((await refusalOf(file)).code).toBe("file_bomb");
+  expect(await textOf(pdfOf({ content: at(72, 700, "Sound") }))).toBe("[page 1]\nSound\n");
 });

@@ -2,9 +2,9 @@ import { type Pdf, withPdf } from "../../containers/pdfium.ts";
 import { damaged, unsupported } from "../../errors.ts";
 import type { Block, Document, Page } from "../../model/document.ts";
 import { paragraphsIn } from "../../model/query.ts";
-import type { ReadOptions } from "../reader.ts";
+import type { ReadContext, ReadOptions } from "../reader.ts";
 import { readAnnotations, withForm } from "./annotations.ts";
-import { attachmentsOf } from "./attachments.ts";
+import { attachmentsOf, readPdfAttachment } from "./attachments.ts";
 import type { Fragment, Line } from "./fragments.ts";
 import { invert, moveRect, quarterTurns } from "./geometry.ts";
 import { mendHyphens } from "./hyphens.ts";
@@ -20,14 +20,11 @@ const XFA_FULL = 2;
 /** A narrower picture, in points, is only marked: it is seldom more than a logo or a signature. */
 const MIN_READ_WIDTH = 200;
 
-export async function readPdf(bytes: Uint8Array, options: ReadOptions): Promise<Document> {
+export async function readPdf(bytes: Uint8Array, options: ReadContext): Promise<Document> {
   const { name } = options;
   const { hasBrokenStream } = surveyPdf(bytes, name);
   const { contents, attachments } = await withPdf(bytes, name, async (pdf) => {
-    // Such a form's only page asks the reader to wait while Adobe's program draws the real ones.
-    if (pdf.pageCount === 1 && isDynamicForm(pdf)) {
-      throw unsupported(name, "a dynamic XFA form", "Print it to PDF from Adobe Reader and try again.");
-    }
+    refuseDynamicForm(pdf, name);
     return { contents: await readContents(pdf, options), attachments: attachmentsOf(pdf) };
   });
   const pages = layOutPages(contents);
@@ -37,30 +34,56 @@ export async function readPdf(bytes: Uint8Array, options: ReadOptions): Promise<
   }
   mendHyphens(paragraphsIn(pages));
   const body: Block[] = hasDamage ? [{ kind: "unread", what: "damage" }, ...pages] : [...pages];
-  for (const { name, page } of attachments) (pages[(page ?? 0) - 1]?.blocks ?? body).push({ kind: "attachment", name });
+  for (const [index, file] of attachments.entries()) {
+    const block = options.attach(file.name, () => readPdfAttachment(bytes, name, index));
+    (pages[(file.page ?? 0) - 1]?.blocks ?? body).push(block);
+  }
   return { format: "pdf", body, margins: [], threads: contents.flatMap(({ threads }) => threads) };
 }
 
-function isDynamicForm({ api, document }: Pdf): boolean {
-  if (api.FPDF_GetFormType(document) === XFA_FULL) return true;
-  return api.FPDF_GetXFAPacketCount(document) > 0 && api.EPDFPage_GetAnnotCountRaw(document, 0) === 0;
+/** Such a form's only page asks the reader to wait while Adobe's program draws the real ones. */
+export function refuseDynamicForm({ api, document, pageCount }: Pdf, name: string): void {
+  const hasNoFields = api.FPDF_GetXFAPacketCount(document) > 0 && api.EPDFPage_GetAnnotCountRaw(document, 0) === 0;
+  if (pageCount === 1 && (hasNoFields || api.FPDF_GetFormType(document) === XFA_FULL)) {
+    throw unsupported(name, "a dynamic XFA form", "Print it to PDF from Adobe Reader and try again.");
+  }
 }
 
-async function readContents(pdf: Pdf, { onProgress }: ReadOptions): Promise<PageContent[]> {
+export interface Reading {
+  /** Default: all of them. */
+  pages?: number[];
+  keepGlyphs?: boolean;
+  /**
+   * `thorough` also reads the whole of each page with any picture or outlines, even if that has a text layer.
+   * A list of pages has the whole of just those read.
+   */
+  ocr?: "never" | "usual" | "thorough" | number[];
+}
+
+export async function readContents(
+  pdf: Pdf,
+  { onProgress }: ReadOptions,
+  reading: Reading = {},
+): Promise<PageContent[]> {
+  const { pages = Array.from({ length: pdf.pageCount }, (_, index) => index + 1), ocr: effort = "usual" } = reading;
   const seen = new Set<string>();
   const contents = await withForm(pdf, (form) =>
-    Array.from({ length: pdf.pageCount }, (_, index): PageContent => {
-      const page = loadPage(pdf, index + 1);
-      if (!page) return damagedPage(index + 1);
+    pages.map((number): PageContent => {
+      const page = loadPage(pdf, number);
+      if (!page) return damagedPage(number);
       const content = readPageContent(page, readAnnotations(page, form));
       pdf.api.FPDF_ClosePage(page.handle);
       // A logo or letterhead is read or marked where it first stands.
       const pictures = content.pictures.filter(({ identity }) => content.needsOcr || !seen.has(identity));
       for (const { identity } of pictures) seen.add(identity);
-      return { ...content, pictures, glyphs: [] };
+      if (Array.isArray(effort)) content.needsOcr = effort.includes(number);
+      else content.needsOcr ||= effort === "thorough" && content.hasArtwork;
+      return { ...content, pictures, glyphs: reading.keepGlyphs ? content.glyphs : [] };
     }),
   );
-  const scans = contents.filter(({ needsOcr, pictures }) => needsOcr || pictures.some(isWorthReading));
+  const scans = contents.filter(({ needsOcr, pictures }) =>
+    effort === "usual" ? needsOcr || pictures.some(isWorthReading) : needsOcr && effort !== "never",
+  );
   const ocr = new Ocr();
   try {
     for (const [done, content] of scans.entries()) {
@@ -77,7 +100,7 @@ async function readContents(pdf: Pdf, { onProgress }: ReadOptions): Promise<Page
 
 function damagedPage(number: number): PageContent {
   const nothing = { directions: [], slanted: [], grids: [], pictures: [], threads: [], readObjects: [], glyphs: [] };
-  return { number, size: [0, 0], state: "damaged", needsOcr: false, ...nothing };
+  return { number, size: [0, 0], state: "damaged", needsOcr: false, hasArtwork: false, ...nothing };
 }
 
 function isWorthReading(picture: Picture): boolean {
@@ -94,6 +117,7 @@ async function recognise(ocr: Ocr, page: PdfPage, content: PageContent): Promise
     return;
   }
   const recognition = await ocr.read(page, wholePage(page), readObjects);
+  content.recognition = recognition;
   const [own, ...others] = content.directions as [Direction, ...Direction[]];
   if (recognition && recognition.words.length > 0) {
     const read = recognisedText(recognition, content.size);
@@ -111,7 +135,7 @@ async function recognise(ocr: Ocr, page: PdfPage, content: PageContent): Promise
   }
 }
 
-function layOutPages(contents: PageContent[]): Page[] {
+export function layOutPages(contents: PageContent[]): Page[] {
   const bodySize = commonestSize(contents.flatMap(({ directions }) => directions[0]?.fragments ?? []));
   const numbered = contents.map(({ directions: [main], grids }) => {
     const fragments = main?.fragments ?? [];

@@ -1,0 +1,283 @@
+// Redaction builds a new file from nothing but a picture of each page and the words that are left on it. A PDF has too
+// many places to keep text for any list of them to be trusted, so nothing of the old file is copied.
+import { type Pdf, savePdf, withPdf } from "../../containers/pdfium.ts";
+import { type LayerWord, type PicturePage, packPicture, writePicturePdf } from "../../containers/write-pdf.ts";
+import { DocumentError, damaged } from "../../errors.ts";
+import { readAnnotations, SUBTYPES, withForm } from "../../formats/pdf/annotations.ts";
+import { attachmentsOf } from "../../formats/pdf/attachments.ts";
+import { groupBy, holdsCentre, type Rect, toBox, touches, union } from "../../formats/pdf/geometry.ts";
+import { drawPage, loadPage, type PdfPage, type Pixels, scaleWithin, wholePage } from "../../formats/pdf/page.ts";
+import type { PageContent } from "../../formats/pdf/page-content.ts";
+import { refuseDynamicForm } from "../../formats/pdf/read-pdf.ts";
+import { hasRightToLeft, inReadingOrder } from "../../formats/pdf/right-to-left.ts";
+import { type Sign, stretchesOf, wordsOf } from "../../formats/pdf/signs.ts";
+import { surveyPdf } from "../../formats/pdf/survey.ts";
+import { pictureKindOf } from "../../formats/picture/is-picture.ts";
+import { pictureToPdf } from "../../formats/picture/picture-to-pdf.ts";
+import type { ReadOptions } from "../../formats/reader.ts";
+import type { Box } from "../../model/document.ts";
+import { foldAccents } from "../../text/look-alikes.ts";
+import { compilePattern } from "../../text/match.ts";
+import { type PlacedSign, readSigns, signsIn, textOf } from "./find-signs.ts";
+
+const DOTS_PER_INCH = 200;
+const MAX_PIXELS = 16_000_000;
+/** How many characters on each side of a place are shown with it. */
+const CONTEXT = 40;
+/** How far ink may stray outside the box of a character, and of a word that OCR found, in ems. */
+const MARGINS = { stored: 0.06, recognised: 0.15 };
+const BLACK_BOX = "███";
+/** Sticky notes, highlights and pinned files, which are remarks on the page and no part of it. */
+const COMMENT_KINDS: number[] = [SUBTYPES.note, SUBTYPES.highlight, SUBTYPES.file];
+
+export interface PdfRedactionPlace {
+  /** Which of the texts it is, from 0. */
+  text: number;
+  page: number;
+  /** The words around it, as they were. It is for the approval, and is as secret as the original. */
+  excerpt: string;
+  /** It could not be seen on the page, so it was removed and no box marks it. */
+  hidden: boolean;
+  boxes: { page: number; box: Box }[];
+}
+
+export interface PdfRedaction {
+  /** Always a PDF, even when a picture was given. */
+  bytes: Uint8Array;
+  places: PdfRedactionPlace[];
+  /** The texts that stand on no page, by their index. The copy has none of the other places where they may have stood. */
+  notFound: number[];
+  /** What the copy lacks, besides links, properties, hidden text and earlier versions. */
+  removed: { comments: number; attachments: number; bookmarks: boolean };
+  /** Pages with words in pictures. OCR misses handwriting and poor print, so a person must look at these. */
+  pagesToCheck: number[];
+}
+
+/** Blacks out every place where one of the texts stands, in any case. Rejects if its own copy still has one. */
+export async function redactPdf(bytes: Uint8Array, texts: string[], options: ReadOptions): Promise<PdfRedaction> {
+  const { name } = options;
+  if (texts.length === 0 || texts.some((text) => !/[\p{L}\p{N}]/u.test(text))) {
+    throw new DocumentError("edit_refused", `Each text to redact from ${name} needs a letter or a digit.`);
+  }
+  const original = pictureKindOf(bytes) ? await pictureToPdf(bytes, name) : bytes;
+  if (surveyPdf(original, name).hasBrokenStream) throw damaged(name, "a part of it does not unpack");
+  const { flat, removed } = await withPdf(original, name, (pdf) => flatten(pdf, name));
+  const { pages, places, pagesToCheck } = await withPdf(flat ?? original, name, async (pdf) => {
+    const { signs, contents } = await readSigns(pdf, options, "thorough");
+    const found = findAll(signs, texts);
+    const doomed = groupBy(
+      found.flatMap((place) => place.lines),
+      ({ page }) => page,
+    );
+    const kept = groupBy(
+      signs.filter((sign) => !isHidden(sign)),
+      ({ page }) => page,
+    );
+    return {
+      pages: contents.map(({ number }) =>
+        copyPage(pdf, number, doomed.get(number) ?? [], kept.get(number) ?? [], name),
+      ),
+      places: found.map(({ text, excerpt, signs, lines }) => ({
+        text,
+        page: signs[0]?.page ?? 0,
+        excerpt,
+        hidden: lines.length === 0,
+        boxes: lines.map((line) => ({ page: line.page, box: toBox(line) })),
+      })),
+      pagesToCheck: contents.filter(hasPictures).map(({ number }) => number),
+    };
+  });
+  const copy = writePicturePdf(pages);
+  const painted = new Set(places.flatMap(({ boxes }) => boxes.map(({ page }) => page)));
+  await checkRedacted(
+    copy,
+    texts,
+    pagesToCheck.filter((page) => painted.has(page)),
+    options,
+  );
+  const notFound = [...texts.keys()].filter((index) => !places.some(({ text }) => text === index));
+  return { bytes: copy, places, notFound, removed, pagesToCheck };
+}
+
+/** Rejects if a text stands in the copy's words, or can be read from the pixels of `pagesToScan`. */
+export async function checkRedacted(
+  copy: Uint8Array,
+  texts: string[],
+  pagesToScan: number[],
+  options: ReadOptions,
+): Promise<void> {
+  const { signs } = await withPdf(copy, options.name, (pdf) => readSigns(pdf, options, pagesToScan));
+  const [left] = findAll(signs, texts);
+  if (!left) return;
+  throw new DocumentError(
+    "edit_refused",
+    `Text ${left.text + 1} could still be read on page ${left.signs[0]?.page} of the redacted copy of ${options.name}, so no copy was made. Redact that page in a PDF editor.`,
+  );
+}
+
+function isHidden({ mark }: Sign): boolean {
+  return mark?.kind === "hidden";
+}
+
+function hasPictures({ needsOcr, hasArtwork }: PageContent): boolean {
+  return needsOcr || hasArtwork;
+}
+
+/** Makes form values, stamps and typed notes part of their pages, where their words can be found. Comments go. */
+async function flatten(pdf: Pdf, name: string): Promise<{ flat?: Buffer; removed: PdfRedaction["removed"] }> {
+  const { api, document } = pdf;
+  refuseDynamicForm(pdf, name);
+  const bookmarks = api.FPDFBookmark_GetFirstChild(document, 0) !== 0;
+  const removed = { comments: 0, attachments: attachmentsOf(pdf).length, bookmarks };
+  let isChanged = false;
+  await withForm(pdf, (form) => {
+    for (let number = 1; number <= pdf.pageCount; number++) {
+      const page = api.EPDFPage_GetAnnotCountRaw(document, number - 1) > 0 && loadPage(pdf, number);
+      if (!page) continue;
+      const annotations = readAnnotations(page, form);
+      removed.comments += annotations.filter(({ text }) => text).length;
+      // Drawing gives a look to the annotations that came without one.
+      drawPage(page, { scale: 0.01, annotations: true });
+      for (const { index, subtype } of annotations.toReversed()) {
+        if (COMMENT_KINDS.includes(subtype)) api.FPDFPage_RemoveAnnot(page.handle, index);
+      }
+      api.FPDFPage_Flatten(page.handle, 0);
+      api.FPDF_ClosePage(page.handle);
+      isChanged = true;
+    }
+  });
+  return { flat: isChanged ? savePdf(pdf) : undefined, removed };
+}
+
+interface Found {
+  text: number;
+  excerpt: string;
+  signs: PlacedSign[];
+  /** What must be painted over. */
+  lines: (Rect & { page: number })[];
+}
+
+/** Looks in every way of reading the pages, since a name may be cut by a footer, a struck word or a line end. */
+function findAll(signs: PlacedSign[], texts: string[]): Found[] {
+  const wording = signs.filter(({ isLayout }) => !isLayout);
+  const readings = [
+    signs,
+    wording,
+    wording.filter(({ mark }) => !mark),
+    wording.filter(({ isRecognised }) => isRecognised),
+    wording.filter(({ isRecognised }) => !isRecognised),
+    signs.toSorted((a, b) => a.page - b.page || a.order - b.order),
+  ].filter((some, index) => index === 0 || some.some((sign, at) => sign !== signs[at]) || some.length < signs.length);
+  const found: Found[] = [];
+  const seen = texts.map(() => new Set<Sign>());
+  for (const reading of readings.flatMap((some) => [textOf(some), textOf(some, true)])) {
+    // One character at a time, so that offsets stay as they are.
+    const folded = reading.text.replace(/[^\0-\x7f]/g, (character) => foldAccents(character)[0] ?? character);
+    for (const [text, words] of texts.entries()) {
+      for (const { index: start, 0: match } of folded.matchAll(patternFor(words))) {
+        const own = signsIn(reading, { start, end: start + match.length });
+        const known = seen[text] as Set<Sign>;
+        if (own.every((sign) => known.has(sign))) continue;
+        for (const sign of own) known.add(sign);
+        const around = reading.text.slice(Math.max(start - CONTEXT, 0), start + match.length + CONTEXT);
+        found.push({ text, excerpt: around.replace(/\s+/g, " ").trim(), signs: own, lines: linesToPaint(own) });
+      }
+    }
+  }
+  return withoutDoubles(found).sort((a, b) => (a.signs[0]?.page ?? 0) - (b.signs[0]?.page ?? 0));
+}
+
+/** The search's own pattern, or the same characters spaced otherwise, as letter-spacing and OCR leave them. */
+function patternFor(words: string): RegExp {
+  const compile = (text: string): string => compilePattern(text, { literal: true, ignoreCase: true }).expression.source;
+  const plain = words.replace(/\s+/g, " ").trim();
+  const spaced = Array.from(plain.normalize().replace(/[ \p{M}\p{Cf}]/gu, ""), compile).join("[\\s\\u0300-\\u036f]*");
+  return new RegExp(`${compile(plain)}|(?<![a-z\\d])${spaced}(?![a-z\\d])`, "gi");
+}
+
+/** A scan's own text layer and our OCR find the same place twice. */
+function withoutDoubles(found: Found[]): Found[] {
+  const kept: Found[] = [];
+  const byPage = new Map<number, Found[]>();
+  for (const place of found) {
+    const [line] = place.lines;
+    const near = byPage.get(line?.page ?? 0) ?? [];
+    const same = line && near.find(({ text, lines }) => text === place.text && holdsCentre(lines[0] as Rect, line));
+    same?.signs.push(...place.signs);
+    same?.lines.push(...place.lines);
+    if (same) continue;
+    kept.push(place);
+    if (line) byPage.set(line.page, [...near, place]);
+  }
+  return kept;
+}
+
+function linesToPaint(signs: PlacedSign[]): Found["lines"] {
+  return [
+    ...groupBy(
+      signs.filter((sign) => !isHidden(sign)),
+      ({ page }) => page,
+    ),
+  ].flatMap(([page, own]) => {
+    const margin = Math.max(
+      ...own.map(({ size, isRecognised }) => size * MARGINS[isRecognised ? "recognised" : "stored"]),
+    );
+    return stretchesOf(own).map(({ left, top, right, bottom }) => {
+      return { page, left: left - margin, top: top - margin, right: right + margin, bottom: bottom + margin };
+    });
+  });
+}
+
+function copyPage(pdf: Pdf, number: number, covers: Rect[], signs: Sign[], name: string): PicturePage {
+  const page: PdfPage | undefined = loadPage(pdf, number);
+  if (!page) throw damaged(name, `its page ${number} is broken`);
+  const scale = scaleWithin(wholePage(page), DOTS_PER_INCH / 72, MAX_PIXELS);
+  const pixels = drawPage(page, { scale });
+  pdf.api.FPDF_ClosePage(page.handle);
+  for (const cover of covers) paintBlack(pixels, cover, scale);
+  const picture = packPicture(pixels.width, pixels.height, pixels.data);
+  return { size: [page.width, page.height], picture, words: layerOf(signs, covers) };
+}
+
+function paintBlack({ width, height, data }: Pixels, { left, top, right, bottom }: Rect, scale: number): void {
+  const [from, to] = [Math.max(Math.floor(left * scale), 0), Math.min(Math.ceil(right * scale), width)];
+  for (let y = Math.max(Math.floor(top * scale), 0); y < Math.min(bottom * scale, height) && from < to; y++) {
+    data.fill(0, 4 * (y * width + from), 4 * (y * width + to));
+  }
+}
+
+/** The words that are left, with a mark where others were, so that no reader takes a sentence for whole. */
+function layerOf(signs: Sign[], covers: Rect[]): LayerWord[] {
+  const stored = signs.filter(({ isRecognised }) => !isRecognised);
+  const left: Sign[] = [];
+  for (const sign of signs) {
+    // Where a scan had a text layer and OCR read it again, the first is kept.
+    if (sign.isRecognised && stored.some((other) => holdsCentre(sign, other))) continue;
+    const last = left.at(-1);
+    if (!covers.some((cover) => holdsCentre(cover, sign))) left.push(sign);
+    else if (last?.text !== BLACK_BOX || sign.before === "\n" || !touches(last, sign, 2 * sign.size)) {
+      left.push({ ...sign, text: BLACK_BOX, mark: undefined });
+    } else Object.assign(last, union([last, sign]), { baseline: baselineOf([last, sign]) });
+  }
+  const words = wordsOf(left);
+  return words.map((word, index): LayerWord => {
+    const text = word.map((sign) => sign.text).join("");
+    const [{ size, mark }] = word as [Sign];
+    const isStruck = mark?.kind === "struck";
+    if (hasRightToLeft(text)) {
+      const printed = inReadingOrder(text).map(({ character }) => character);
+      return { text: printed.join(""), baseline: baselineOf(word.toSorted((a, b) => a.left - b.left)), size, isStruck };
+    }
+    return {
+      text: words[index + 1]?.[0]?.before === " " ? `${text} ` : text,
+      baseline: baselineOf(word),
+      size,
+      isStruck,
+    };
+  });
+}
+
+function baselineOf(signs: Sign[]): Box {
+  const [[x1, y1], [, , x2, y2]] = [(signs[0] as Sign).baseline, (signs.at(-1) as Sign).baseline];
+  return [x1, y1, x2, y2];
+}
