@@ -42,7 +42,8 @@ export interface Comparison {
 const MOST_REGROUPED = 40;
 const TRACKING_FORMATS: DocumentFormat[] = ["docx", "doc", "odt", "rtf"];
 /** Where a paragraph ends can decide what a proviso governs. In these formats, where a line ends decides nothing. */
-const LINE_FORMATS: DocumentFormat[] = ["pdf", "text", "eml", "msg"];
+const PAGE_FORMATS: DocumentFormat[] = ["pdf", "picture"];
+const LINE_FORMATS: DocumentFormat[] = [...PAGE_FORMATS, "text", "eml", "msg"];
 
 interface Drafts extends Pairing {
   old: Passage[];
@@ -80,7 +81,7 @@ export function compareDrafts(original: Document, revised: Document): Comparison
     lines,
     paired: new Set(pairing.origin.values()),
     joint: [original, revised].some(({ format }) => LINE_FORMATS.includes(format)) ? " " : PARAGRAPH_SIGN,
-    checksMarks: canTrack && marks.length > 0 && original.format !== "pdf",
+    checksMarks: canTrack && marks.length > 0 && !PAGE_FORMATS.includes(original.format),
     deleted: { old: oldLines.filter((line) => !isLive(line)), now: lines.filter((line) => !isLive(line)) },
     keys: { old: new Set(old.map(({ key }) => key)), earlier: new Set(lines.map(({ earlierKey }) => earlierKey)) },
   };
@@ -96,7 +97,7 @@ export function compareDrafts(original: Document, revised: Document): Comparison
 /** A draft's live wording in the units by which it is compared with `other`. */
 export function passagesOf(draft: Document, other: Document, lines = linesOf(draft)): Passage[] {
   const live = lines.filter(isLive);
-  return draft.format === "pdf" || other.format === "pdf" ? sentencesOf(live) : live;
+  return PAGE_FORMATS.includes(draft.format) || PAGE_FORMATS.includes(other.format) ? sentencesOf(live) : live;
 }
 
 /** Each word under a tracked change, with its kind and author. Word cuts the same change into other runs at each save. */
