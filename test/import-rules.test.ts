@@ -18,7 +18,7 @@ const MAY_IMPORT: Record<string, string[] | "any"> = {
   "packages/local-tools": ["protocol", "system", "documents"],
   "packages/model": ["protocol", "system"],
   "packages/agent": DEVICE,
-  "packages/server-store": ["protocol", "system", "crypto-envelope/verify"],
+  "packages/server-store": ["protocol", "system", "crypto-envelope/verify", "crypto-envelope/erasure"],
   "packages/audit": ["protocol", "crypto-envelope/verify", "documents"],
   "apps/server": ["server-store", "model", "audit", "protocol", "system", "crypto-envelope/verify"],
   "apps/desktop/electron": ["agent", "protocol", "server", "system"],
@@ -47,6 +47,9 @@ function violations(file: string, source: string): string[] {
     if (specifier.startsWith(".")) {
       const target = join(dirname(file), specifier).split(sep).join("/");
       if (file.startsWith("packages/crypto-envelope/src/verify/") && target.includes("/seal/")) return false;
+      // The server's own entry shares the cipher with devices, and nothing else of theirs.
+      if (file.startsWith("packages/crypto-envelope/src/erasure/") && /\/seal\/(?!symmetric\.ts$)/.test(target))
+        return false;
       return target === "package.json" || (target.startsWith(`${home}/`) && !target.includes("/test-support/"));
     }
     if (specifier.startsWith("node:")) return !PURE.includes(home) || specifier === "node:crypto";
@@ -74,6 +77,8 @@ test.for([
   ["apps/server/src/a.ts", 'import type { Content } from "@junior-sealed/replay";'],
   ["packages/server-store/src/a.ts", 'export * from "../../crypto-envelope/src/seal/index.ts";'],
   ["packages/crypto-envelope/src/verify/a.ts", 'import "../seal/keys.ts";'],
+  ["packages/crypto-envelope/src/erasure/a.ts", 'import "../seal/keys.ts";'],
+  ["apps/server/src/a.ts", 'import { ErasureKey } from "@junior-sealed/crypto-envelope/erasure";'],
   ["packages/replay/src/a.ts", 'import { writeFileSync } from "node:fs";'],
   ["apps/desktop/host/a.ts", 'import { startServer } from "@junior-sealed/server";'],
 ])("the check refuses %s when it has: %s", ([file, source]) => {

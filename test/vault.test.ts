@@ -164,3 +164,17 @@ test("a keychain vault opens after a new login, and stays whole while the keycha
 
   expect(await device.json(["conversations"], await logIn(userHome))).toEqual([]);
 });
+
+test("a new vault or passphrase is held to the app's rule, however the passphrase is given", async () => {
+  const short = {
+    code: 1,
+    json: { error: { code: "invalid_setting", message: expect.stringMatching(/10 characters/) } },
+  };
+  const device = await machine({ JUNIOR_PASSPHRASE: "a" });
+  expect(await device.run(["init", "--json"])).toMatchObject(short);
+  expect(existsSync(join(device.home, "vault"))).toBe(false);
+
+  const { home, vault } = await vaultWithNote();
+  await expect(vault.changePassphrase("a")).rejects.toMatchObject(short.json.error);
+  await expect(Vault.open(home, { passphrase })).resolves.toBeDefined();
+});

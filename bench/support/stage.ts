@@ -36,6 +36,8 @@ export function contentAt(seq: number): Buffer {
 
 export interface Stage {
   folder: string;
+  /** The server's settings. */
+  env: NodeJS.ProcessEnv;
   query<Row>(text: string, values?: unknown[]): Promise<Row[]>;
   enrol(): Promise<Account>;
   /** A sealed Conversation of this many events, loaded in bulk. */
@@ -69,6 +71,7 @@ export async function setStage(settings: NodeJS.ProcessEnv = {}): Promise<Stage>
 
   return {
     folder,
+    env,
     query,
     async enrol() {
       const admin = await openAdmin({ env, home: folder });

@@ -155,8 +155,8 @@ export interface TeamServer extends Machine {
 }
 
 /** `junior-sealed server start` in its own process. Give it DATABASE_URL. */
-export async function teamServer(settings: NodeJS.ProcessEnv): Promise<TeamServer> {
-  const host = await machine(settings);
+export async function teamServer(settings: NodeJS.ProcessEnv, installed?: string[]): Promise<TeamServer> {
+  const host = await machine(settings, installed);
   const runs: Running[] = [];
   async function serve(port: string): Promise<string> {
     const running = host.start(["server", "start", "--port", port, "--json"]);

@@ -13,6 +13,7 @@ import { addDemoCommand } from "./commands/demo.ts";
 import { addDeviceCommands } from "./commands/devices.ts";
 import { addExtractCommand } from "./commands/extract.ts";
 import { addFrontEndCommands } from "./commands/front-ends.ts";
+import { addReceiptsCommand } from "./commands/receipts.ts";
 import { addServerCommands } from "./commands/server.ts";
 import { addStatusCommand } from "./commands/status.ts";
 import { addToolCommand } from "./commands/tool.ts";
@@ -34,6 +35,7 @@ export function buildProgram(output: Output): Command {
     addToolCommand,
     addExtractCommand,
     addConversationCommands,
+    addReceiptsCommand,
     addApprovalCommands,
     addDeviceCommands,
     addStatusCommand,

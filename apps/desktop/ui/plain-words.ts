@@ -17,6 +17,9 @@ const NEXT_STEPS: Record<RemedyKind, string> = {
   "set-up-afresh": "If they restored a backup, set this computer up afresh, and revoke every lost device again.",
   "restore-or-set-up":
     "If your administrator restored a backup, accept it on a device that is older than the backup. If they reset your account, move the app's data folder away and set up again.",
+  "confirm-date": "If it is right, confirm it beside your list of Conversations, or tell your administrator.",
+  "mend-key-store":
+    "Here the store is the file erasure.keys in the app's data folder. Restore that whole folder from one backup.",
   "list-devices": "Choose another from the list.",
   "list-conversations": "Choose another from the list.",
   "list-approvals": "Look at the Conversation again to see what still waits.",
@@ -50,7 +53,8 @@ export function plainWords({ message, remedy }: Omit<Problem, "code">): string {
 }
 
 export const isOffline = (problem: Problem | undefined): boolean =>
-  ["server_unreachable", "server_unavailable"].includes(problem?.code ?? "");
+  ["server_unreachable", "server_unavailable"].includes(problem?.code ?? "") &&
+  problem?.remedy?.kind !== "mend-key-store";
 
 export const counted = (count: number, one: string, many = `${one}s`): string =>
   `${count.toLocaleString("en")} ${count === 1 ? one : many}`;

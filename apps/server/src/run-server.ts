@@ -1,11 +1,12 @@
-import { openDatabase } from "@junior-sealed/server-store";
+import { JuniorError } from "@junior-sealed/protocol";
+import { ErasureStopped, openDatabase } from "@junior-sealed/server-store";
 import { createApp, type Routes } from "./app.ts";
 import { ownerRoutes } from "./embedded/owner-routes.ts";
 import type { Ownership } from "./embedded/ownership.ts";
 import { operatorError } from "./http/failures.ts";
 import { type Listener, listen } from "./http/listen.ts";
 import { NO_METER } from "./metrics/meter.ts";
-import { type Settings, startServices } from "./services.ts";
+import { type Services, type Settings, startServices } from "./services.ts";
 
 interface Address {
   host: string;
@@ -20,6 +21,15 @@ export interface RunOptions extends Omit<Settings, "meter"> {
   /** Where Prometheus connects. Without it nothing is counted. */
   metricsAddress?: Address;
   routes?: Routes;
+}
+
+/** A device's own server has no log that anyone reads, so it tells the device why no history would open. */
+async function checkKeyStore({ erasure }: Services): Promise<void> {
+  await erasure.keyring.confirm().catch((error: unknown) => {
+    throw error instanceof ErasureStopped
+      ? new JuniorError("server_unavailable", error.message, "mend-key-store")
+      : error;
+  });
 }
 
 /** Opens the database and serves it. Whatever was started is undone if a later step fails. */
@@ -53,6 +63,7 @@ export async function runServer({
       services.watcher.close();
       await Promise.all(listeners.map((listener) => listener.close()));
     });
+    if (!address) await checkKeyStore(services);
     if (address) listeners.push(await listen(createApp(services, routes), address));
     if (embedded) {
       const own = await listen(createApp(services, ownerRoutes(embedded.secret)), { host: "127.0.0.1", port: 0 });

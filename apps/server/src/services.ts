@@ -1,7 +1,14 @@
 import type { AuditSigner } from "@junior-sealed/crypto-envelope/verify";
 import type { Model } from "@junior-sealed/model";
 import type { Policy } from "@junior-sealed/protocol";
-import { type Connection, type Database, loadAuditKey, recordPolicy } from "@junior-sealed/server-store";
+import {
+  type Connection,
+  type Database,
+  Erasure,
+  type ErasureSettings,
+  loadAuditKey,
+  recordPolicy,
+} from "@junior-sealed/server-store";
 import { describeFailure } from "./http/failures.ts";
 import { createGuards, type Guards } from "./http/guards.ts";
 import type { IdentityProvider } from "./identity-provider.ts";
@@ -16,6 +23,7 @@ export interface Settings {
   policy: Policy;
   log: Log;
   meter: Meter;
+  erasureSettings: ErasureSettings;
   webhook?: Webhook;
   /** The relay's. */
   model?: Model;
@@ -25,6 +33,7 @@ export interface Settings {
 /** What the routes work with. None of it is state that another replica would need. */
 export interface Services extends Settings {
   db: Database;
+  erasure: Erasure;
   guards: Guards;
   watcher: Watcher;
   upkeep: Upkeep;
@@ -32,7 +41,7 @@ export interface Services extends Settings {
   auditKey(): Promise<AuditSigner>;
 }
 
-/** Does all that must come before the first request: the audit key, the policy's record, and a purge. */
+/** Does all that must come before the first request: the audit key, the policy's record, erasure, and a purge. */
 export async function startServices({ db, listen }: Connection, settings: Settings): Promise<Services> {
   const { home, policy, log } = settings;
   let key: AuditSigner | undefined;
@@ -42,8 +51,9 @@ export async function startServices({ db, listen }: Connection, settings: Settin
   }
   await auditKey().catch((error: unknown) => log.error(describeFailure(error), "cannot sign checkpoints"));
   await recordPolicy(db, policy);
-  const upkeep = await startUpkeep(db, settings);
+  const erasure = new Erasure(db, settings.erasureSettings);
+  const upkeep = await startUpkeep(db, erasure, settings);
   const watcher = createWatcher(db);
   await listen(watcher.notice);
-  return { ...settings, db, guards: createGuards(db, policy), watcher, upkeep, auditKey };
+  return { ...settings, db, erasure, guards: createGuards(db, policy), watcher, upkeep, auditKey };
 }

@@ -4,6 +4,7 @@ import { destination, pino } from "pino";
 import type { Routes } from "./app.ts";
 import { databaseUrl } from "./database-url.ts";
 import { findOwner, type Ownership } from "./embedded/ownership.ts";
+import { erasureSettings } from "./erasure-settings.ts";
 import type { Listener } from "./http/listen.ts";
 import type { Log } from "./log.ts";
 import { webhookFromEnv } from "./notices/webhook.ts";
@@ -65,12 +66,15 @@ export async function startServer({
   const webhook = webhookFromEnv(env);
   const metricsPort = wholeNumber(env, "JUNIOR_METRICS_PORT", 0, 65_535);
   const metricsHost = env.JUNIOR_METRICS_HOST || "127.0.0.1";
+  const url = databaseUrl(env);
+  const erasure = erasureSettings(env, url ? undefined : home);
 
-  const database = databaseUrl(env) ?? (await ownDatabase(home));
+  const database = url ?? (await ownDatabase(home));
   const server = await runServer({
     database,
     address: { host, port },
     metricsAddress: metricsPort === undefined ? undefined : { host: metricsHost, port: metricsPort },
+    erasureSettings: erasure,
     webhook,
     routes,
     home,

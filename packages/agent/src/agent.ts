@@ -1,12 +1,17 @@
 import {
   type Account,
-  collectReceipts,
+  confirmClock,
   deleteConversation,
+  dropExpired,
+  type KeptReceipt,
+  listReceipts,
   peekNewest,
+  retentionState,
+  rotateForErasure,
   SealedConversation,
 } from "@junior-sealed/client-vault";
 import { openSandbox, type Sandbox } from "@junior-sealed/local-tools";
-import { hasCode, JuniorError, type Policy, type Receipt } from "@junior-sealed/protocol";
+import { hasCode, JuniorError, type Policy, type Receipt, type RetentionState } from "@junior-sealed/protocol";
 import { decodeEvent, type HistoryEvent, type TranscriptItem, transcriptOf } from "@junior-sealed/replay";
 import { Conversation, type ConversationSettings } from "./conversation/conversation.ts";
 import { transcriptMarkdown } from "./conversation/export.ts";
@@ -21,6 +26,7 @@ import {
 import { UNTITLED } from "./conversation/titles.ts";
 import type { ThisDevice } from "./device/device.ts";
 import { type Devices, devicesOf } from "./device/devices.ts";
+import { dropCaches } from "./device/grants.ts";
 import { chooseModel, probeModel, savedModelSettings } from "./device/model-route.ts";
 import { changePreferences, type Preferences, readPreferences } from "./device/preferences.ts";
 import {
@@ -35,6 +41,8 @@ import { serverHomeFrom } from "./environment.ts";
 
 import { type PendingApproval, SHUTDOWN } from "./turn/turn-options.ts";
 
+const EXPIRY_CHECK_MS = 60_000;
+
 /** An unlocked device: the one API that the CLI, the desktop and ACP call. */
 export class Agent {
   readonly devices: Devices;
@@ -43,6 +51,8 @@ export class Agent {
   readonly #closing = new AbortController();
   readonly #open = new Map<string, Promise<Conversation>>();
   #lastListing: Omit<Listing, "listed"> | undefined;
+  readonly #expiryTimer = setInterval(() => this.#dropExpired(), EXPIRY_CHECK_MS).unref();
+  #dropping: Promise<void> = Promise.resolve();
 
   constructor(account: Account, env: NodeJS.ProcessEnv) {
     let sandbox: Promise<Sandbox> | undefined;
@@ -60,6 +70,13 @@ export class Agent {
         return sandbox;
       },
     };
+    this.#dropExpired();
+  }
+
+  /** A failure, such as a vault that was locked meanwhile, leaves the work for the next time. */
+  #dropExpired(): void {
+    const drop = (id: string): Promise<void> => dropCaches(this.#account.vault, id);
+    this.#dropping = this.#dropping.then(() => dropExpired(this.#account, drop)).catch(() => {});
   }
 
   /** Who this is. Needs no server. */
@@ -112,6 +129,7 @@ export class Agent {
 
   /** Listing also collects Receipts, and drops what this device kept for Conversations that are gone. */
   async conversations(): Promise<ListedConversation[]> {
+    if (!this.#lastListing) await rotateForErasure(this.#account);
     const opened = [...this.#open.keys()];
     const { listed, ...found } = await listAll(this.#account);
     this.#lastListing = found;
@@ -194,12 +212,25 @@ export class Agent {
   /** Returns the verified Receipt. Undo copies and cached text go too; the folder is not touched. */
   async delete(id: string): Promise<Receipt> {
     await this.release(id);
+    await rotateForErasure(this.#account);
     return deleteConversation(this.#account, id);
   }
 
-  /** The verified Receipts of those of these Conversations that have expired or been deleted. */
-  receipts(ids: string[]): Promise<Receipt[]> {
-    return collectReceipts(this.#account, ids);
+  /** The account's verified Receipts, newest first, or one Conversation's. */
+  async receipts(id?: string): Promise<KeptReceipt[]> {
+    // Listing has the server purge what has just expired.
+    if (id === undefined) await this.conversations();
+    return listReceipts(this.#account, id);
+  }
+
+  /** Whether deletion reaches backups, and whether the server trusts its clock. */
+  retention(): Promise<RetentionState> {
+    return retentionState(this.#account);
+  }
+
+  /** Vouches to the embedded server that it is now `time`. Whatever has expired by then is deleted. */
+  confirmClock(time: number): Promise<void> {
+    return confirmClock(this.#account, time);
   }
 
   /** The approvals that wait, on any device. `unread` lists Conversations that might hold more. */
@@ -223,6 +254,8 @@ export class Agent {
     this.#open.clear();
     // What cannot be pinned now is still in the outbox, and is pinned at the next read.
     await Promise.allSettled(opened.map(async (conversation) => (await conversation).close()));
+    clearInterval(this.#expiryTimer);
+    await this.#dropping;
     this.#account.vault.lock();
   }
 }

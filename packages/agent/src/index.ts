@@ -1,3 +1,4 @@
+export type { KeptReceipt } from "@junior-sealed/client-vault";
 export {
   type Device,
   type DeviceReport,

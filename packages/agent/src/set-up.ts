@@ -2,6 +2,7 @@
 import { hostname } from "node:os";
 import {
   Account,
+  checkNewPassphrase,
   checkServerUrl,
   type EmbeddedServer,
   type EnrolOptions,
@@ -118,6 +119,7 @@ export async function recoverWithKey(
       if (!hasCode(error, "vault_locked", "vault_damaged")) throw error;
       // With no way to protect a new vault, moving the old one would only leave the user with none.
       if (device.passphrase === undefined && !device.askPassphrase) throw error;
+      if (device.passphrase !== undefined) checkNewPassphrase(device.passphrase);
       const path = await setVaultAside(device.home);
       join.onSetAside?.(path);
     }

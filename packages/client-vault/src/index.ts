@@ -9,8 +9,11 @@ export {
   peekNewest,
   storedRow,
 } from "./conversations/conversation-list.ts";
+export { dropExpired } from "./conversations/expiries.ts";
+export type { KeptReceipt } from "./conversations/gone.ts";
 export type { TurnLease } from "./conversations/lease.ts";
-export { collectReceipts, deleteConversation } from "./conversations/receipts.ts";
+export { collectReceipts, deleteConversation, listReceipts } from "./conversations/receipts.ts";
+export { confirmClock, retentionState } from "./conversations/retention.ts";
 export { type Codec, SealedConversation } from "./conversations/sealed-conversation.ts";
 export { type Device, type DeviceReport, listDevices, reportOnDevice } from "./devices/device-list.ts";
 export { type EnrolOptions, enrolByRecovery, enrolNewAccount, takeRecoveryKey } from "./devices/enrol.ts";
@@ -22,10 +25,11 @@ export {
   type RotationResult,
   replaceRecoveryKey,
   revokeDevice,
+  rotateForErasure,
   rotateKeys,
 } from "./devices/rotation.ts";
 export { type SignOnOptions, signOn } from "./devices/sign-on.ts";
 export { openSealedStore, type VaultStore } from "./sealed-store.ts";
 export { serial } from "./serial.ts";
-export { passphraseProblem, type UnlockOptions } from "./vault/unlock.ts";
+export { checkNewPassphrase, passphraseProblem, type UnlockOptions } from "./vault/unlock.ts";
 export { inspectVault, setVaultAside, Vault, wipedError } from "./vault/vault.ts";

@@ -2,12 +2,14 @@ import { existsSync, rmSync, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { BlobSealer } from "@junior-sealed/crypto-envelope/seal";
-import { JuniorError, type SealedStore } from "@junior-sealed/protocol";
+import { hasCode, JuniorError, type SealedStore } from "@junior-sealed/protocol";
 import { listIfPresent, readIfPresent, writeAtomically } from "./vault/files.ts";
 
 /** A store that its owner can also list and drop. */
 export interface VaultStore extends SealedStore {
   entries(): Promise<{ name: string; bytes: Uint8Array }[]>;
+  /** Like `entries`, but a file that does not open is reported and hides no other. */
+  survey(): Promise<{ entries: { name: string; bytes: Uint8Array }[]; damaged: JuniorError[] }>;
   clear(): Promise<void>;
 }
 
@@ -34,6 +36,8 @@ export function openSealedStore(folder: string, sealer: BlobSealer, { maxBytes }
     const end = 4 + bytes.readUInt32BE(0);
     return { name: bytes.toString("utf8", 4, end), bytes: bytes.subarray(end) };
   }
+
+  const fileNames = (): string[] => listIfPresent(folder).filter((fileName) => /^[0-9a-f]{64}$/.test(fileName));
 
   /** Goes well below the bound, so that the folder is not listed again at the next write. */
   function evict(bound: number): number {
@@ -63,10 +67,20 @@ export function openSealedStore(folder: string, sealer: BlobSealer, { maxBytes }
       size = size === undefined || size + sealed.length > maxBytes ? evict(maxBytes) : size + sealed.length;
     },
     delete: (name) => rm(join(folder, sealer.fileName(name)), { force: true }),
-    entries: async () =>
-      listIfPresent(folder)
-        .filter((fileName) => /^[0-9a-f]{64}$/.test(fileName))
-        .flatMap((fileName) => read(fileName) ?? []),
+    entries: async () => fileNames().flatMap((fileName) => read(fileName) ?? []),
+    async survey() {
+      const damaged: JuniorError[] = [];
+      const entries = fileNames().flatMap((fileName) => {
+        try {
+          return read(fileName) ?? [];
+        } catch (error) {
+          if (!hasCode(error, "vault_damaged")) throw error;
+          damaged.push(error as JuniorError);
+          return [];
+        }
+      });
+      return { entries, damaged };
+    },
     clear: () => rm(folder, { recursive: true, force: true }),
   };
 }

@@ -36,6 +36,15 @@ export const receiptSchema = z.strictObject({
 });
 export type Receipt = z.infer<typeof receiptSchema>;
 
+/** The key store has confirmed that `epoch` and all before it are destroyed. */
+export const erasedSchema = z.strictObject({
+  kind: z.literal("erased"),
+  time: timeSchema,
+  epoch: countSchema,
+  /** It covers the Receipts and finished rotations before this place in the log. */
+  before: countSchema,
+});
+
 export const auditRecordSchema = z.discriminatedUnion("kind", [
   z.strictObject({ kind: z.literal("created"), time: timeSchema, accountId: hashSchema, conversationId: idSchema }),
   receiptSchema,
@@ -80,9 +89,38 @@ export const auditRecordSchema = z.discriminatedUnion("kind", [
   z.strictObject({
     kind: z.literal("admin"),
     time: timeSchema,
-    action: z.enum(["invited", "disabled", "enabled", "reset", "purged", "exported"]),
+    action: z.enum(["invited", "disabled", "enabled", "reset", "purged", "exported", "rolled", "key_store_lost"]),
     accountId: hashSchema.nullable(),
     by: typed,
+  }),
+  z.strictObject({
+    kind: z.literal("erasure_settings"),
+    time: timeSchema,
+    rollSeconds: countSchema,
+    windowSeconds: countSchema,
+  }),
+  /** A new erasure key became current. The first such record turns erasure on. */
+  z.strictObject({ kind: z.literal("rolled"), time: timeSchema, epoch: countSchema }),
+  erasedSchema,
+  /** A restore found a conversation key whose erasure key no longer exists. */
+  z.strictObject({
+    kind: z.literal("key_dropped"),
+    time: timeSchema,
+    accountId: hashSchema,
+    conversationId: idSchema,
+    head: headSchema,
+    lastActivityAt: timeSchema,
+    generation: generationSchema,
+    epoch: countSchema,
+  }),
+  z.strictObject({
+    kind: z.literal("clock"),
+    time: timeSchema,
+    /** `corrected` is a clock that came back by itself. After that or `confirmed`, nothing is dated later than `time`. */
+    action: z.enum(["doubted", "corrected", "confirmed"]),
+    /** The last time that was trusted. */
+    previousAt: timeSchema,
+    by: typed.nullable(),
   }),
 ]);
 export type AuditRecord = z.infer<typeof auditRecordSchema>;
@@ -130,8 +168,8 @@ export interface AuditSnapshot {
   publicKey: string;
   /** Its time is the snapshot's. */
   checkpoint: Checkpoint;
-  /** Every table in the database, ours or not, as `schema.table`. */
-  tables: { name: string; columns: { name: string; type: string }[] }[];
+  /** Every table in the database, ours or not, as `schema.table`. `sampled` is whether ANALYZE copies its values. */
+  tables: { name: string; columns: { name: string; type: string; sampled: boolean }[] }[];
   /** Pages of the log, in order. `leaf` is the hash that the tree holds for `record`. */
   records(): AsyncIterable<{ index: number; leaf: string; record: string }[]>;
   conversations(): AsyncIterable<SnapshotConversation[]>;

@@ -33,6 +33,7 @@ type OperatorErrorCode =
   | "schema_too_new"
   | "audit_key_mismatch"
   | "clock_skewed"
+  | "erasure_stopped"
   | "account_not_found"
   | "hold_not_found"
   | "bundle_unreadable";

@@ -19,6 +19,9 @@ const COMMAND_LINE_STEPS = {
     "If they restored a backup, set this device up afresh in an empty JUNIOR_HOME, and revoke every lost device again.",
   "restore-or-set-up":
     "If your administrator restored a backup, run `junior-sealed restore accept` on a device that is older than the backup. If they reset your account, move JUNIOR_HOME away and set up again.",
+  "confirm-date": "If it is right, run `junior-sealed server clock confirm` where the server runs.",
+  "mend-key-store":
+    "Here the store is the file erasure.keys in the server's folder. Back it up and restore it together with the database beside it.",
   "list-devices": "List them with `junior-sealed devices`.",
   "list-conversations": "List yours with `junior-sealed conversations`.",
   "list-approvals": "List those that wait with `junior-sealed approvals`.",

@@ -1,4 +1,5 @@
-// The JSON bodies of the server's routes. Requests are strict. Responses may gain fields, which older devices ignore.
+// The JSON bodies of the server's routes. Requests are strict. Responses may gain fields at any depth, which older
+// devices ignore: `strip` makes a strict object do that.
 import { z } from "zod";
 import { checkpointSchema } from "./audit.ts";
 import { signedEntrySchema } from "./device-log.ts";
@@ -74,17 +75,17 @@ export const tokenRequestSchema = z.strictObject({
 export const tokenSchema = z.discriminatedUnion("status", [
   z.object({ status: z.literal("live"), token: z.string().regex(/^[\w.-]{1,400}$/) }),
   /** The whole log, so that the device can check for itself. */
-  z.object({ status: z.literal("revoked"), entries: z.array(signedEntrySchema) }),
+  z.object({ status: z.literal("revoked"), entries: z.array(signedEntrySchema.strip()) }),
 ]);
 export type TokenResponse = z.infer<typeof tokenSchema>;
 
 export const accountStateSchema = z.object({
   /** The device log from the index asked for, and its whole length. */
-  entries: z.array(signedEntrySchema),
+  entries: z.array(signedEntrySchema.strip()),
   logLength: countSchema,
   /** The newest account key, wrapped to the key that asks. */
   wrap: bytesSchema(WRAP_BYTES).nullable(),
-  olderKeys: z.array(sealedKeySchema),
+  olderKeys: z.array(sealedKeySchema.strip()),
   devices: z.array(
     z.object({
       id: hashSchema,
@@ -95,22 +96,22 @@ export const accountStateSchema = z.object({
   ),
   /** A rotation has started and not yet finished. */
   rotating: z.boolean(),
-  // Strict even here: a device that ignored a rule it does not know would do more than the policy allows.
-  policy: policySchema,
+  // A rule or a provider that this device does not know must not keep it from working, least of all from revoking.
+  policy: policySchema.extend({ allowedModels: z.array(z.string()).default(["*"]) }).strip(),
   relay: modelInfoSchema.nullable(),
 });
 export type AccountState = z.infer<typeof accountStateSchema>;
 
 const conversationSummarySchema = z.object({
   id: idSchema,
-  head: headSchema,
+  head: headSchema.strip(),
   lastActivityAt: timeSchema,
   /** When it expires, were there no Hold. */
   expiresAt: timeSchema,
   held: z.boolean(),
   /** The type of the newest event that needed a lease: a hint at where to look for parked Turns. */
   lastTurnEvent: z.string().nullable(),
-  keys: z.array(sealedKeySchema),
+  keys: z.array(sealedKeySchema.strip()),
 });
 export type ConversationSummary = z.infer<typeof conversationSummarySchema>;
 
@@ -152,12 +153,16 @@ export const proofsRequestSchema = z.strictObject({
 });
 export type ProofsRequest = z.infer<typeof proofsRequestSchema>;
 
+/** A record of the audit log, as the leaf's exact JSON, with the proof of its place. */
+export const provenRecordSchema = z.object({ index: countSchema, record: z.string(), inclusion: z.array(hashSchema) });
+export type ProvenRecord = z.infer<typeof provenRecordSchema>;
+
 export const proofsSchema = z.object({
   publicKey: hashSchema,
-  checkpoint: checkpointSchema,
+  checkpoint: checkpointSchema.strip(),
   /** From `since` to the checkpoint. Empty when the log is shorter than `since`. */
   consistency: z.array(hashSchema),
-  /** The Receipts that exist for those of the Conversations that are this account's. `record` is the leaf's exact JSON. */
-  receipts: z.array(z.object({ index: countSchema, record: z.string(), inclusion: z.array(hashSchema) })),
+  /** The Receipts that exist for those of the Conversations that are this account's. */
+  receipts: z.array(provenRecordSchema),
 });
 export type Proofs = z.infer<typeof proofsSchema>;

@@ -13,12 +13,19 @@ export { noSuchDevice, setAccountDisabled, setDeviceSuspended, suspendOwnDevice 
 export { appendEvent } from "./conversations/append-event.ts";
 export type { ConversationRef } from "./conversations/find-conversation.ts";
 export { releaseLease, takeLease } from "./conversations/lease.ts";
-export { readDeviceActivity, readEvents, readStoredRow } from "./conversations/read-events.ts";
+export { readDeviceActivity, readEvents, readSignedParts, readStoredRow } from "./conversations/read-events.ts";
 export { resealEvents } from "./conversations/reseal.ts";
-export { listConversations, markWatched, readConversation, readHeads } from "./conversations/summaries.ts";
+export {
+  listConversations,
+  listUnpurged,
+  markWatched,
+  readConversation,
+  readHeads,
+} from "./conversations/summaries.ts";
 export { type Connection, type Database, isWritable } from "./database/database.ts";
 export { databaseFailure } from "./database/failure.ts";
-export { openDatabase } from "./database/open-database.ts";
+export { connectOnly, openDatabase } from "./database/open-database.ts";
+export * from "./erasure/index.ts";
 export { claimNotices, type Notice, settleNotices } from "./notices.ts";
 export * from "./retention/index.ts";
 export { readVitalSigns } from "./vital-signs.ts";

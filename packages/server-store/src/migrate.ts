@@ -5,7 +5,7 @@ import { readMigrationFiles } from "drizzle-orm/migrator";
 import type { Database } from "./database/database.ts";
 import { migrations } from "./schema/index.ts";
 
-const KEY_SCHEMA_STATEMENT = /^\s*(CREATE SCHEMA|CREATE TABLE|ALTER TABLE) "junior_keys"/;
+const KEY_SCHEMA_STATEMENT = /^\s*(CREATE SCHEMA|CREATE TABLE|ALTER TABLE|CREATE INDEX "\w+" ON) "junior_keys"/;
 
 /** Brings the database up to this release, all or nothing. Replicas that start together take turns. */
 export async function migrate(db: Database): Promise<void> {

@@ -11,6 +11,7 @@ export interface VitalSigns {
   databaseBytes: number;
   /** Whether PostgreSQL is set to sync a commit to disk before it answers. */
   durable: boolean;
+  erasureEpoch: number;
 }
 
 /** The state of the whole database, for metrics. It reads one row for each Conversation. */
@@ -21,6 +22,7 @@ export async function readVitalSigns(db: Database): Promise<VitalSigns> {
       purgeLagSeconds: sql<number>`coalesce(extract(epoch from ${now} - min(${expiresAt})), 0)::float8`,
       databaseBytes: sql<number>`pg_database_size(current_database())::float8`,
       durable: sql<boolean>`current_setting('fsync') = 'on' and current_setting('synchronous_commit') <> 'off'`,
+      erasureEpoch: sql<number>`(select epoch from junior_erasure limit 1)`,
     })
     .from(conversations)
     .where(isExpired);

@@ -9,7 +9,7 @@ import {
   randomKey,
   sealEvent,
 } from "@junior-sealed/crypto-envelope/seal";
-import { fromBase64, fromHex, parseHeader, toHex } from "@junior-sealed/crypto-envelope/verify";
+import { fromBase64, fromHex, parseAnyHeader, toHex } from "@junior-sealed/crypto-envelope/verify";
 import { conversationStateSchema, type Draft, type Head, type SealedEvent } from "@junior-sealed/protocol";
 import type { Team } from "./owner.ts";
 import type { TestDevice } from "./test-device.ts";
@@ -40,7 +40,7 @@ export async function steal({ account }: TestDevice): Promise<Loot> {
 }
 
 export const headOf = ({ header, eventHash }: SealedEvent): Head => ({
-  seq: parseHeader(header).seq,
+  seq: parseAnyHeader(header).seq,
   hash: toHex(eventHash),
 });
 
@@ -68,13 +68,13 @@ export function forge(
 /** Forges an event, and stores it with none of the server's checks. Gives the new head. */
 export async function plant(team: Team, loot: Loot, id: string, draft: Draft, idempotencyKey?: string): Promise<Head> {
   const event = forge(loot, id, await storedHead(team, id), draft, idempotencyKey);
-  const { seq, type, stub, authorDeviceId, ...header } = parseHeader(event.header);
+  const { seq, type, authorDeviceId, ...header } = parseAnyHeader(event.header);
   await team.query(
     `insert into junior_conversation_events (conversation_id, seq, history_version, schema_version, idempotency_key,
       type, payload, created_at, author_device_id, header, commitment, event_hash, signature, key_generation, ciphertext)
     values ($1, $2, 0, 1, $3, $4, $5, now(), $6, $7, $8, $9, $10, $11, $12)`,
     [
-      ...[fromHex(id), seq, fromHex(header.idempotencyKey), type, JSON.stringify(stub), fromHex(authorDeviceId)],
+      ...[fromHex(id), seq, fromHex(header.idempotencyKey), type, JSON.stringify(draft.stub), fromHex(authorDeviceId)],
       ...[event.header, event.commitment, event.eventHash, event.signature, event.generation, event.ciphertext],
     ],
   );

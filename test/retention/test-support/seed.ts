@@ -62,9 +62,7 @@ export async function seed(db: Database, { stored, events, retentionSeconds, del
       );
       await tx
         .insert(conversationKeys)
-        .values(
-          ids.map((conversationId) => ({ conversationId, generation: 1, sealed: randomBytes(72).toString("base64") })),
-        );
+        .values(ids.map((conversationId) => ({ conversationId, generation: 1, sealed: randomBytes(72) })));
       await tx.insert(conversationEvents).values(rows.flat());
       await recordAudit(tx, ...ids.map((conversationId) => ({ kind: "created" as const, accountId, conversationId })));
     });

@@ -4,6 +4,7 @@ import type { Command } from "commander";
 import { command, invalid, iso } from "../command.ts";
 import { count, localTime, type Output, table } from "../terminal/output.ts";
 import { withAgent } from "../this-device.ts";
+import { describeErasure } from "./receipts.ts";
 
 const asJson = <T extends ListedConversation>(row: T): object => ({
   ...row,
@@ -112,8 +113,11 @@ export function addConversationCommands(program: Command, output: Output): void 
   ).action((id: string) =>
     withAgent(output, async (agent) => {
       const receipt = await agent.delete(id);
-      output.result({ conversationId: id, receipt }, [
+      // The deletion has happened, whatever becomes of this question.
+      const [kept] = await agent.receipts(id).catch(() => []);
+      output.result({ conversationId: id, receipt, erasedAt: iso(kept?.erasedAt ?? null) }, [
         `Deleted ${count(receipt.head.seq + 1, "event")}. The Receipt is in the audit log, and this device has checked it.`,
+        `Backups: ${describeErasure(kept)}.`,
       ]);
     }),
   );

@@ -142,7 +142,8 @@ export function addDeviceCommands(program: Command, output: Output): void {
           ...result.shortened.map((id) => `${id} lost its newest events.`),
           ...result.lost.map((id) => `${id} was not in the backup, and is gone.`),
           ...result.refused.map(
-            (id) => `${id} stays closed: it is altered, or ends in events from a revoked device (see --trust-revoked).`,
+            (id) =>
+              `${id} stays closed: it is altered, has lost its keys, or ends in events from a revoked device (see --trust-revoked).`,
           ),
         ];
         output.result(result, lines.length ? lines : ["No Conversation lost anything."]);

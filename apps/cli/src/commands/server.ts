@@ -1,7 +1,8 @@
 import { userInfo } from "node:os";
 import { resolve } from "node:path";
 import { serverHomeFrom } from "@junior-sealed/agent";
-import { type Admin, openAdmin, startServer } from "@junior-sealed/server";
+import { clockProblem } from "@junior-sealed/protocol";
+import { type Admin, checkErasure, openAdmin, startServer } from "@junior-sealed/server";
 import type { Command } from "commander";
 import { command, invalid, iso, parsePort } from "../command.ts";
 import { untilInterrupted } from "../terminal/interrupt.ts";
@@ -219,14 +220,85 @@ function addRetentionCommands(server: Command, output: Output): void {
     "restored",
     "Record that the database came from a backup. Run it before serving again",
     "server restored",
+  )
+    .option("--key-store-lost", "give up all history that a lost erasure key store held, and start with a new store")
+    .action(({ by, keyStoreLost }: By & { keyStoreLost?: boolean }) =>
+      withAdmin(async (admin) => {
+        const { purged, keysDropped } = await admin.restored({ by, storeLost: keyStoreLost });
+        output.result({ purged, keysDropped }, [
+          `Recorded, and purged ${count(purged, "Conversation")}. Each user now runs \`junior-sealed restore accept\`.`,
+        ]);
+        if (keysDropped === 0) return;
+        output.note([
+          "yellow",
+          `Dropped ${count(keysDropped, "conversation key")} whose erasure key no longer exists. That history cannot be opened.`,
+        ]);
+      }),
+    );
+}
+
+function addErasureCommands(server: Command, output: Output): void {
+  const erase = adminCommand(
+    server,
+    "erase",
+    "Roll the erasure key now, and destroy the keys whose restore window has passed",
+    "server erase",
   ).action((by: By) =>
     withAdmin(async (admin) => {
-      const purged = await admin.restored(by);
-      output.result({ purged }, [
-        `Recorded, and purged ${count(purged, "Conversation")}. Each user now runs \`junior-sealed restore accept\`.`,
+      const { epoch, destroyed } = await admin.erase(by);
+      output.result({ epoch, destroyed }, [
+        `Erasure key ${epoch} is current. Destroyed ${count(destroyed, "older key")}.`,
+      ]);
+      output.note([
+        "yellow",
+        "Losing the key store loses all history, Holds included. Back it up now, and keep no copy longer than the restore window.",
       ]);
     }),
   );
+  command(
+    erase,
+    "check",
+    "Count the conversation keys in a restored copy that the key store still opens. Changes nothing",
+    "server erase check --database postgres://localhost/restored",
+  )
+    .requiredOption("--database <url>", "the restored copy")
+    .action(async ({ database }: { database: string }) => {
+      const { keys, opened } = await checkErasure(process.env, database);
+      output.result({ keys, opened }, [
+        `The copy holds ${count(keys, "conversation key")}. ${opened} can still be opened.`,
+      ]);
+    });
+}
+
+function addClockCommands(server: Command, output: Output): void {
+  const clock = command(server, "clock", "Show whether the purge trusts the clock", "server clock").action(() =>
+    withAdmin(async (admin) => {
+      const doubt = await admin.clock();
+      output.result(withIsoTimes({ trusted: !doubt, ...doubt }), [
+        doubt ? clockProblem(doubt).message : "The clock is trusted.",
+      ]);
+    }),
+  );
+  adminCommand(
+    clock,
+    "confirm",
+    "Vouch for this computer's date, so that the purge goes on",
+    "server clock confirm --yes",
+  )
+    .option("--yes", "do not ask first")
+    .action(async ({ yes, by }: By & { yes?: boolean }) => {
+      const time = Date.now();
+      const warning = `This computer says that it is ${localTime(time)}. Whatever has expired by then is deleted for good.`;
+      if (!yes && !(hasTerminal() && (await confirm(`${warning} Is that the right date?`)))) {
+        throw invalid(`Nothing was changed. ${warning} If that is the right date, add --yes.`);
+      }
+      await withAdmin(async (admin) => {
+        const result = await admin.confirmClock({ time, by });
+        output.result(result, [
+          `${result.confirmed ? "Confirmed" : "The clock was not in doubt"}. Purged ${count(result.purged, "Conversation")}.`,
+        ]);
+      });
+    });
 }
 
 export function addServerCommands(program: Command, output: Output): void {
@@ -248,4 +320,6 @@ export function addServerCommands(program: Command, output: Output): void {
     });
   addAccountCommands(server, output);
   addRetentionCommands(server, output);
+  addErasureCommands(server, output);
+  addClockCommands(server, output);
 }

@@ -8,7 +8,21 @@ import { withAgent } from "../this-device.ts";
 
 type Row = [name: string, ok: boolean, ...lines: string[]];
 
-function rowsOf({ server, model, vault, sandbox, rotation, audit, policy }: Status): Row[] {
+function erasureRow({ server, erasure }: Status): Row {
+  if (!server.ok) return ["Erasure", false, "Unknown"];
+  if (!erasure.ok) return ["Erasure", false, "Stopped", erasure.problem.message];
+  if (!erasure.on) {
+    return ["Erasure", false, "Off: deletion does not reach backups. Your administrator can turn it on"];
+  }
+  const when = erasure.withinSeconds ? `within ${describeDuration(erasure.withinSeconds)}` : "at once";
+  const owed = erasure.rotationOwed
+    ? ["Older Conversations are not covered yet. Run: junior-sealed devices rotate"]
+    : [];
+  return ["Erasure", owed.length === 0, `Deletion reaches backups ${when}`, ...owed];
+}
+
+function rowsOf(status: Status): Row[] {
+  const { server, model, vault, sandbox, rotation, audit, policy, clock } = status;
   const problem = (check: Status["audit"] | Status["server"] | Status["model"]): string[] =>
     check.ok ? [] : [check.problem.message];
   const rotationNotes = [
@@ -39,9 +53,11 @@ function rowsOf({ server, model, vault, sandbox, rotation, audit, policy }: Stat
     ["Audit key", audit.ok, audit.publicKey ?? "Not pinned yet", ...problem(audit)],
     [
       "Retention",
-      policy !== null,
+      policy !== null && clock.ok,
       policy ? `At most ${describeDuration(policy.retentionSeconds)} after the last activity` : "Unknown",
+      ...(server.ok && !clock.ok ? [clock.problem.message] : []),
     ],
+    erasureRow(status),
   ];
 }
 
@@ -61,7 +77,7 @@ export function addStatusCommand(program: Command, output: Output): void {
           for (const line of rest) output.line(" ".repeat(13), line);
         }
         // A missing model or sandbox leaves the rest usable.
-        if (!status.server.ok || !status.audit.ok) output.exitCode = 1;
+        if (![status.server, status.audit, status.erasure, status.clock].every(({ ok }) => ok)) output.exitCode = 1;
         if (!options.check) return output.result(status);
 
         output.line("\nA real Turn on the sample contracts:");

@@ -35,7 +35,7 @@ export function reportRotation(output: Output, { generation, complete, unreadabl
   if (damaged.length) {
     throw new JuniorError(
       "history_tampered",
-      `Rotation is not finished, and old keys remain, because these Conversations are altered or need a newer version: ${damaged.join(", ")}. Upgrade or delete them, then run \`junior-sealed devices finish\`.`,
+      `Rotation is not finished, and old keys remain, because these Conversations are altered, have lost their keys or need a newer version: ${damaged.join(", ")}. Upgrade or delete them, then run \`junior-sealed devices finish\`.`,
     );
   }
   if (!complete) {

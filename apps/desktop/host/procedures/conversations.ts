@@ -51,8 +51,16 @@ export const conversations = {
     desk.forget(id);
   }),
 
-  /** For one Conversation, or for all that have gone since the app was unlocked. Newest first. */
-  receipts: unlocked(inConversation.partial(), async ({ id }, { agent, desk }) =>
-    (await agent.receipts(id ? [id] : [...desk.gone])).sort((a, b) => b.time - a.time),
-  ),
+  /** For one Conversation, or for all that the account has had. Newest first. */
+  receipts: unlocked(inConversation.partial(), ({ id }, { agent }) => agent.receipts(id)),
+
+  retention: unlocked(nothing, async (_, { agent }) => ({
+    ...(await agent.retention()),
+    alone: agent.identity().serverUrl === null,
+  })),
+
+  confirmClock: unlocked(z.object({ time: z.int() }), async ({ time }, { agent, desk }) => {
+    await agent.confirmClock(time);
+    desk.changes.announce();
+  }),
 };

@@ -1,13 +1,29 @@
-import type { ReactNode } from "react";
+import type { RetentionState } from "@junior-sealed/protocol";
+import { type ReactNode, useState } from "react";
 import { useQuery } from "../calls/use-query.ts";
+import { Button } from "../parts/button.tsx";
 import { ProblemNotice } from "../parts/notice.tsx";
 import { counted, roughly } from "../plain-words.ts";
 import { useWindow } from "../window/window-context.ts";
 import { ReceiptCard } from "./receipt.tsx";
 
+const RECEIPTS_AT_A_TIME = 50;
+
+function describeErasure(erasure: RetentionState["erasure"], alone: boolean): string {
+  if (!erasure) return "Deletion does not reach the server's backups. Your administrator can turn that on.";
+  if (erasure.problem)
+    return `Erasure has stopped, so deletion is not reaching backups. ${alone ? "Check that this computer's disk has room." : "Tell your administrator."}`;
+  const when = erasure.withinSeconds ? `within ${roughly(erasure.withinSeconds)}` : "at once";
+  const older = erasure.rotationOwed ? " Older Conversations are covered once you renew your keys, under Devices." : "";
+  const home = alone ? " A backup of the app's whole data folder also holds the key, and is not reached." : "";
+  return `Deletion reaches every copy of the database ${when}.${older}${home}`;
+}
+
 export function RetentionPage(): ReactNode {
   const { policy, conversations } = useWindow();
   const receipts = useQuery("receipts", {});
+  const retention = useQuery("retention", {}).data;
+  const [shown, setShown] = useState(RECEIPTS_AT_A_TIME);
   const held = conversations.filter(({ held }) => held);
   return (
     <>
@@ -15,6 +31,7 @@ export function RetentionPage(): ReactNode {
         A Conversation is deleted {policy ? roughly(policy.retentionSeconds) : "a set time"} after it was last used, or
         sooner if you choose that in its details. Your files are never deleted.
       </p>
+      {retention && <p className="muted">{describeErasure(retention.erasure, retention.alone)}</p>}
       <h3>Legal holds</h3>
       <p className="muted">
         {held.length > 0
@@ -29,14 +46,14 @@ export function RetentionPage(): ReactNode {
         </ul>
       )}
       <h3>Receipts</h3>
-      <p className="muted">
-        Every deletion leaves a Receipt, which holds no text. Those that arrived since you unlocked the app appear here;
-        your administrator's audit has them all.
-      </p>
+      <p className="muted">Every deletion leaves a Receipt, which holds no text and is kept for good.</p>
       <ProblemNotice problem={receipts.problem} retry={receipts.reload} />
-      {receipts.data?.map((receipt) => (
+      {receipts.data?.slice(0, shown).map((receipt) => (
         <ReceiptCard key={receipt.conversationId} receipt={receipt} />
       ))}
+      {(receipts.data?.length ?? 0) > shown && (
+        <Button onClick={() => setShown(shown + RECEIPTS_AT_A_TIME)}>Show older Receipts</Button>
+      )}
     </>
   );
 }

@@ -7,6 +7,7 @@ import { Icon, IconButton } from "../parts/icon.tsx";
 import { Busy, Notice, ProblemNotice } from "../parts/notice.tsx";
 import { SearchBox } from "../parts/search-box.tsx";
 import { counted, isOffline, plainWords, timeLeft } from "../plain-words.ts";
+import { ClockNotice } from "../settings/clock-notice.tsx";
 import { RestoreButton } from "./restore-button.tsx";
 import { useShortcut } from "./shortcuts.ts";
 import { useWindow } from "./window-context.ts";
@@ -96,6 +97,7 @@ export function Sidebar({ list, currentId, keyUnsaved, drawer, onDrawer, onLock 
           <ProblemNotice problem={list.problem} retry={list.reload} />
         )}
         {list.problem?.code === "history_rolled_back" && <RestoreButton onAccepted={list.reload} />}
+        <ClockNotice revision={conversations.length} />
         {keyUnsaved && (
           <Notice
             tone="warning"

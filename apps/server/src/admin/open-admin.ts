@@ -1,9 +1,21 @@
 import { resolve } from "node:path";
 import type { Period, WrittenBundle } from "@junior-sealed/audit";
-import { type AccountListing, type Hold, openDatabase } from "@junior-sealed/server-store";
+import { JuniorError, type RetentionState } from "@junior-sealed/protocol";
+import {
+  type AccountListing,
+  type CopyCheck,
+  checkCopy,
+  connectOnly,
+  Erasure,
+  type ErasureOutcome,
+  type ErasureSettings,
+  type Hold,
+  openDatabase,
+} from "@junior-sealed/server-store";
 import { databaseUrl } from "../database-url.ts";
 import { askOwner } from "../embedded/ask-owner.ts";
 import { findOwner } from "../embedded/ownership.ts";
+import { erasureSettings } from "../erasure-settings.ts";
 import { operatorError } from "../http/failures.ts";
 import { type Operations, perform } from "./operations.ts";
 
@@ -30,8 +42,14 @@ export interface Admin {
   /** `id` may also be a Hold's own. */
   releaseHold(id: string, options: By): Promise<Hold[]>;
   holds(): Promise<Hold[]>;
-  /** Records that the database came from a backup, then purges, and resolves to how many that deleted. */
-  restored(options: By): Promise<number>;
+  /** Rolls now, and destroys the erasure keys whose window has passed. */
+  erase(options: By): Promise<ErasureOutcome>;
+  /** Null while the purge trusts the clock. */
+  clock(): Promise<RetentionState["clockDoubt"]>;
+  /** Vouches that it is now `time`, and purges. `confirmed` is false when nothing was in doubt. */
+  confirmClock(options: By & { time: number }): Promise<{ confirmed: boolean; purged: number }>;
+  /** Records that the database came from a backup, puts it in charge of the key store, and purges. */
+  restored(options: By & { storeLost?: boolean }): Promise<{ purged: number; keysDropped: number }>;
   /** Writes the evidence bundle into the folder `out`. */
   audit(out: string, options: By & Period): Promise<WrittenBundle>;
   close(): Promise<void>;
@@ -43,12 +61,17 @@ export interface AdminOptions {
 }
 
 /** Through the owner, or holding the database for this one operation: never serving it, since that records a policy. */
-async function performEmbedded(home: string, name: string, input: unknown): Promise<unknown> {
+async function performEmbedded(
+  home: string,
+  settings: ErasureSettings,
+  name: string,
+  input: unknown,
+): Promise<unknown> {
   const found = await findOwner(home);
   if (!("release" in found)) return askOwner(found, name, input);
   try {
     const { db, close } = await openDatabase({ folder: found.folder });
-    return await perform({ db, home }, name, input).finally(close);
+    return await perform({ db, home, erasure: new Erasure(db, settings) }, name, input).finally(close);
   } finally {
     found.release();
   }
@@ -58,13 +81,16 @@ const inOurWords = (error: unknown): Promise<never> => Promise.reject(operatorEr
 
 export async function openAdmin({ env, home }: AdminOptions): Promise<Admin> {
   const url = databaseUrl(env);
+  const settings = erasureSettings(env, url ? undefined : home);
   const postgres = url ? await openDatabase({ url }).catch(inOurWords) : undefined;
 
   function call<Name extends keyof Operations>(
     name: Name,
     input: Parameters<Operations[Name]>[1],
   ): ReturnType<Operations[Name]> {
-    const result = postgres ? perform({ db: postgres.db, home }, name, input) : performEmbedded(home, name, input);
+    const result = postgres
+      ? perform({ db: postgres.db, home, erasure: new Erasure(postgres.db, settings) }, name, input)
+      : performEmbedded(home, settings, name, input);
     return result.catch(inOurWords) as ReturnType<Operations[Name]>;
   }
 
@@ -80,8 +106,24 @@ export async function openAdmin({ env, home }: AdminOptions): Promise<Admin> {
     addHold: (id, options) => call("addHold", { id, ...options }),
     releaseHold: (id, options) => call("releaseHold", { id, ...options }),
     holds: () => call("holds", {}),
+    erase: (options) => call("erase", options),
+    clock: () => call("clock", {}),
+    confirmClock: (options) => call("confirmClock", options),
     restored: (options) => call("restored", options),
     audit: (out, options) => call("audit", { out: resolve(out), ...options }),
     close: async () => postgres?.close(),
   };
+}
+
+/** Counts the conversation keys in a restored copy that the key store in `env` still opens. It changes neither. */
+export async function checkErasure(env: NodeJS.ProcessEnv, url: string): Promise<CopyCheck> {
+  if (!/^postgres(ql)?:\/\//.test(url)) {
+    throw new JuniorError(
+      "invalid_arguments",
+      "--database must look like postgres://user:password@host:5432/database.",
+    );
+  }
+  const { store } = erasureSettings(env);
+  const { db, close } = await connectOnly(url);
+  return checkCopy(db, store).catch(inOurWords).finally(close);
 }

@@ -3,8 +3,11 @@ import { hashSchema, JuniorError, serverError } from "@junior-sealed/protocol";
 import {
   addHold,
   announceCutOff,
+  clockDoubt,
+  confirmClock,
   createInvitation,
   type Database,
+  type Erasure,
   exportAudit,
   listAccounts,
   listHolds,
@@ -23,6 +26,7 @@ import { emailSchema } from "../email.ts";
 
 export interface AdminContext {
   db: Database;
+  erasure: Erasure;
   home: string;
 }
 
@@ -54,6 +58,17 @@ function operation<Shape extends z.ZodRawShape, Result>(
   };
 }
 
+/** The embedded database erases before a command returns. A team's waits for its daily roll. */
+async function eraseIfEmbedded({ erasure }: AdminContext): Promise<void> {
+  if (erasure.settings.embedded) await erasure.advance();
+}
+
+async function purgeAndErase(context: AdminContext): Promise<number> {
+  const purged = await purge(context.db);
+  await eraseIfEmbedded(context);
+  return purged;
+}
+
 const OPERATIONS = {
   invite: operation({ email: emailSchema, by }, ({ db }, { email, by }) =>
     db.transaction(async (tx) => {
@@ -81,21 +96,41 @@ const OPERATIONS = {
   enable: operation({ accountId: hash, by }, ({ db }, { accountId, by }) =>
     setAccountDisabled(db, accountId, { disabled: false, by }),
   ),
-  reset: operation({ accountId: hash, by }, async ({ db }, { accountId, by }) => {
-    const deleted = await resetAccount(db, accountId, by);
-    await announceCutOff(db);
+  reset: operation({ accountId: hash, by }, async (context, { accountId, by }) => {
+    const deleted = await resetAccount(context.db, accountId, by);
+    await announceCutOff(context.db);
+    await eraseIfEmbedded(context);
     return deleted;
   }),
-  purge: operation({ by }, async ({ db }, { by }) => {
-    await db.transaction((tx) => recordAudit(tx, { kind: "admin", action: "purged", accountId: null, by }));
-    return purge(db);
+  purge: operation({ by }, async (context, { by }) => {
+    await context.db.transaction((tx) => recordAudit(tx, { kind: "admin", action: "purged", accountId: null, by }));
+    return purgeAndErase(context);
+  }),
+  erase: operation({ by }, async ({ db, erasure }, { by }) => {
+    if (!erasure.settings.store) {
+      throw new JuniorError(
+        "invalid_setting",
+        "No erasure key store is named, so nothing was erased. Set JUNIOR_ERASURE_STORE as it is on the replicas.",
+      );
+    }
+    const outcome = await erasure.rollNow();
+    await db.transaction((tx) => recordAudit(tx, { kind: "admin", action: "rolled", accountId: null, by }));
+    return outcome;
+  }),
+  clock: operation({}, ({ db }) => clockDoubt(db)),
+  confirmClock: operation({ time: z.number(), by }, async (context, input) => {
+    const confirmed = await confirmClock(context.db, input);
+    return { confirmed, purged: await purgeAndErase(context) };
   }),
   addHold: operation({ id: anyId, by, matter: typed.optional() }, ({ db }, { id, ...note }) => addHold(db, id, note)),
   releaseHold: operation({ id: anyId, by }, ({ db }, { id, by }) => releaseHold(db, id, { by })),
   holds: operation({}, ({ db }) => listHolds(db)),
-  restored: operation({ by }, async ({ db }, { by }) => {
-    await recordRestore(db, by);
-    return purge(db);
+  restored: operation({ by, storeLost: z.boolean().optional() }, async ({ db, erasure }, options) => {
+    await recordRestore(db, options.by);
+    const keysDropped = await erasure.takeOver(options);
+    const purged = await purge(db);
+    if (!erasure.settings.readOnly) await erasure.advance();
+    return { purged, keysDropped };
   }),
   audit: operation(
     { out: z.string(), from: z.number().optional(), to: z.number().optional(), by },

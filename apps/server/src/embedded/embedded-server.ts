@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
-import { hasCode, JuniorError } from "@junior-sealed/protocol";
+import { hasCode, JuniorError, type Policy } from "@junior-sealed/protocol";
+import type { ErasureSettings } from "@junior-sealed/server-store";
 import { probeStorage, storageFault } from "@junior-sealed/system/files";
 import type { Listener } from "../http/listen.ts";
 import { SILENT } from "../log.ts";
 import { readPolicy } from "../policy-file.ts";
 import { askOwner } from "./ask-owner.ts";
-import { findOwner, type Owner } from "./ownership.ts";
+import { findOwner, type Owner, type Ownership } from "./ownership.ts";
 
 const INVITE_ATTEMPTS = 5;
 
@@ -46,10 +47,21 @@ export function openEmbeddedServer({ home, env }: { home: string; env: NodeJS.Pr
         "Junior Sealed is already running here under another policy, so JUNIOR_POLICY cannot apply. Close it and try again.",
       );
     }
-    const { runServer } = await import("../run-server.ts");
-    const listener = await runServer({ database: found, home, policy, log: SILENT }).catch(explain);
-    own = { ...listener, secret: found.secret, pid: process.pid };
+    own = { ...(await serve(found, policy).catch(explain)), secret: found.secret, pid: process.pid };
     return own;
+  }
+
+  async function serve(database: Ownership, policy: Policy): Promise<Listener> {
+    const { runServer } = await import("../run-server.ts");
+    const { erasureSettings } = await import("../erasure-settings.ts");
+    let erasure: ErasureSettings;
+    try {
+      erasure = erasureSettings(env, home);
+    } catch (error) {
+      database.release();
+      throw error;
+    }
+    return runServer({ database, home, policy, log: SILENT, erasureSettings: erasure });
   }
 
   function find(): Promise<Address> {

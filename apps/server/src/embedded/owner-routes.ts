@@ -1,5 +1,6 @@
 import { timingSafeEqual } from "node:crypto";
-import { idSchema, serverError } from "@junior-sealed/protocol";
+import { confirmClockSchema, idSchema, serverError } from "@junior-sealed/protocol";
+import { confirmClock } from "@junior-sealed/server-store";
 import { z } from "zod";
 import { perform } from "../admin/operations.ts";
 import type { Routes } from "../app.ts";
@@ -15,6 +16,12 @@ export function ownerRoutes(secret: string): Routes {
   const digest = (header: string): Buffer => Buffer.from(proofOf(secret, header));
   return (app, services) => {
     app.get("/owner/proof/:nonce", (c) => c.text(proofOf(secret, parse(idSchema, c.req.param("nonce")))));
+
+    // Whoever uses the embedded server is its administrator too. On a team's, this is `server clock confirm`.
+    app.post("/v1/clock/confirm", services.guards.device, async (c) => {
+      await confirmClock(services.db, { ...(await readJson(c, confirmClockSchema)), by: null });
+      return c.body(null, 204);
+    });
 
     app.post("/owner/admin", async (c) => {
       if (!timingSafeEqual(digest(c.req.header("authorization") ?? ""), digest(`Bearer ${secret}`)))

@@ -5,7 +5,7 @@ import {
   type ServerErrorCode,
   serverError,
 } from "@junior-sealed/protocol";
-import { databaseFailure } from "@junior-sealed/server-store";
+import { databaseFailure, ErasureStopped } from "@junior-sealed/server-store";
 
 export class RateLimited extends JuniorError {
   readonly retryAfterSeconds: number;
@@ -27,6 +27,8 @@ export interface Failure {
 
 /** A foreign error's message and stack can quote input, so neither is ever read. */
 export function describeFailure(error: unknown): Failure {
+  if (error instanceof ErasureStopped)
+    return { code: "server_unavailable", cause: error.problem, advice: error.message };
   if (error instanceof JuniorError) {
     const { code, message } = error;
     return isServerErrorCode(code) ? { code } : { code: "server_error", cause: code, advice: message };

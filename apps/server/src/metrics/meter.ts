@@ -1,6 +1,6 @@
 import type { ModelReply, ServerErrorCode } from "@junior-sealed/protocol";
 
-export type Job = "purge" | "sweep" | "vacuum" | "notices";
+export type Job = "purge" | "sweep" | "vacuum" | "erasure" | "notices";
 
 /** Where the server counts. It is told route patterns and words from fixed lists, and never an id. */
 export interface Meter {

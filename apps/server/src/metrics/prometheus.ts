@@ -27,11 +27,13 @@ function processRegistry(): Registry {
 }
 
 /** What is read at each scrape. The database's figures are left out while it is away. */
-function gaugeReader({ db, watcher, auditKey }: Services): () => Promise<Registry> {
+function gaugeReader({ db, watcher, auditKey, erasure }: Services): () => Promise<Registry> {
   const vitalSigns = promptly(async () => ({
     ...(await readVitalSigns(db)),
     signs: await auditKey().then(Boolean, () => false),
   }));
+  // Apart from the rest, so that a key store that hangs is not taken for a database that does.
+  const erasureWorks = promptly(async () => (await erasure.problem()) === undefined);
   return async () => {
     const registry = new Registry();
     const gauge = (name: string, help: string, value: number | boolean): void =>
@@ -45,6 +47,8 @@ function gaugeReader({ db, watcher, auditKey }: Services): () => Promise<Registr
     gauge("expired_conversations", "Conversations that wait for the purge.", found.expired);
     gauge("purge_lag_seconds", "How long ago the first of them expired.", found.purgeLagSeconds);
     gauge("audit_key_ok", "1 when this replica can sign checkpoints.", found.signs);
+    gauge("erasure_epoch", "The number of the current erasure key, or 0 while erasure is off.", found.erasureEpoch);
+    gauge("erasure_ok", "0 when erasure has stopped.", (await erasureWorks().catch(() => false)) ?? false);
     return registry;
   };
 }

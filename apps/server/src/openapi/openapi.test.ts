@@ -94,6 +94,9 @@ test("real requests and responses fit the document", async () => {
     ["GET /conversations"],
     [`GET ${path}`],
     [`GET ${path}/rows/0`],
+    [`GET ${path}/chain`],
+    ["GET /account/unpurged"],
+    ["GET /retention"],
     [`DELETE ${path}/lease?fence=${fence}`],
     [`GET /devices/${device.id}/activity`],
     [`POST /devices/${other.id}/suspend`],
@@ -110,6 +113,7 @@ test("real requests and responses fit the document", async () => {
     [`GET ${path}`],
     ["POST /account/purge"],
     ["POST /audit/proofs", { since: 1, conversationIds: [id] }],
+    ["POST /audit/receipts", { since: 1, from: 0 }],
     ["POST /sign-on/poll", { handle }],
   ];
   for (const [route, body] of script) await device.send(route, body);

@@ -62,6 +62,10 @@ export const OPERATIONS: Record<string, Operation> = {
   },
   "POST /v1/account/log": { summary: "Append to the device log", request: wire.logAppendSchema },
   "POST /v1/account/purge": { summary: "Purge this account's expired Conversations" },
+  "GET /v1/account/unpurged": {
+    summary: "List the Conversations that have expired and are still stored",
+    response: wire.unpurgedSchema,
+  },
   "POST /v1/account/rotation/finish": {
     summary: "Delete the older keys, once no event needs one",
     request: wire.finishRotationRequestSchema,
@@ -105,6 +109,12 @@ export const OPERATIONS: Record<string, Operation> = {
     query: { from: count, to: count, stale: z.enum(["0", "1"]).optional() },
     response: bytes("Framed events"),
   },
+  "GET /v1/conversations/:id/chain": {
+    summary: "Read a page of events without their ciphertext, even after expiry",
+    path: conversation,
+    query: { from: count, to: count },
+    response: bytes("Framed events"),
+  },
   "POST /v1/conversations/:id/events": {
     summary: "Append one event",
     path: conversation,
@@ -142,6 +152,15 @@ export const OPERATIONS: Record<string, Operation> = {
     summary: "Get a checkpoint, a consistency proof and Receipts",
     request: wire.proofsRequestSchema,
     response: wire.proofsSchema,
+  },
+  "POST /v1/audit/receipts": {
+    summary: "List a page of the account's Receipts, each with the record of its erasure",
+    request: wire.receiptsRequestSchema,
+    response: wire.receiptPageSchema,
+  },
+  "GET /v1/retention": {
+    summary: "Read whether erasure is on and working, and whether the clock is trusted",
+    response: wire.retentionStateSchema,
   },
   "POST /v1/relay": {
     summary: "Call the model and stream its reply",

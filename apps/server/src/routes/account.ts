@@ -35,6 +35,7 @@ export function accountRoutes(app: App, { db, guards, policy, model, upkeep }: S
   app.post("/v1/account/rotation/finish", guards.device, async (c) => {
     const { generation } = await readJson(c, finishRotationRequestSchema);
     const outcome = await finishRotation(db, c.get("caller"), generation);
+    if (outcome !== "unfinished") await upkeep.eraseIfEmbedded();
     if (outcome === "finished") upkeep.vacuumSoon();
     return c.json({ complete: outcome !== "unfinished" });
   });

@@ -14,7 +14,7 @@ import { parse, parseCount, parseOptionalCount, readJson } from "../http/input.t
 import type { Services } from "../services.ts";
 
 async function waitForNews(
-  { db, watcher }: Services,
+  { db, erasure, watcher }: Services,
   ref: ConversationRef,
   { seq, keyId, signal }: { seq: number; keyId: string; signal: AbortSignal },
 ): Promise<ConversationState> {
@@ -28,7 +28,7 @@ async function waitForNews(
   const timer = setTimeout(onWake, LIMITS.waitSeconds * 1000);
   signal.addEventListener("abort", onWake);
   try {
-    const state = await readConversation(db, ref);
+    const state = await readConversation(db, erasure.keyring, ref);
     if (state.head.seq !== seq || signal.aborted) return state;
     await woken;
   } finally {
@@ -36,21 +36,21 @@ async function waitForNews(
     clearTimeout(timer);
   }
   if ((await keysInGoodStanding(db, [keyId])).size === 0) throw serverError("unauthorized");
-  return readConversation(db, ref);
+  return readConversation(db, erasure.keyring, ref);
 }
 
 export function conversationRoutes(app: App, services: Services): void {
-  const { db, guards } = services;
+  const { db, erasure, guards } = services;
 
   app.get("/v1/conversations", guards.device, async (c) => {
     const after = parse(idSchema.optional(), c.req.query("after") || undefined);
-    return c.json(await listConversations(db, c.get("caller").accountId, after));
+    return c.json(await listConversations(db, erasure.keyring, c.get("caller").accountId, after));
   });
 
   app.get("/v1/conversations/:id", guards.device, async (c) => {
     const ref = conversationRef(c);
     const seq = parseOptionalCount(c.req.query("wait"));
-    if (seq === undefined) return c.json(await readConversation(db, ref));
+    if (seq === undefined) return c.json(await readConversation(db, erasure.keyring, ref));
     return c.json(await waitForNews(services, ref, { seq, keyId: c.get("caller").keyId, signal: c.req.raw.signal }));
   });
 

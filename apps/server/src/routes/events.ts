@@ -1,5 +1,6 @@
 import { decodeAppend, decodeReseal, FENCE_HEADER, LIMITS } from "@junior-sealed/protocol";
-import { appendEvent, readEvents, readStoredRow, resealEvents } from "@junior-sealed/server-store";
+import { appendEvent, readEvents, readSignedParts, readStoredRow, resealEvents } from "@junior-sealed/server-store";
+import type { Context } from "hono";
 import { z } from "zod";
 import { binary } from "../http/binary.ts";
 import { conversationRef } from "../http/conversation-ref.ts";
@@ -10,9 +11,14 @@ import type { Services } from "../services.ts";
 const LAST_SEQ = 2 ** 31 - 1;
 const flagSchema = z.enum(["0", "1"]).optional();
 
-export function eventRoutes(app: App, { db, guards, policy }: Services): void {
+const rangeOf = (c: Context): { from: number; to: number } => ({
+  from: parseOptionalCount(c.req.query("from")) ?? 0,
+  to: parseOptionalCount(c.req.query("to")) ?? LAST_SEQ,
+});
+
+export function eventRoutes(app: App, { db, erasure, guards, policy }: Services): void {
   app.post("/v1/conversations/:id/events", guards.device, async (c) => {
-    const head = await appendEvent(db, c.get("caller"), {
+    const head = await appendEvent(db, erasure.keyring, c.get("caller"), {
       conversationId: conversationRef(c).id,
       fence: parseOptionalCount(c.req.header(FENCE_HEADER)),
       maxRetentionSeconds: policy.retentionSeconds,
@@ -22,13 +28,13 @@ export function eventRoutes(app: App, { db, guards, policy }: Services): void {
   });
 
   app.get("/v1/conversations/:id/events", guards.device, async (c) => {
-    const range = {
-      from: parseOptionalCount(c.req.query("from")) ?? 0,
-      to: parseOptionalCount(c.req.query("to")) ?? LAST_SEQ,
-      stale: parse(flagSchema, c.req.query("stale")) === "1",
-    };
+    const range = { ...rangeOf(c), stale: parse(flagSchema, c.req.query("stale")) === "1" };
     return binary(await readEvents(db, conversationRef(c), range));
   });
+
+  app.get("/v1/conversations/:id/chain", guards.device, async (c) =>
+    binary(await readSignedParts(db, conversationRef(c), rangeOf(c))),
+  );
 
   app.get("/v1/conversations/:id/rows/:seq", guards.device, async (c) =>
     c.json(await readStoredRow(db, conversationRef(c), parseCount(c.req.param("seq")))),
@@ -36,7 +42,7 @@ export function eventRoutes(app: App, { db, guards, policy }: Services): void {
 
   app.post("/v1/conversations/:id/reseal", guards.device, async (c) => {
     const { id } = conversationRef(c);
-    await resealEvents(db, c.get("caller"), id, decodeReseal(await readBytes(c, LIMITS.resealBytes)));
+    await resealEvents(db, erasure.keyring, c.get("caller"), id, decodeReseal(await readBytes(c, LIMITS.resealBytes)));
     return c.body(null, 204);
   });
 }

@@ -44,10 +44,15 @@ export async function saveGrant(vault: Vault, conversationId: string, grant: Gra
   await vault.store("grants").put(conversationId, Buffer.from(JSON.stringify(grant)));
 }
 
-/** Drops a Conversation's grant with its folder's cached text and its undo copies. */
-export async function dropGrant(vault: Vault, conversationId: string): Promise<void> {
+/** Drops all that the device keeps for a Conversation and can rebuild from its folder. It goes at expiry, with no Receipt. */
+export async function dropCaches(vault: Vault, conversationId: string): Promise<void> {
   const grant = await readGrant(vault, conversationId);
   if (grant) await vault.store("cache", { owner: grant.root }).clear();
+}
+
+/** Drops a Conversation's grant with its folder's cached text and its undo copies. */
+export async function dropGrant(vault: Vault, conversationId: string): Promise<void> {
+  await dropCaches(vault, conversationId);
   await vault.store("undo", { owner: conversationId }).clear();
   await vault.store("grants").delete(conversationId);
 }

@@ -1,6 +1,20 @@
-import { collectReceipts, inspectVault, listDevices, wipedError } from "@junior-sealed/client-vault";
+import {
+  collectReceipts,
+  inspectVault,
+  listDevices,
+  retentionState,
+  rotateForErasure,
+  wipedError,
+} from "@junior-sealed/client-vault";
 import type { Sandbox } from "@junior-sealed/local-tools";
-import type { Policy } from "@junior-sealed/protocol";
+import {
+  clockProblem,
+  ERASURE_PROBLEMS,
+  type ErasureProblem,
+  JuniorError,
+  type Policy,
+  type RetentionState,
+} from "@junior-sealed/protocol";
 import { type Problem, problemOf } from "../problem.ts";
 import type { ThisDevice } from "./device.ts";
 import { type ChosenModel, chooseModel, probeModel } from "./model-route.ts";
@@ -30,6 +44,21 @@ export interface Status {
   /** An auditor compares this key with the one in a bundle. */
   audit: { publicKey: string | null } & Check;
   policy: Policy | null;
+  /** Whether deletion reaches backups, and how soon. `rotationOwed` while older Conversations are not covered. */
+  erasure: { on: boolean; withinSeconds: number | null; rotationOwed: boolean } & Check;
+  /** Fails while nothing is purged because the server doubts its clock. */
+  clock: Check;
+}
+
+const failed = (error: JuniorError): Check => ({ ok: false, problem: problemOf(error) });
+
+function erasureStatus(erasure: RetentionState["erasure"]): Status["erasure"] {
+  if (!erasure) return { on: false, withinSeconds: null, rotationOwed: false, ok: true };
+  const { withinSeconds, problem, rotationOwed } = erasure;
+  const known = problem !== null && Object.hasOwn(ERASURE_PROBLEMS, problem);
+  const words = known ? ERASURE_PROBLEMS[problem as ErasureProblem] : "Erasure has stopped. Tell your administrator.";
+  const working: Check = problem === null ? { ok: true } : failed(new JuniorError("erasure_stopped", words));
+  return { on: true, withinSeconds, rotationOwed: rotationOwed !== null, ...working };
 }
 
 async function check(work: () => Promise<unknown>): Promise<Check> {
@@ -62,7 +91,10 @@ export async function sandboxStatus({ sandbox }: ThisDevice, policy: Policy | nu
 export async function statusOf(device: ThisDevice): Promise<Status> {
   const { account, env } = device;
   let suspended: Status["rotation"]["suspended"] = [];
+  let retention: RetentionState = { erasure: null, clockDoubt: null };
   const server = await check(async () => {
+    await rotateForErasure(account);
+    retention = await retentionState(account);
     suspended = (await listDevices(account)).flatMap(({ id, name, status }) =>
       status === "suspended" ? { id, name } : [],
     );
@@ -96,5 +128,7 @@ export async function statusOf(device: ThisDevice): Promise<Status> {
     rotation: { generation: log?.generation ?? null, inProgress: state?.rotating ?? false, suspended },
     audit: { publicKey: enrolment?.audit?.publicKey ?? null, ...audit },
     policy: state?.policy ?? null,
+    erasure: server.ok ? erasureStatus(retention.erasure) : { ...erasureStatus(null), ...server },
+    clock: retention.clockDoubt ? failed(clockProblem(retention.clockDoubt)) : server,
   };
 }

@@ -32,7 +32,8 @@ export function isWithin({ from = 0, to = Infinity }: Period, time: number): boo
 }
 
 export const manifestSchema = z.strictObject({
-  version: z.literal(1),
+  /** Version 2 added erasure's records and tables, and `sampled`. */
+  version: z.literal([1, 2]),
   publicKey: hashSchema,
   checkpoint: checkpointSchema,
   period: z.strictObject({ from: timeSchema.optional(), to: timeSchema.optional() }),
@@ -72,7 +73,10 @@ export const stubsSchema = z.array(
 export type StubCount = z.infer<typeof stubsSchema>[number];
 
 export const tablesSchema = z.array(
-  z.strictObject({ name: z.string(), columns: z.array(z.strictObject({ name: z.string(), type: z.string() })) }),
+  z.strictObject({
+    name: z.string(),
+    columns: z.array(z.strictObject({ name: z.string(), type: z.string(), sampled: z.boolean().optional() })),
+  }),
 );
 export type Table = z.infer<typeof tablesSchema>[number];
 

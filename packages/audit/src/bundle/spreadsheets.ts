@@ -43,6 +43,8 @@ export function spreadsheets(facts: ReportFacts): [SignedFile, Iterable<string>]
         final_seq: ({ receipt }) => receipt.head.seq,
         final_event_hash: ({ receipt }) => receipt.head.hash,
         requested_by_device: ({ receipt }) => receipt.request?.deviceId ?? null,
+        erased_at: ({ erasure }) => iso(erasure?.erasedAt),
+        erasure_reach: ({ erasure }) => erasure?.reach ?? "none",
       }),
     ],
     [

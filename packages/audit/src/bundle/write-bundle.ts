@@ -83,7 +83,7 @@ async function writeFiles(snapshot: AuditSnapshot, dir: string, period: Period):
   for (const [name, lines] of spreadsheets(facts)) await write(name, lines);
   await write("report.html", [renderReport(facts)]);
 
-  const manifest = pretty({ version: 1, publicKey, checkpoint, period, files });
+  const manifest = pretty({ version: 2, publicKey, checkpoint, period, files });
   await write(MANIFEST_SIGNATURE, [snapshot.signManifest(Buffer.from(manifest))]);
   await write(MANIFEST, [manifest]);
   return facts.findings;

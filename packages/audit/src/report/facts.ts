@@ -1,10 +1,11 @@
 import type { Checkpoint, Policy, Stub } from "@junior-sealed/protocol";
 import { type InventoryRow, isWithin, type Period, type StubCount } from "../bundle/format.ts";
 import type { HoldHistory } from "../verify/deadlines.ts";
+import type { Erasable, ErasureSettings } from "../verify/erasures.ts";
 import { type Evidence, type Standing, standingOf } from "../verify/examine.ts";
 import type { Finding } from "../verify/findings.ts";
 import { type DescribedTable, describeTables } from "../verify/known-columns.ts";
-import type { Action, Deletion } from "../verify/ledger.ts";
+import type { Action, Deletion, Ledger } from "../verify/ledger.ts";
 
 export type Stored = Standing & { row: InventoryRow; retentionSeconds: number };
 
@@ -13,6 +14,8 @@ export interface Rotation {
   generation: number;
   startedAt: number;
   completedAt?: number;
+  /** When the keys that it replaced were erased. */
+  erasedAt?: number;
 }
 
 export type ProviderUse = Pick<Stub<"assistant_message">, "provider" | "route"> & { calls: number };
@@ -29,7 +32,9 @@ export interface ReportFacts {
   stored: Stored[];
   created: number;
   /** `isLate` when an expired Conversation outlasted the purge interval. */
-  deletions: (Deletion & { isLate: boolean })[];
+  deletions: (Deletion & { isLate: boolean; erasure?: Erasable })[];
+  /** Absent while erasure is off. */
+  erasure?: ErasureSettings & { since: number };
   holds: HoldHistory[];
   rotations: Rotation[];
   providers: ProviderUse[];
@@ -37,7 +42,7 @@ export interface ReportFacts {
   tables: DescribedTable[];
 }
 
-function rotationsOf(actions: Action[]): Rotation[] {
+function rotationsOf({ actions, erasures }: Ledger): Rotation[] {
   const rotations: Rotation[] = [];
   const open = new Map<string, Rotation[]>();
   for (const record of actions) {
@@ -50,7 +55,8 @@ function rotationsOf(actions: Action[]): Rotation[] {
       open.set(accountId, [...underWay, rotation]);
     } else {
       // A rotation that another overtook ends with it.
-      for (const rotation of underWay) rotation.completedAt = time;
+      for (const rotation of underWay)
+        Object.assign(rotation, { completedAt: time, erasedAt: erasures.of(record)?.erasedAt });
       open.delete(accountId);
     }
   }
@@ -94,10 +100,11 @@ export function reportFacts(
       .filter(({ receipt }) => inPeriod(receipt))
       .map(({ index, receipt, dueAt }) => {
         const isLate = receipt.reason === "expired" && receipt.time > dueAt + deadlines.allowanceAt(dueAt);
-        return { index, receipt, dueAt, isLate };
+        return { index, receipt, dueAt, isLate, erasure: ledger.erasures.of(receipt) };
       }),
+    erasure: ledger.erasures.inForce,
     holds: [...deadlines.holds.values()].filter(({ placed, released }) => overlaps(placed.time, released?.time)),
-    rotations: rotationsOf(ledger.actions).filter(({ startedAt, completedAt }) => overlaps(startedAt, completedAt)),
+    rotations: rotationsOf(ledger).filter(({ startedAt, completedAt }) => overlaps(startedAt, completedAt)),
     providers: providersOf(evidence.stubs),
     actions: ledger.actions.filter(inPeriod),
     tables: describeTables(evidence.tables),

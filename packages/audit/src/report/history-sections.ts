@@ -1,6 +1,7 @@
 // The sections that say what happened in the period.
 import type { WireProvider } from "@junior-sealed/protocol";
 import type { ReportFacts } from "./facts.ts";
+import { unrecoverable } from "./headline.ts";
 import { type Content, type Html, html, nowrap, shortId, table, typed } from "./html.ts";
 import { counted, dateAndTime, describeAction, duration, number } from "./words.ts";
 
@@ -51,6 +52,7 @@ purge interval. The median delay was ${duration(middle.delay)}, and the longest 
       Conversation: ({ receipt }) => shortId(receipt.conversationId),
       Due: ({ dueAt }) => when(dueAt),
       Deleted: ({ receipt }) => when(receipt.time),
+      "Unrecoverable since": unrecoverable,
       "Delay, longest first": ({ delay, isLate }) => {
         if (delay < 0) return html`<b class="bad">${duration(-delay)} early</b>`;
         return isLate ? html`<b class="warn">${duration(delay)} (late)</b>` : duration(delay);
@@ -58,9 +60,20 @@ purge interval. The median delay was ${duration(middle.delay)}, and the longest 
     },
     { empty: "No Conversation was purged in this period.", file: "receipts.csv", limit: 15 },
   );
+  const requested = table(
+    deletions.filter(({ receipt }) => receipt.reason !== "expired").reverse(),
+    {
+      Conversation: ({ receipt }) => shortId(receipt.conversationId),
+      "Deleted by": ({ receipt: { request } }) =>
+        request ? html`Its owner's device ${shortId(request.deviceId)}` : "An account reset",
+      Deleted: ({ receipt }) => when(receipt.time),
+      "Unrecoverable since": unrecoverable,
+    },
+    { empty: "No owner or administrator deleted a Conversation in this period.", file: "receipts.csv", limit: 15 },
+  );
   return html`<p>A Conversation is due when it has expired and no Hold covers it. From then on the server refuses to
 hand it out, and the next purge deletes it and leaves a Receipt. A server that is switched off purges when it next starts.</p>
-${summary}${rows}`;
+${summary}${rows}<h3>Deleted on request</h3>${requested}`;
 }
 
 export function holdsSection({ holds }: ReportFacts): Html {
@@ -87,6 +100,7 @@ export function rotationsSection({ rotations }: ReportFacts): Html {
       "New key": ({ generation }) => `Generation ${generation}`,
       Started: ({ startedAt }) => when(startedAt),
       Completed: ({ completedAt }) => (completedAt ? when(completedAt) : html`<b class="warn">Not completed</b>`),
+      "Old keys erased": ({ erasedAt }) => (erasedAt ? when(erasedAt) : "No"),
     },
     { empty: "No key was rotated in this period.", file: "actions.csv" },
   );

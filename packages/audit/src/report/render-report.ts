@@ -2,6 +2,7 @@ import type { Period } from "../bundle/format.ts";
 import { FINDING_TITLES } from "../verify/findings.ts";
 import { ageChart } from "./age-chart.ts";
 import type { ReportFacts } from "./facts.ts";
+import { headline } from "./headline.ts";
 import {
   actionsSection,
   countsSection,
@@ -24,10 +25,14 @@ function verdict({ findings, deletions, actions, rotations }: ReportFacts): Html
   const late = deletions.filter(({ isLate }) => isLate).length;
   const restores = actions.filter(({ kind }) => kind === "restored").length;
   const unfinished = rotations.filter(({ completedAt }) => !completedAt).length;
+  const clocks = actions.filter(({ kind }) => kind === "clock").length;
+  const dropped = actions.filter(({ kind }) => kind === "key_dropped").length;
   const cautions = [
     late > 0 && `${counted(late, "Conversation")} outlasted the purge interval before being deleted (section 4).`,
     unfinished > 0 && `${counted(unfinished, "key rotation")} had not been completed (section 6).`,
     restores > 0 && `The database was restored from a backup ${counted(restores, "time")} (section 8).`,
+    dropped > 0 && `${counted(dropped, "conversation key")} could not be opened after a restore (actions.csv).`,
+    clocks > 0 && "The server's clock was in doubt, so some times may be wrong (actions.csv).",
   ].map((text) => text && html`<li><b class="warn">Note:</b> ${text}</li>`);
 
   if (findings.length === 0) {
@@ -77,11 +82,12 @@ against its fixed form, which has no room for free text.</p>${listed}`;
 
 const TERMS = html`<p class="note">A <b>Conversation</b> is one user's history with the assistant, sealed (encrypted) on
 their own device. The <b>purge</b> deletes those that have expired. A <b>Receipt</b> is the log's record of one deletion. A
-<b>Hold</b> is a legal hold.</p>`;
+<b>Hold</b> is a legal hold. <b>Erasure</b> destroys a key that every backup of a deleted Conversation needs.</p>`;
 
 const LIMITS = html`<ul>
-<li><b>That no copy was made.</b> A Receipt covers the live database. Backups, the database's write-ahead log and freed
-disk space can keep sealed data for longer. Users can keep exports and the documents themselves.</li>
+<li><b>That no copy was made.</b> A Receipt covers the live database, and erasure covers its backups and logs. Neither
+covers a copy of the erasure key store that someone kept. Users can keep exports and the documents themselves. To see
+erasure for yourself, have an old backup restored and run <code class="nowrap">junior-sealed server erase check</code>.</li>
 <li><b>What a model provider keeps.</b> It sees the text that it is asked about, and so does this server, in memory, when it relays a call.</li>
 <li><b>That every column holds only what it should.</b> To look for your own documents' words in the database, its logs
 and its backups, run <code class="nowrap">junior-sealed audit scan</code>.</li>
@@ -99,7 +105,7 @@ export function renderReport(facts: ReportFacts): string {
     ["The policy in force", policySection(facts)],
     ["Counts", countsSection(facts)],
     ["Age of stored Conversations, against the limit", ageChart(facts)],
-    ["How late each purge was", latenessSection(facts)],
+    ["Each deletion, and how late it was", latenessSection(facts)],
     ["Legal Holds", holdsSection(facts)],
     ["Key rotations", rotationsSection(facts)],
     ["Model providers used", providersSection(facts)],
@@ -116,7 +122,7 @@ ${STYLES}</head><body>
 <header><p>Junior Sealed</p><h1>Retention audit</h1>
 <p>Made on ${moment(checkpoint.time)}. Covers ${describePeriod(period)}. All times are in UTC.</p>
 ${isLimited && html`<p>The verdict is on the whole history, whatever the period.</p>`}</header>
-<main>${verdict(facts)}${howToCheck(facts)}${TERMS}
+<main>${headline(facts)}${verdict(facts)}${howToCheck(facts)}${TERMS}
 ${sections.map(([title, content]) => html`<section><h2>${title}</h2>${content}</section>\n`)}</main>
 <footer>The audit log has ${counted(checkpoint.size, "record")}. Its root is <code>${checkpoint.root}</code>,
 signed by the key <code>${facts.publicKey}</code>.</footer>

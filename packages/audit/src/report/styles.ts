@@ -24,6 +24,11 @@ footer { margin-top: 2.5rem; padding-top: 1rem; border-top: 1px solid var(--rule
 .verdict ul { padding-left: 1.1rem; margin-bottom: 0; }
 .verdict.failed { border-color: var(--bad); background: #fcf0ef; }
 .verdict.failed strong, .bad { color: var(--bad); }
+.headline { display: grid; grid-template-columns: 1fr 1fr; gap: .6rem; margin: 1.6rem 0 0; break-inside: avoid; }
+.headline div { padding: .9rem 1.4rem; background: var(--wash); }
+.headline dt { color: var(--soft); }
+.headline dd { font-weight: 400; font-size: .92rem; }
+.headline dd > b { display: block; font-size: 1.4rem; }
 .warn { color: var(--warn); }
 .check { margin: 1.2rem 0 1rem; padding: .9rem 1.4rem; background: var(--wash); break-inside: avoid; }
 .check ol { padding-left: 1.2rem; margin-bottom: 0; }
@@ -66,7 +71,7 @@ svg text.limit { fill: var(--ink); font-size: 12px; font-weight: 600; text-ancho
 .columns caption code { color: var(--soft); margin-left: .5rem; }
 .columns th, .columns td { padding-block: .16rem; font-weight: 400; }
 .columns th { width: 28%; }
-@media screen and (max-width: 40rem) { .rules { grid-template-columns: 1fr; } .tiles { grid-template-columns: 1fr 1fr; } }
+@media screen and (max-width: 40rem) { .rules, .headline { grid-template-columns: 1fr; } .tiles { grid-template-columns: 1fr 1fr; } }
 @page {
   margin: 18mm 17mm;
   @bottom-left { content: "Junior Sealed retention audit"; font: 8pt sans-serif; color: #55606e; }

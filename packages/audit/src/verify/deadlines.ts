@@ -42,8 +42,14 @@ export class Deadlines {
     return Math.min(this.policyAt(time).retentionSeconds, ...later);
   }
 
-  changePolicy(change: PolicyChange): void {
-    this.#policies.push(change);
+  changePolicy({ time, policy }: PolicyChange): void {
+    this.#policies.push({ time, policy });
+  }
+
+  /** The clock was put right at `time`, so whatever is dated later had in truth happened by then. */
+  bringBack(time: number): void {
+    for (const change of this.#policies) change.time = Math.min(change.time, time);
+    for (const scope of this.#scopes.values()) scope.releasedAt = Math.min(scope.releasedAt, time);
   }
 
   changeHold(record: HoldRecord): void {

@@ -84,6 +84,20 @@ function* checkTables(tables: Table[]): Iterable<Finding> {
       const described = `${JSON.stringify(column.name)} (${column.type}) of ${name}`;
       yield finding("unknown_column", `The column ${described} is not one of the product's, ${risk}`);
     }
+    for (const column of columns.filter(({ isCopied }) => isCopied)) {
+      const cause = "is sampled by ANALYZE, so pg_stats can keep its values after they are deleted.";
+      yield finding("sampled_column", `The column ${JSON.stringify(column.name)} of ${name} ${cause}`);
+    }
+  }
+}
+
+function* checkErasures({ ledger, checkpoint }: Evidence): Iterable<Finding> {
+  for (const { record, dueAt } of ledger.erasures.waiting) {
+    if (checkpoint.time <= dueAt) continue;
+    const predicate = `on ${moment(record.time)}. Its erasure was due on ${moment(dueAt)}, so backups may still open`;
+    yield record.kind === "purged"
+      ? findingAbout(record.conversationId, "erasure_overdue", `was deleted ${predicate} it.`)
+      : finding("erasure_overdue", `Account ${record.accountId} finished a rotation ${predicate} with the old keys.`);
   }
 }
 
@@ -109,6 +123,7 @@ function* checkAll(evidence: Evidence): Iterable<Finding> {
   if (evidence.stubs.some(({ type, stub }) => !isEventType(type) || !STUB_SCHEMAS[type].safeParse(stub).success)) {
     yield finding("stub_outside_schema", "The server passed a stub in stubs.json that is outside its schema.");
   }
+  yield* checkErasures(evidence);
   yield* checkTables(evidence.tables);
 }
 

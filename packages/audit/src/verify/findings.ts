@@ -15,6 +15,9 @@ export const FINDING_TITLES = {
   event_altered: "An event was altered",
   unknown_table: "Unknown table",
   unknown_column: "Unknown column",
+  sampled_column: "Sealed data is copied into statistics",
+  erasure_overdue: "Not erased in time",
+  erasure_unsound: "An erasure claims too much",
 } as const;
 
 export type FindingKind = keyof typeof FINDING_TITLES;

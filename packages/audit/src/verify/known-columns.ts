@@ -2,9 +2,11 @@
 // with a sentence that says why it cannot hold a document's text.
 import type { Table } from "../bundle/format.ts";
 
-type Column = readonly [type: string, mayHold: string];
+type Column = readonly [type: string, mayHold: string, isSealed?: true];
 
 const bytes = (mayHold: string): Column => ["bytea", mayHold];
+/** Ciphertext or a locked key, which must not outlive its row anywhere in the database. */
+const sealed = (mayHold: string): Column => ["bytea", mayHold, true];
 const integer = (mayHold: string): Column => ["integer", mayHold];
 const bigint = (mayHold: string): Column => ["bigint", mayHold];
 const text = (mayHold: string): Column => ["text", mayHold];
@@ -16,6 +18,7 @@ const conversation_id = bytes("A Conversation's id, which is random");
 const device_id = bytes("A device's id, which is a hash");
 const key_id = bytes("The id of a device or a recovery key");
 const generation = integer("The number of an account's key");
+const epoch = integer("The number of an erasure key, or 0 for none");
 const history_version = integer("How often the history has been summarised");
 const expires_at = time("at which it lapses");
 const singleton: Column = ["boolean", "Always true: the table has one row"];
@@ -39,7 +42,7 @@ const KNOWN: Record<string, readonly [purpose: string, columns: Record<string, C
       event_hash: bytes("A hash of the header and the commitment"),
       signature: bytes("The device's signature"),
       key_generation: generation,
-      ciphertext: bytes("The content, encrypted on the device. The server has no key to it"),
+      ciphertext: sealed("The content, encrypted on the device. The server has no key to it"),
     },
   ],
   "public.junior_conversations": [
@@ -59,6 +62,7 @@ const KNOWN: Record<string, readonly [purpose: string, columns: Record<string, C
       lease_device_id: device_id,
       lease_expires_at: time("at which that device's turn lapses"),
       watched_until: time("until which a device is waiting for news"),
+      began_bare: flag("it began while erasure was off"),
     },
   ],
   "junior_keys.conversation_keys": [
@@ -66,14 +70,16 @@ const KNOWN: Record<string, readonly [purpose: string, columns: Record<string, C
     {
       conversation_id,
       generation,
-      sealed: bytes("A key, encrypted under the account's key"),
+      sealed: sealed("A key, encrypted under the account's key and, with erasure on, again under an erasure key"),
+      epoch,
+      key_hash: bytes("A hash of the encrypted key, to compare it by"),
     },
   ],
   "junior_keys.wraps": [
     "Each account's key, locked to its devices",
     {
       key_id,
-      wrap: bytes("A key that only that device or recovery key can unlock"),
+      wrap: sealed("A key that only that device or recovery key can unlock"),
     },
   ],
   "junior_keys.older_keys": [
@@ -81,14 +87,14 @@ const KNOWN: Record<string, readonly [purpose: string, columns: Record<string, C
     {
       account_id,
       generation,
-      sealed: bytes("A key, encrypted under the account's newest key"),
+      sealed: sealed("A key, encrypted under the account's newest key"),
     },
   ],
   "junior_keys.device_names": [
     "The names of devices, sealed",
     {
       device_id,
-      sealed: bytes("A name, encrypted under the account's key"),
+      sealed: sealed("A name, encrypted under the account's key"),
     },
   ],
   "junior_keys.pairing_messages": [
@@ -96,7 +102,7 @@ const KNOWN: Record<string, readonly [purpose: string, columns: Record<string, C
     {
       pairing_id: bytes("A hash of the pairing code"),
       slot: integer("The message's place"),
-      sealed: bytes("A message, encrypted under a code that the server never sees"),
+      sealed: sealed("A message, encrypted under a code that the server never sees"),
     },
   ],
   "public.junior_accounts": [
@@ -108,6 +114,7 @@ const KNOWN: Record<string, readonly [purpose: string, columns: Record<string, C
       log_length: integer("The length of that list"),
       generation,
       rotating: flag("a rotation is under way"),
+      bare_generation: integer("The number of the account's key when erasure was turned on"),
       disabled_at: time("at which it was disabled"),
       created_at: time("at which it was made"),
     },
@@ -151,6 +158,38 @@ const KNOWN: Record<string, readonly [purpose: string, columns: Record<string, C
       frontier: bytes("Hashes that sum up the log"),
       high_water_at: time("that the clock is known to have reached"),
       vacuum_owed: flag("deleted rows are yet to be vacuumed"),
+      deletions_end: bigint("The number of records up to the newest deletion"),
+      shares_clock: flag("this is the embedded database"),
+      leap_logged: flag("a leap of the clock is in doubt"),
+    },
+  ],
+  "public.junior_erasure": [
+    "The state of erasure",
+    {
+      singleton,
+      epoch,
+      position: bigint("The place in the audit log at which that key became current"),
+      allocating: flag("the next key is being made"),
+      store_id: bytes("The key store's id"),
+      database_id: bytes("A hash of this database's number"),
+      roll_seconds: integer("The time between rolls"),
+      window_seconds: integer("The restore window"),
+      running_ms: bigint("The running time that windows are counted in"),
+      rolled_at_ms: bigint("The running time of the last roll"),
+      ticked_at: time("at which running time was last counted"),
+    },
+  ],
+  "public.junior_erasure_keys": [
+    "The erasure keys in use, which are kept elsewhere",
+    { epoch, handle: text("A hash of the key, or the key encrypted by the key store") },
+  ],
+  "public.junior_erasure_rolls": [
+    "Each replacement of an erasure key",
+    {
+      epoch,
+      position: bigint("The roll's place in the audit log"),
+      retired_at_ms: bigint("The running time at which the restore window began"),
+      erased_position: bigint("The erasure's place in the audit log"),
     },
   ],
   "public.junior_audit_key": ["The audit key's public half", { singleton, public_key: bytes("A public key") }],
@@ -179,6 +218,7 @@ const KNOWN: Record<string, readonly [purpose: string, columns: Record<string, C
       conversation_id,
       account_id,
       position: bigint("The Receipt's place in the audit log"),
+      erasure_reach: text("One of three fixed words, for how far erasure reaches"),
     },
   ],
   "public.junior_invitations": [
@@ -194,7 +234,7 @@ const KNOWN: Record<string, readonly [purpose: string, columns: Record<string, C
     "Sign-ins that wait for their user",
     {
       handle_hash: bytes("A hash of a random handle"),
-      sealed_device_code: bytes("The identity provider's code, encrypted under that handle"),
+      sealed_device_code: sealed("The identity provider's code, encrypted under that handle"),
       interval_seconds: integer("How often to ask the identity provider"),
       next_poll_at: time("at which to ask next"),
       expires_at,
@@ -238,7 +278,12 @@ const KNOWN: Record<string, readonly [purpose: string, columns: Record<string, C
 export interface DescribedTable {
   name: string;
   purpose?: string;
-  columns: { name: string; type: string; mayHold?: string }[];
+  columns: {
+    name: string;
+    type: string;
+    mayHold?: string /** Sealed data that ANALYZE copies. */;
+    isCopied: boolean;
+  }[];
 }
 
 /** The database's tables beside what each may hold: unknown ones first, then from the most telling to the least. */
@@ -250,7 +295,8 @@ export function describeTables(tables: Table[]): DescribedTable[] {
       const [purpose, known = {}] = (order.includes(name) && KNOWN[name]) || [];
       const described = columns.map((column) => {
         const listed = Object.hasOwn(known, column.name) ? known[column.name] : undefined;
-        return { ...column, mayHold: listed?.[0] === column.type ? listed[1] : undefined };
+        const mayHold = listed?.[0] === column.type ? listed[1] : undefined;
+        return { name: column.name, type: column.type, mayHold, isCopied: Boolean(listed?.[2] && column.sampled) };
       });
       return { name, purpose, columns: described };
     });

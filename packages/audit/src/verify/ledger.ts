@@ -10,6 +10,7 @@ import { type AuditRecord, MAX_RETENTION_SECONDS, type Receipt } from "@junior-s
 import type { LogLine } from "../bundle/format.ts";
 import { duration, moment } from "../report/words.ts";
 import { Deadlines } from "./deadlines.ts";
+import { Erasures } from "./erasures.ts";
 import { type Finding, type FindingKind, finding, findingAbout } from "./findings.ts";
 
 /** How far two honest clock readings may disagree. */
@@ -28,6 +29,7 @@ export type Action = Exclude<AuditRecord, { kind: "created" | "purged" }>;
 export class Ledger {
   readonly findings: Finding[] = [];
   readonly deadlines = new Deadlines();
+  readonly erasures = new Erasures();
   readonly created = new Map<string, { accountId: string; time: number }>();
   readonly deletions = new Map<string, Deletion>();
   /** How many events of each Conversation its owner has cleared. */
@@ -57,6 +59,8 @@ export class Ledger {
       );
     }
 
+    const unsound = this.erasures.add(record, index);
+    if (unsound) this.findings.push(finding("erasure_unsound", `Record ${line.index} of the audit log ${unsound}`));
     if (record.kind === "purged") this.#addReceipt(record, index);
     else this.#resetInProgress = record.kind === "admin" && record.action === "reset" ? record.accountId : null;
     if (record.kind === "created") {
@@ -74,6 +78,10 @@ export class Ledger {
     this.actions.push(record);
     if (record.kind === "policy") this.deadlines.changePolicy(record);
     if (record.kind === "hold") this.deadlines.changeHold(record);
+    if (record.kind === "clock" && record.action !== "doubted") {
+      for (const created of this.created.values()) created.time = Math.min(created.time, record.time);
+      this.deadlines.bringBack(record.time);
+    }
     if (record.kind === "device") {
       const { accountId, deviceId, signingKey, action } = record;
       this.#devices.set(deviceId, { accountId, signingKey, isLive: action === "added" || action === "reinstated" });

@@ -13,8 +13,11 @@ import { checkConversationId } from "./conversation-id.ts";
 import { conversationKeys } from "./conversation-keys.ts";
 import { withStanding } from "./conversation-state.ts";
 import { decodePage, eventPages } from "./event-pages.ts";
+import { noteExpiry } from "./expiries.ts";
+import { GoneConversations } from "./gone.ts";
 import { Pins } from "./pins.ts";
 import { receiptsForMissing, vanished } from "./receipts.ts";
+import { waitingOnClock } from "./retention.ts";
 
 type Row = ConversationPage["conversations"][number];
 
@@ -25,11 +28,11 @@ export type ListedConversation = Omit<Row, "settings" | "keys"> &
 export interface ConversationList {
   /** Most recently active first. */
   conversations: ListedConversation[];
-  /** Pinned Conversations that the server no longer lists, with no valid Receipt. */
+  /** Conversations that are pinned or named in the signed log, and that the server no longer lists, with no valid Receipt. */
   missing: { id: string; problem: JuniorError }[];
-  /** Pinned Conversations that have gone with a valid Receipt since the last listing. */
+  /** Those that have gone with a valid Receipt since the last listing. */
   deleted: string[];
-  /** Why the audit log could not be checked, if it could not. */
+  /** What keeps the list from being checked in full: the audit log, a clock in doubt, or a damaged pin. */
   auditProblem?: JuniorError;
 }
 
@@ -63,9 +66,10 @@ function openRow({ settings, keys, ...summary }: Row, view: AccountView): Listed
   }
 }
 
+/** The account must have just been refreshed. */
 async function openRows(account: Account): Promise<ListedConversation[]> {
   for (let attempt = 1; ; attempt++) {
-    const view = await account.refresh();
+    const { view } = account;
     const listed: ListedConversation[] = [];
     for await (const row of conversationRows(account)) listed.push(openRow(row, view));
     // A row may have failed only because the account changed while it was being listed.
@@ -74,24 +78,52 @@ async function openRows(account: Account): Promise<ListedConversation[]> {
   }
 }
 
+/** Gives each Conversation whose pin is damaged that problem. Returns one that belongs to none of them, if any does. */
+async function blameDamagedPins(
+  pins: Pins,
+  damaged: JuniorError[],
+  conversations: ListedConversation[],
+): Promise<JuniorError | undefined> {
+  const unclaimed = new Map(damaged.map((problem) => [problem.message, problem]));
+  for (const [position, row] of damaged.length > 0 ? conversations.entries() : []) {
+    await pins.get(row.id).catch((problem: JuniorError) => {
+      const { id, head, lastActivityAt, expiresAt, held, lastTurnEvent } = row;
+      conversations[position] = { id, head, lastActivityAt, expiresAt, held, lastTurnEvent, problem };
+      unclaimed.delete(problem.message);
+    });
+  }
+  return [...unclaimed.values()][0];
+}
+
 /** Lists without replaying. It also collects the Receipts of those that have gone, and drops what was kept for them. */
 export async function listConversations(account: Account): Promise<ConversationList> {
+  const [pins, record] = [new Pins(account.vault), new GoneConversations(account.vault)];
   // Before the list, or a Conversation that another process starts meanwhile would seem to have vanished.
-  const pins = await new Pins(account.vault).all();
+  const { pins: pinned, damaged } = await pins.survey();
+  const named = await record.namedIn((await account.refresh()).log);
   const conversations = (await openRows(account)).sort((a, b) => b.lastActivityAt - a.lastActivityAt);
-  const listed = new Set(conversations.map(({ id }) => id));
-  const gone = pins.map(({ conversationId }) => conversationId).filter((id) => !listed.has(id));
+  const strayPin = await blameDamagedPins(pins, damaged, conversations);
+
+  const expected = new Set([...pinned.map(({ conversationId }) => conversationId), ...named]);
+  for (const row of conversations) {
+    expected.delete(row.id);
+    await record.revive(row.id);
+    await noteExpiry(account.vault, row);
+  }
   let auditProblem: JuniorError | undefined;
-  await receiptsForMissing(account, gone).catch((error) => {
+  await receiptsForMissing(account, [...expected]).catch((error) => {
     if (!(error instanceof JuniorError)) throw error;
     auditProblem = error;
   });
-  const missing: ConversationList["missing"] = [];
-  for (const id of gone) {
-    if (await new Pins(account.vault).get(id)) missing.push({ id, problem: auditProblem ?? vanished() });
-  }
-  const deleted = gone.filter((id) => !missing.some((row) => row.id === id));
-  return { conversations, missing, deleted, ...(auditProblem && { auditProblem }) };
+
+  const [deleted, unexplained]: [string[], string[]] = [[], []];
+  for (const id of expected) ((await record.has(id)) && !(await pins.has(id)) ? deleted : unexplained).push(id);
+  const waiting = unexplained.length > 0 ? await waitingOnClock(account) : undefined;
+  const missing = unexplained
+    .filter((id) => !waiting?.ids.has(id))
+    .map((id) => ({ id, problem: auditProblem ?? vanished() }));
+  const problem = auditProblem ?? waiting?.problem ?? strayPin;
+  return { conversations, missing, deleted, ...(problem && { auditProblem: problem }) };
 }
 
 /** The newest `count` events, each signed and linked to the next, but not to the pin: show them, never act on them. */

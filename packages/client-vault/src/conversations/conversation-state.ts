@@ -1,9 +1,17 @@
-import { type ConversationState, conversationStateSchema, hasCode, serverError } from "@junior-sealed/protocol";
+import {
+  type ConversationState,
+  conversationStateSchema,
+  hasCode,
+  JuniorError,
+  serverError,
+} from "@junior-sealed/protocol";
 import type { Account } from "../account/account.ts";
 import { checkConversationId } from "./conversation-id.ts";
 import { type ConversationKeys, conversationKeys } from "./conversation-keys.ts";
+import { GoneConversations } from "./gone.ts";
 import { Pins } from "./pins.ts";
 import { receiptsForMissing, vanished } from "./receipts.ts";
+import { waitingOnClock } from "./retention.ts";
 
 /** The server's word on a Conversation, and the keys to check it with. */
 export interface Standing {
@@ -11,17 +19,20 @@ export interface Standing {
   keys: ConversationKeys;
 }
 
-/** Brings the account up to date too. A pinned Conversation that is gone must have a Receipt. */
+/** Brings the account up to date too. A Conversation that is pinned, or that the signed log names, and is gone must have a Receipt. */
 export async function fetchStanding(account: Account, id: string): Promise<Standing> {
   checkConversationId(id);
   let view = await account.ready();
-  const pinned = await new Pins(account.vault).get(id);
+  const pinned = await new Pins(account.vault).has(id);
   const state = await account.link
     .json({ path: `/conversations/${id}` }, conversationStateSchema)
     .catch(async (error) => {
-      if (!pinned || !hasCode(error, "conversation_not_found", "conversation_expired")) throw error;
+      if (!hasCode(error, "conversation_not_found", "conversation_expired")) throw error;
+      if (!pinned && !(await new GoneConversations(account.vault).namedIn(view.log)).includes(id)) throw error;
       const [receipt] = await receiptsForMissing(account, [id]);
-      throw receipt ? serverError("conversation_expired") : vanished();
+      if (receipt) throw serverError("conversation_expired");
+      const waiting = await waitingOnClock(account);
+      throw waiting?.ids.has(id) ? new JuniorError("conversation_expired", waiting.problem.message) : vanished();
     });
   // Against the vault's log, which may be ahead of this process's: a device never writes under a generation that it knows is old.
   const known = account.pinnedLog()?.entries.length;

@@ -15,10 +15,10 @@ export function decodePage(bytes: Uint8Array): SealedEvent[] {
 }
 
 /** Exactly the events in [from, to), in as many requests as the server's byte limit takes. */
-async function fetchRange(link: ServerLink, id: string, from: number, to: number): Promise<SealedEvent[]> {
+async function fetchRange(link: ServerLink, route: string, from: number, to: number): Promise<SealedEvent[]> {
   const events: SealedEvent[] = [];
   while (from + events.length < to) {
-    const path = `/conversations/${id}/events?from=${from + events.length}&to=${to}`;
+    const path = `${route}?from=${from + events.length}&to=${to}`;
     const page = decodePage(await link.bytes({ path }));
     events.push(...page);
     if (page.length === 0 || from + events.length > to) throw tampered("events are missing or repeated");
@@ -26,17 +26,21 @@ async function fetchRange(link: ServerLink, id: string, from: number, to: number
   return events;
 }
 
-/** The events in [from, to), page by page, fetched ahead so that the server works while the device unseals. */
+/**
+ * The events in [from, to), page by page, fetched ahead so that the server works while the device unseals. The `chain`
+ * has no ciphertext, and is given even after expiry.
+ */
 export async function* eventPages(
   link: ServerLink,
   id: string,
   from: number,
   to: number,
+  part: "events" | "chain" = "events",
 ): AsyncIterable<SealedEvent[]> {
   const ahead: Promise<SealedEvent[]>[] = [];
   for (let next = from; ; ) {
     for (; next < to && ahead.length <= PAGES_AHEAD; next += EVENTS_A_PAGE) {
-      const page = fetchRange(link, id, next, Math.min(to, next + EVENTS_A_PAGE));
+      const page = fetchRange(link, `/conversations/${id}/${part}`, next, Math.min(to, next + EVENTS_A_PAGE));
       // A reader that stops early never awaits the pages behind it.
       page.catch(() => {});
       ahead.push(page);

@@ -1,6 +1,6 @@
 // The newest verified head of each Conversation. A server that later shows less has rolled history back.
 import { rolledBack } from "@junior-sealed/crypto-envelope/seal";
-import { countSchema, type Head, headSchema, idSchema } from "@junior-sealed/protocol";
+import { countSchema, type Head, headSchema, idSchema, type JuniorError } from "@junior-sealed/protocol";
 import type { z } from "zod";
 import type { VaultStore } from "../sealed-store.ts";
 import type { Vault } from "../vault/vault.ts";
@@ -25,8 +25,19 @@ export class Pins {
     return bytes && decode(bytes);
   }
 
+  /** True also for a pin that is damaged. */
+  has(conversationId: string): Promise<boolean> {
+    return this.#store.has(conversationId);
+  }
+
+  /** The pins that open. A damaged one closes its own Conversation, where `get` rejects, and no other. */
   async all(): Promise<Pin[]> {
-    return (await this.#store.entries()).map(({ bytes }) => decode(bytes));
+    return (await this.survey()).pins;
+  }
+
+  async survey(): Promise<{ pins: Pin[]; damaged: JuniorError[] }> {
+    const { entries, damaged } = await this.#store.survey();
+    return { pins: entries.map(({ bytes }) => decode(bytes)), damaged };
   }
 
   /**

@@ -1,4 +1,5 @@
 // The device's side of the audit log: pinning its key and a checkpoint, and believing only proven deletions.
+import { isDeepStrictEqual } from "node:util";
 import { signDeletion } from "@junior-sealed/crypto-envelope/seal";
 import {
   type DeviceLog,
@@ -11,12 +12,28 @@ import {
   verifyConsistency,
   verifyInclusion,
 } from "@junior-sealed/crypto-envelope/verify";
-import { JuniorError, LIMITS, type Proofs, proofsSchema, type Receipt, receiptSchema } from "@junior-sealed/protocol";
+import {
+  erasedSchema,
+  hasCode,
+  JuniorError,
+  LIMITS,
+  type Proofs,
+  type ProvenRecord,
+  proofsSchema,
+  type Receipt,
+  type ReceiptPage,
+  receiptPageSchema,
+  receiptSchema,
+} from "@junior-sealed/protocol";
+import type { z } from "zod";
 import type { Account } from "../account/account.ts";
 import type { AuditPin } from "../vault/vault-file.ts";
 import { checkConversationId } from "./conversation-id.ts";
+import { forgetExpiry } from "./expiries.ts";
+import { GoneConversations, type KeptReceipt } from "./gone.ts";
 import { Outbox } from "./outbox.ts";
 import { type Pin, Pins } from "./pins.ts";
+import { ifNotOffered } from "./retention.ts";
 
 function checkCheckpoint({ publicKey, checkpoint, consistency }: Proofs, pin: AuditPin | null): void {
   if (pin && pin.publicKey !== publicKey)
@@ -44,38 +61,62 @@ function isJustified(receipt: Receipt, log: DeviceLog): boolean {
   );
 }
 
-function checkReceipt(
-  { index, record, inclusion }: Proofs["receipts"][number],
-  proofs: Proofs,
-  log: DeviceLog,
-): Receipt {
-  let receipt: Receipt | undefined;
+/** Undefined unless the record is of this kind, and is in the log that the checkpoint covers. */
+function provenAs<T>(schema: z.ZodType<T>, { index, record, inclusion }: ProvenRecord, proofs: Proofs): T | undefined {
+  if (!verifyInclusion({ leaf: leafHash(record), index, ...proofs.checkpoint, proof: inclusion })) return undefined;
   try {
-    receipt = receiptSchema.parse(JSON.parse(record));
+    return schema.parse(JSON.parse(record));
   } catch {
-    // Refused below, with every other bad Receipt.
+    return undefined;
   }
-  const included = verifyInclusion({ leaf: leafHash(record), index, ...proofs.checkpoint, proof: inclusion });
-  if (!receipt || !included || receipt.accountId !== log.accountId || !isJustified(receipt, log)) {
+}
+
+/** A later release may add fields to a Receipt. */
+const readableReceipt = receiptSchema
+  .extend({ head: receiptSchema.shape.head.strip(), request: receiptSchema.shape.request.unwrap().strip().nullable() })
+  .strip();
+
+function checkReceipt(proven: ProvenRecord, proofs: Proofs, log: DeviceLog): Receipt {
+  const receipt = provenAs(readableReceipt, proven, proofs);
+  if (!receipt || receipt.accountId !== log.accountId || !isJustified(receipt, log)) {
     throw tampered("the Receipt for a deleted Conversation is not valid");
   }
   return receipt;
 }
 
-/** Drops all that this device keeps for a Conversation. The pin goes last, so that a crash leads here again. */
-export async function forgetConversation(account: Account, conversationId: string): Promise<void> {
-  await account.options.onDeleted?.(conversationId);
-  await new Outbox(account.vault, conversationId).clear();
-  await new Pins(account.vault).forget(conversationId);
+function checkErasure({ index, erased }: ReceiptPage["receipts"][number], proofs: Proofs): number | null {
+  if (!erased) return null;
+  const record = provenAs(erasedSchema.strip(), erased, proofs);
+  if (!record || record.before <= index) throw tampered("the record of a Conversation's erasure is not valid");
+  return record.time;
 }
 
-/** The server's Receipts for these Conversations, unchecked, under a checkpoint that has been checked and pinned. */
-function fetchProofs(account: Account, conversationIds: string[]): Promise<Proofs> {
+/**
+ * Drops all that this device keeps for a Conversation, and notes why: its Receipt, or without one that the user has
+ * accepted its loss. The pin goes last, so that a crash leads here again.
+ */
+export async function forgetConversation(account: Account, id: string, receipt?: KeptReceipt): Promise<void> {
+  const { vault } = account;
+  await account.options.onDeleted?.(id);
+  await new Outbox(vault, id).clear();
+  await forgetExpiry(vault, id);
+  const gone = new GoneConversations(vault);
+  await (receipt ? gone.keep(receipt) : gone.acceptLoss(id));
+  await new Pins(vault).forget(id);
+}
+
+/** The server's answer, unchecked, under a checkpoint that has been checked and pinned. */
+function fetchProofs<T extends Proofs>(
+  account: Account,
+  path: string,
+  asked: object,
+  schema: z.ZodType<T>,
+): Promise<T> {
   // One process at a time, so that every pin is proven consistent with the one that it replaces.
   return account.vault.exclusive("audit", async () => {
     const pin = account.vault.read()?.audit ?? null;
-    const json = { since: pin?.checkpoint.size ?? 0, conversationIds };
-    const proofs = await account.link.json({ method: "POST", path: "/audit/proofs", json }, proofsSchema);
+    const json = { since: pin?.checkpoint.size ?? 0, ...asked };
+    const proofs = await account.link.json({ method: "POST", path, json }, schema);
     checkCheckpoint(proofs, pin);
     const { publicKey, checkpoint } = proofs;
     if (checkpoint.size !== pin?.checkpoint.size) await account.amend(() => ({ audit: { publicKey, checkpoint } }));
@@ -103,6 +144,15 @@ function checkAgainstPin({ conversationId, head, request }: Receipt, pin: Pin | 
   }
 }
 
+async function actOn(account: Account, receipt: KeptReceipt, log: DeviceLog): Promise<void> {
+  // A damaged pin contradicts nothing, and must not keep its Conversation from being deleted.
+  const pin = await new Pins(account.vault)
+    .get(receipt.conversationId)
+    .catch((error) => (hasCode(error, "vault_damaged") ? undefined : Promise.reject(error)));
+  checkAgainstPin(receipt, pin, log);
+  await forgetConversation(account, receipt.conversationId, receipt);
+}
+
 /**
  * Checks that the audit log has only grown, and moves its pin. Returns the valid Receipts for these Conversations,
  * having dropped what the device kept for each. A bad Receipt rejects, but only after the good ones have been acted on.
@@ -113,13 +163,12 @@ export async function collectReceipts(account: Account, conversationIds: string[
   let problem: unknown;
   for (let start = 0; start === 0 || start < conversationIds.length; start += LIMITS.receiptsPerRequest) {
     const asked = conversationIds.slice(start, start + LIMITS.receiptsPerRequest);
-    const proofs = await fetchProofs(account, asked);
+    const proofs = await fetchProofs(account, "/audit/proofs", { conversationIds: asked }, proofsSchema);
     for (const proven of proofs.receipts) {
       try {
         const receipt = checkReceipt(proven, proofs, log);
         if (!asked.includes(receipt.conversationId)) continue;
-        checkAgainstPin(receipt, await new Pins(account.vault).get(receipt.conversationId), log);
-        await forgetConversation(account, receipt.conversationId);
+        await actOn(account, { ...receipt, erasedAt: null, reach: null }, log);
         receipts.push(receipt);
       } catch (error) {
         problem ??= error;
@@ -128,6 +177,40 @@ export async function collectReceipts(account: Account, conversationIds: string[
   }
   if (problem) throw problem;
   return receipts;
+}
+
+/**
+ * All the account's Receipts, or one Conversation's, newest first: those that the server proves now, and those that
+ * this device verified earlier. An older server cannot list them, so there it has only the second kind.
+ */
+export async function listReceipts(account: Account, conversationId?: string): Promise<KeptReceipt[]> {
+  if (conversationId !== undefined) checkConversationId(conversationId);
+  const { log } = await account.refresh();
+  const [gone, pins] = [new GoneConversations(account.vault), new Pins(account.vault)];
+  const { receipts } = await gone.all();
+  for (let from = 0, more = true; more; ) {
+    const page = await fetchProofs(account, "/audit/receipts", { from, conversationId }, receiptPageSchema).catch(
+      ifNotOffered(undefined),
+    );
+    if (!page) {
+      for (const receipt of await collectReceipts(account, conversationId ? [conversationId] : [])) {
+        receipts.set(receipt.conversationId, { ...receipt, erasedAt: null, reach: null });
+      }
+      break;
+    }
+    for (const proven of page.receipts) {
+      if (proven.index < from) throw tampered("it lists a Receipt twice");
+      from = proven.index + 1;
+      const receipt = { ...checkReceipt(proven, page, log), erasedAt: checkErasure(proven, page), reach: proven.reach };
+      const id = receipt.conversationId;
+      if (!isDeepStrictEqual(receipts.get(id), receipt) || (await pins.has(id))) await actOn(account, receipt, log);
+      receipts.set(id, receipt);
+    }
+    more = page.more && page.receipts.length > 0;
+  }
+  return [...receipts.values()]
+    .filter((receipt) => conversationId === undefined || receipt.conversationId === conversationId)
+    .sort((a, b) => b.time - a.time);
 }
 
 /** Like `collectReceipts`, after having the server purge whatever of this account has expired. */

@@ -1,48 +1,83 @@
 import { Chain } from "@junior-sealed/crypto-envelope/seal";
 import type { DeviceLog } from "@junior-sealed/crypto-envelope/verify";
-import { type EventPlace, type Head, hasCode } from "@junior-sealed/protocol";
+import { type EventPlace, type Head, hasCode, JuniorError } from "@junior-sealed/protocol";
 import type { Account } from "../account/account.ts";
 import { conversationRows } from "../conversations/conversation-list.ts";
 import { eventPages } from "../conversations/event-pages.ts";
 import { Pins } from "../conversations/pins.ts";
 import { collectReceipts } from "../conversations/receipts.ts";
+import { ifNotOffered, unpurgedConversations } from "../conversations/retention.ts";
 
-/** The server's head, if the signed chain leads there by way of the pin. Content is not opened, so a spoiled event passes. */
-async function vouchFor(
+interface Claim {
+  id: string;
+  head: Head;
+}
+
+/** The head that the signed chain leads to by way of the pin. Neither content nor stubs need be understood for that. */
+async function verifyHead(
   account: Account,
   log: DeviceLog,
-  conversationId: string,
-  claimed: Head,
-  pin?: Head,
+  { id, head }: Claim,
+  pin: Head | undefined,
+  part: "events" | "chain",
 ): Promise<Head | undefined> {
-  const [chain, context] = [new Chain(), { conversationId, log }];
+  const [chain, context] = [new Chain(), { conversationId: id, log }];
+  for await (const page of eventPages(account.link, id, 0, head.seq + 1, part)) {
+    for (const event of page) chain.skim(event, context);
+  }
+  // Losses that earlier rotations show are not this one's concern: their entries go on showing them.
+  chain.settle(context, [], true);
+  return !pin || chain.covers(pin) ? chain.head : pin;
+}
+
+/** Undefined only for a Conversation that has been deleted meanwhile. */
+async function headFor(account: Account, log: DeviceLog, claim: Claim, pin?: Head): Promise<Head | undefined> {
+  if (pin?.hash === claim.head.hash) return pin;
   try {
-    for await (const page of eventPages(account.link, conversationId, 0, claimed.seq + 1)) {
-      for (const event of page) chain.skim(event, context);
-    }
-    // Losses that earlier rotations show are not this one's concern: their entries go on showing them.
-    chain.settle(context, [], true);
-    return !pin || chain.covers(pin) ? chain.head : undefined;
+    return await verifyHead(account, log, claim, pin, "chain").catch(
+      async (error) => ifNotOffered(undefined)(error) ?? verifyHead(account, log, claim, pin, "events"),
+    );
   } catch (error) {
-    if (hasCode(error, "history_tampered", "upgrade_needed", "conversation_expired")) return undefined;
-    throw error;
+    if (hasCode(error, "conversation_expired")) return undefined;
+    // The pin is all that can be vouched for. With none, the claim is fixed: that admits no event which does not
+    // verify, and lets the Conversation open again if the server is repaired.
+    if (hasCode(error, "history_tampered")) return pin ?? claim.head;
+    if (!hasCode(error, "upgrade_needed")) throw error;
+    throw new JuniorError(
+      "upgrade_needed",
+      `Conversation ${claim.id} was written by a newer version of Junior Sealed, and new keys made here could close it for good. No key was changed. A device that you were revoking is already suspended. Upgrade this device, and do this again.`,
+    );
   }
 }
 
-/** The heads that a rotation signs. Every device will hold the server to them, so none is taken on its word. */
+/**
+ * The heads that a rotation signs: one for every Conversation that the server holds. A revoked device's events count
+ * only up to these, so a Conversation that was left out would never open again.
+ */
 export async function headsToFix(account: Account, log: DeviceLog): Promise<EventPlace[]> {
   const pins = new Pins(account.vault);
   const heads = new Map<string, Head>((await pins.all()).map((pin) => [pin.conversationId, pin]));
   const unlisted = new Set(heads.keys());
-  // First, or a Hold could later bring back an expired Conversation whose head was never fixed.
-  await account.link.bytes({ method: "POST", path: "/account/purge" });
-  for await (const { id, head } of conversationRows(account)) {
-    unlisted.delete(id);
-    const verified = heads.get(id)?.hash !== head.hash && (await vouchFor(account, log, id, head, heads.get(id)));
-    if (verified) heads.set(id, verified);
+  const purge = (): Promise<unknown> => account.link.bytes({ method: "POST", path: "/account/purge" });
+  await purge();
+
+  // What has expired is not listed, yet a Hold or a corrected clock can bring it back. Asked on both sides of the
+  // listing, so that none is missed for changing sides meanwhile.
+  const claims = new Map<string, Claim>();
+  for (const claim of await unpurgedConversations(account)) claims.set(claim.id, claim);
+  for await (const { id, head } of conversationRows(account)) claims.set(id, { id, head });
+  for (const claim of await unpurgedConversations(account)) claims.set(claim.id, claim);
+  for (const claim of claims.values()) {
+    const head = await headFor(account, log, claim, heads.get(claim.id));
+    if (!head) continue;
+    heads.set(claim.id, head);
+    unlisted.delete(claim.id);
   }
+  // An older server cannot list what expired meanwhile, but it can delete it.
+  await purge();
+
   // A broken audit log must not stand in the way of cutting off a thief. What has no Receipt keeps its head.
   if (unlisted.size) await collectReceipts(account, [...unlisted]).catch(() => {});
-  for (const id of unlisted) if (!(await pins.get(id))) heads.delete(id);
+  for (const id of unlisted) if (!(await pins.has(id))) heads.delete(id);
   return [...heads].map(([conversationId, { seq, hash }]) => ({ conversationId, seq, hash }));
 }

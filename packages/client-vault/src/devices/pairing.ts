@@ -13,10 +13,11 @@ import {
   signEntry,
 } from "@junior-sealed/crypto-envelope/seal";
 import { keyIdOf, liveDevices, parseEntry, verifyDeviceLog } from "@junior-sealed/crypto-envelope/verify";
-import { hasCode, JuniorError, LIMITS, publicKeysSchema, signatureSchema } from "@junior-sealed/protocol";
+import { hasCode, idSchema, JuniorError, LIMITS, publicKeysSchema, signatureSchema } from "@junior-sealed/protocol";
 import { z } from "zod";
 import type { Account } from "../account/account.ts";
 import { type Call, pause, readBytes } from "../account/transport.ts";
+import { GoneConversations } from "../conversations/gone.ts";
 import { Pins, pinSchema } from "../conversations/pins.ts";
 import type { Vault } from "../vault/vault.ts";
 import { auditPinSchema } from "../vault/vault-file.ts";
@@ -28,8 +29,10 @@ const POLL_MS = { first: 20, slowest: 300 };
 const helloSchema = z.object({ keys: publicKeysSchema, name: z.string() });
 const offerSchema = z.object({
   body: z.string(),
-  pins: z.array(pinSchema),
+  pins: z.array(pinSchema.strip()),
   audit: auditPinSchema.nullable(),
+  /** The Conversations whose loss the user has accepted. The first release sends none. */
+  lost: z.array(idSchema).default([]),
 });
 const consentSchema = z.object({ countersignature: signatureSchema });
 
@@ -95,7 +98,8 @@ export async function pairDevice(
     const hello = await box.take(0, helloSchema);
     const { log, keyring } = await account.refresh();
     const body = draftEntry(log, account.identity.id, { kind: "add", device: hello.keys });
-    await box.put(1, { body, pins: await new Pins(account.vault).all(), audit: account.vault.read()?.audit ?? null });
+    const [pins, { lost }] = [await new Pins(account.vault).all(), await new GoneConversations(account.vault).all()];
+    await box.put(1, { body, pins, audit: account.vault.read()?.audit ?? null, lost });
     const entry = signEntry(body, account.identity, [(await box.take(2, consentSchema)).countersignature]);
     const deviceId = keyIdOf(hello.keys);
     const extended = verifyDeviceLog([entry], log);
@@ -117,11 +121,12 @@ export async function enrolByPairing(
     const send = (call: Call): Promise<Uint8Array> => transport.send(call, readBytes);
     const box = mailbox(channel, send, signal);
     await box.put(0, { keys: device.publicKeys, name: options.deviceName });
-    const { body, pins, audit } = await box.take(1, offerSchema);
+    const { body, pins, audit, lost } = await box.take(1, offerSchema);
     const { action } = parseEntry(body);
     if (action.kind !== "add" || keyIdOf(action.device) !== device.id)
       throw failed("the code was used by another device");
     const account = await save({ pins, audit });
+    for (const id of lost) await new GoneConversations(vault).acceptLoss(id);
     await box.put(2, { countersignature: countersign(body, device) });
     for (;;) {
       await box.wait();

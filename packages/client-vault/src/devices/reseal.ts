@@ -1,5 +1,5 @@
 import { type ConversationKey, resealEvent } from "@junior-sealed/crypto-envelope/seal";
-import { checkEventHash, parseHeader, tampered } from "@junior-sealed/crypto-envelope/verify";
+import { checkEventHash, parseAnyHeader, tampered } from "@junior-sealed/crypto-envelope/verify";
 import {
   type EventPlace,
   encodeReseal,
@@ -53,7 +53,7 @@ async function resealConversation(
   let reached = 0;
   let page = await fetchFrom(0);
   for (let last = page.at(-1); last; last = page.at(-1)) {
-    const end = parseHeader(last.header).seq + 1;
+    const end = parseAnyHeader(last.header).seq + 1;
     if (end <= reached) throw tampered("events are out of order");
     reached = end;
     const next = end > state.head.seq ? [] : fetchFrom(end);
@@ -90,18 +90,22 @@ export interface ResealOptions {
 export interface Obstacles {
   /** Events that will not open. The owner may clear them. */
   unreadable: EventPlace[];
-  /** Conversations whose signed parts are altered. They can only be deleted. */
+  /** Conversations whose signed parts are altered, or whose keys a restore did not bring back. They can only be deleted. */
   damaged: string[];
 }
 
-/** The Conversations that the server lists with a key older than `generation`. */
-export async function staleConversations(
-  account: Account,
-  generation: number,
-): Promise<{ id: string; events: number }[]> {
-  const stale: { id: string; events: number }[] = [];
+interface Stale {
+  id: string;
+  events: number;
+  keyless: boolean;
+}
+
+/** The Conversations that the server lists with a key older than `generation`, or with none at all. */
+export async function staleConversations(account: Account, generation: number): Promise<Stale[]> {
+  const stale: Stale[] = [];
   for await (const { id, head, keys } of conversationRows(account)) {
-    if (keys.some((key) => key.generation < generation)) stale.push({ id, events: head.seq + 1 });
+    const keyless = keys.length === 0;
+    if (keyless || keys.some((key) => key.generation < generation)) stale.push({ id, events: head.seq + 1, keyless });
   }
   return stale;
 }
@@ -112,9 +116,10 @@ export async function resealAll(
   generation: number,
   { onProgress, signal }: ResealOptions,
 ): Promise<Obstacles> {
-  const stale = await staleConversations(account, generation);
+  const found = await staleConversations(account, generation);
+  const stale = found.filter(({ keyless }) => !keyless);
   const total = stale.reduce((sum, { events }) => sum + events, 0);
-  const obstacles: Obstacles = { unreadable: [], damaged: [] };
+  const obstacles: Obstacles = { unreadable: [], damaged: found.filter(({ keyless }) => keyless).map(({ id }) => id) };
   let done = 0;
   for (const { id, events } of stale) {
     const onReached = (seq: number): void => onProgress?.({ done: done + Math.min(seq, events), total });

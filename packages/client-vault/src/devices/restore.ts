@@ -23,7 +23,7 @@ export interface RestoreResult {
   /** Conversations that lost their newest events, and those that the backup never held. */
   shortened: string[];
   lost: string[];
-  /** Conversations that are altered, or that need `trustRevoked`. They stay closed. */
+  /** Conversations that are altered or cannot be opened here, or that need `trustRevoked`. They stay closed. */
   refused: string[];
   /** How the rotation ended, if there was one to finish. */
   rotation?: RotationResult;
@@ -85,7 +85,7 @@ export async function acceptRestore(
     try {
       if (await SealedConversation.acceptLoss(account, id, trustRevoked)) result.shortened.push(id);
     } catch (error) {
-      if (!hasCode(error, "history_tampered")) throw error;
+      if (!hasCode(error, "history_tampered", "key_missing", "upgrade_needed", "vault_damaged")) throw error;
       result.refused.push(id);
     }
   }

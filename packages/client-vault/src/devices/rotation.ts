@@ -12,6 +12,7 @@ import {
 import { type DeviceLog, liveDevices, tampered, verifyDeviceLog } from "@junior-sealed/crypto-envelope/verify";
 import { type EventPlace, finishRotationSchema, hasCode, JuniorError } from "@junior-sealed/protocol";
 import type { Account } from "../account/account.ts";
+import { retentionState, waitingOnClock } from "../conversations/retention.ts";
 import { descendantsOf, findDeviceId, keepableDevices } from "./device-list.ts";
 import { recoveryIdentity, wrongRecoveryKey } from "./enrol.ts";
 import { headsToFix } from "./heads.ts";
@@ -86,6 +87,13 @@ export async function finishRotation(account: Account, options: RotationOptions 
     if (complete && !stuck && (await staleConversations(account, generation)).length === 0) {
       return { generation, complete, unreadable, damaged };
     }
+    const waiting = complete || stuck ? undefined : await waitingOnClock(account);
+    if (waiting?.ids.size) {
+      throw new JuniorError(
+        "clock_skewed",
+        `The new keys are in use, but old ones remain in Conversations that have expired. ${waiting.problem.message} Then run \`junior-sealed devices finish\`.`,
+      );
+    }
     // Twice, since another device's reseal can take a key away in the middle of a pass.
     if (!stuck || round === 1) continue;
     if (unreadable.length === 0 || !(await options.consentToClear?.(unreadable))) {
@@ -100,6 +108,21 @@ export async function finishRotation(account: Account, options: RotationOptions 
 export async function rotateKeys(account: Account, options: RotationOptions = {}): Promise<RotationResult> {
   await startGeneration(account, {});
   return finishRotation(account, options);
+}
+
+/**
+ * On the embedded server, rotates an account that is older than erasure, once: until then erasure does not cover its
+ * Conversations. A team's user chooses when. A rotation that cannot end is left for `status` to report.
+ */
+export async function rotateForErasure(account: Account): Promise<void> {
+  if (account.serverUrl !== null || !(await retentionState(account)).erasure?.rotationOwed) return;
+  await account.vault.exclusive("rotate-for-erasure", async () => {
+    const { erasure, clockDoubt } = await retentionState(account);
+    if (!erasure?.rotationOwed || clockDoubt) return;
+    await (erasure.rotationOwed === "start" ? rotateKeys(account) : finishRotation(account)).catch((error) => {
+      if (!hasCode(error, "history_tampered", "upgrade_needed", "key_missing")) throw error;
+    });
+  });
 }
 
 /** Cuts a device off, with those that it paired unless they are in `keep`. Run again, it finishes what was cut short. */

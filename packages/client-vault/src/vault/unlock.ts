@@ -34,6 +34,12 @@ export function passphraseProblem(passphrase: string): string | undefined {
     : undefined;
 }
 
+/** The rule holds for a new passphrase however it is given. A vault that was made with a weaker one still opens. */
+export function checkNewPassphrase(passphrase: string): void {
+  const problem = passphraseProblem(passphrase);
+  if (problem) throw new JuniorError("invalid_setting", `That passphrase is too short to protect a vault. ${problem}`);
+}
+
 export async function protect(key: VaultKey, { passphrase, askPassphrase }: UnlockOptions): Promise<Protection> {
   if (passphrase === undefined) {
     const [id, secret] = [randomId(), randomKey<"unlock">()];
@@ -47,6 +53,7 @@ export async function protect(key: VaultKey, { passphrase, askPassphrase }: Unlo
       "give-passphrase",
     );
   }
+  checkNewPassphrase(chosen);
   const salt = randomBytes(32);
   return {
     kind: "passphrase",

@@ -2,8 +2,8 @@
 import { type EventHeader, type Head, JuniorError, type OpenedEvent, type SealedEvent } from "@junior-sealed/protocol";
 import type { DeviceLog, Member } from "../verify/device-log.ts";
 import { fromBase64 } from "../verify/encoding.ts";
-import { tampered } from "../verify/failures.ts";
-import { checkEventHash, isEventSignedBy, NO_PREVIOUS } from "../verify/header.ts";
+import { tampered, upgradeNeeded } from "../verify/failures.ts";
+import { type AnyHeader, checkEventHash, isEventSignedBy, isKnown, NO_PREVIOUS } from "../verify/header.ts";
 import { openEvent, type Position } from "./event.ts";
 import type { ConversationKey } from "./keys.ts";
 
@@ -18,7 +18,7 @@ export interface ReadContext extends LogContext {
 }
 
 interface Placed {
-  header: EventHeader;
+  header: AnyHeader;
   eventHash: string;
   author: Member;
   /** The index of the author's device-log head, and the generation then in force. */
@@ -42,7 +42,15 @@ function place(event: SealedEvent, { conversationId, log }: LogContext): Placed 
   return { header, eventHash, author, logPosition };
 }
 
-function unseal(event: SealedEvent, { header, eventHash, logPosition }: Placed, context: ReadContext): OpenedEvent {
+/** A stub that one of the account's devices really signed, and this release does not know, is from a later one. */
+function knownHeader(event: SealedEvent, placed: Placed): EventHeader {
+  if (isKnown(placed.header)) return placed.header;
+  checkSignature(event, placed);
+  throw upgradeNeeded("An event");
+}
+
+function unseal(event: SealedEvent, placed: Placed, context: ReadContext): OpenedEvent {
+  const [header, { eventHash, logPosition }] = [knownHeader(event, placed), placed];
   if (event.generation === 0 && event.ciphertext.length === 0 && context.log.cleared.has(eventHash)) {
     return { header, eventHash, content: null };
   }
@@ -117,7 +125,7 @@ export class Chain {
   }
 
   /** The chain's part of the next event's position. */
-  next(type: EventHeader["type"]): Pick<Position, "seq" | "historyVersion" | "previousHash"> {
+  next(type: string): Pick<Position, "seq" | "historyVersion" | "previousHash"> {
     const historyVersion = this.#historyVersion + (type === "compaction" ? 1 : 0);
     return { seq: this.length, historyVersion, previousHash: this.#hashes.at(-1) ?? NO_PREVIOUS };
   }
@@ -132,7 +140,7 @@ export class Chain {
     return unseal(event, placed, context);
   }
 
-  /** Like `read`, without opening the event: enough to vouch for a head. */
+  /** Like `read`, without opening the event or knowing its stub: enough to vouch for a head. */
   skim(event: SealedEvent, context: LogContext): void {
     this.#follow(event, context);
   }
@@ -141,7 +149,7 @@ export class Chain {
   adopt(event: SealedEvent, content: Uint8Array, context: ReadContext): OpenedEvent {
     const placed = place(event, context);
     this.#link(placed);
-    return { header: placed.header, eventHash: placed.eventHash, content };
+    return { header: knownHeader(event, placed), eventHash: placed.eventHash, content };
   }
 
   /** Whether this head is in the chain, or its loss was accepted. */
@@ -186,10 +194,12 @@ export class Chain {
 
   #link({ header, eventHash, author, logPosition }: Placed): void {
     const expected = this.next(header.type);
+    // An unknown event may be another kind of compaction.
+    const mayCompact = !isKnown(header) && header.historyVersion === this.#historyVersion + 1;
     if (
       header.seq !== expected.seq ||
       header.previousHash !== expected.previousHash ||
-      header.historyVersion !== expected.historyVersion ||
+      (header.historyVersion !== expected.historyVersion && !mayCompact) ||
       (header.type === "conversation_created") !== (header.seq === 0) ||
       logPosition.index < this.#logIndex
     ) {
@@ -201,7 +211,7 @@ export class Chain {
     this.#authors.push(author.id);
     this.#historyVersion = header.historyVersion;
     this.#logIndex = logPosition.index;
-    if (header.type === "history_restored") {
+    if (isKnown(header) && header.type === "history_restored") {
       for (const { hash } of header.stub.abandoned) this.#abandoned.set(hash, logPosition.index);
     }
   }

@@ -12,6 +12,8 @@ export type Label =
   | "conversation-key"
   | "deletion"
   | "device-name"
+  | "erasable-key"
+  | "erasure-key-hash"
   | "event-ciphertext"
   | "event-hash"
   | "event-signature"

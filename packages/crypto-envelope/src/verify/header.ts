@@ -26,6 +26,16 @@ const AT = {
 } as const;
 const MAX_HEADER_BYTES = 8192;
 
+interface UnknownStub {
+  type: string;
+  stub: undefined;
+}
+
+/** A header whose stub this release may not know. */
+export type AnyHeader = EventHeader | (Omit<EventHeader, "type" | "stub"> & UnknownStub);
+
+export const isKnown = (header: AnyHeader): header is EventHeader => header.stub !== undefined;
+
 /** The `previousHash` of a Conversation's first event. */
 export const NO_PREVIOUS = "0".repeat(64);
 
@@ -73,8 +83,43 @@ function parseStub(tail: string): TypedStub {
   return typed;
 }
 
+/** A stub that a later release might have written: a plain name, and an object that has no room for text. */
+function parseAnyStub(tail: string): TypedStub | UnknownStub {
+  try {
+    return parseStub(tail);
+  } catch (error) {
+    const end = 1 + tail.charCodeAt(0);
+    const [type, json] = [tail.slice(1, end), tail.slice(end)];
+    if (/^[a-z_]+$/.test(type) && isClosedJson(json)) return { type, stub: undefined };
+    throw error;
+  }
+}
+
+/** An object in its one spelling, whose strings are single words. */
+function isClosedJson(json: string): boolean {
+  try {
+    const strings = json.split('"').filter((_, index) => index % 2 === 1);
+    return (
+      json.startsWith("{") &&
+      strings.every((word) => /^[\w.-]{1,64}$/.test(word)) &&
+      JSON.stringify(JSON.parse(json)) === json
+    );
+  } catch {
+    return false;
+  }
+}
+
 /** Reads a header, or throws `history_tampered` or `upgrade_needed`. It checks no signature. */
 export function parseHeader(header: Uint8Array): EventHeader {
+  return parseWith(parseStub, header) as EventHeader;
+}
+
+/** Like `parseHeader`, but an unknown type or stub is no fault: the event can still be placed, vouched for and resealed. */
+export function parseAnyHeader(header: Uint8Array): AnyHeader {
+  return parseWith(parseAnyStub, header);
+}
+
+function parseWith(readStub: (tail: string) => TypedStub | UnknownStub, header: Uint8Array): AnyHeader {
   const bytes = view(header);
   if ((bytes[0] ?? 0) > SCHEMA_VERSION) throw upgradeNeeded("An event");
   if (bytes[0] !== SCHEMA_VERSION || bytes.length <= AT.type || bytes.length > MAX_HEADER_BYTES) {
@@ -82,7 +127,7 @@ export function parseHeader(header: Uint8Array): EventHeader {
   }
   const [seq, historyVersion] = [bytes.readInt32BE(AT.seq), bytes.readInt32BE(AT.historyVersion)];
   if (seq < 0 || historyVersion < 0) throw tampered("an event's header is malformed");
-  const { type, stub } = parseStub(bytes.toString("latin1", AT.typeLength));
+  const { type, stub } = readStub(bytes.toString("latin1", AT.typeLength));
   const hex = bytes.toString("hex", 0, AT.typeLength);
   return {
     accountId: hex.slice(AT.account * 2, AT.conversation * 2),
@@ -96,7 +141,7 @@ export function parseHeader(header: Uint8Array): EventHeader {
     previousHash: hex.slice(AT.previous * 2),
     type,
     stub,
-  } as EventHeader;
+  } as AnyHeader;
 }
 
 export function eventHashOf(header: Uint8Array, commitment: Uint8Array): string {
@@ -107,13 +152,13 @@ export function eventMessage(eventHash: Uint8Array): Uint8Array {
   return encode("event-signature", eventHash);
 }
 
-/** The header and hash of an event whose stated hash is the true one. */
-export function checkEventHash(event: SealedEvent): { header: EventHeader; eventHash: string } {
+/** The header and hash of an event whose stated hash is the true one. Its stub may be unknown. */
+export function checkEventHash(event: SealedEvent): { header: AnyHeader; eventHash: string } {
   // A later version may hash another way, so its events must not read as tampering.
   if ((event.header[0] ?? 0) > SCHEMA_VERSION) throw upgradeNeeded("An event");
   const eventHash = eventHashOf(event.header, event.commitment);
   if (eventHash !== toHex(event.eventHash)) throw tampered("an event does not match its hash");
-  return { header: parseHeader(event.header), eventHash };
+  return { header: parseAnyHeader(event.header), eventHash };
 }
 
 export function isEventSignedBy(signingKey: Uint8Array, event: SealedEvent): boolean {

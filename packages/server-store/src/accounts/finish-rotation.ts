@@ -26,7 +26,9 @@ export function finishRotation(
       .delete(conversationKeys)
       .where(and(inArray(conversationKeys.conversationId, owned), lt(conversationKeys.generation, generation)));
     await tx.delete(olderKeys).where(eq(olderKeys.accountId, accountId));
-    await tx.update(accounts).set({ rotating: false }).where(eq(accounts.id, accountId));
+    // A rotation that began before erasure was turned on may have stored its own keys bare.
+    const bareGeneration = account.bareGeneration === generation ? generation : null;
+    await tx.update(accounts).set({ rotating: false, bareGeneration }).where(eq(accounts.id, accountId));
     await recordAudit(tx, { kind: "rotation", action: "completed", accountId, generation });
     return "finished";
   });

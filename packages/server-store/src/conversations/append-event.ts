@@ -19,9 +19,10 @@ import {
   type ServerErrorCode,
   serverError,
 } from "@junior-sealed/protocol";
-import { and, eq, sql } from "drizzle-orm";
+import { and, eq, type SQL, sql } from "drizzle-orm";
 import type { Caller } from "../access/caller.ts";
 import type { Database } from "../database/database.ts";
+import type { Keyring, StoredKey } from "../erasure/keyring.ts";
 import { recordAudit } from "../retention/index.ts";
 import { conversationEvents, conversations } from "../schema/index.ts";
 import { isReadable } from "./find-conversation.ts";
@@ -80,8 +81,13 @@ async function findRepeat(db: Database, id: string, header: EventHeader, event: 
 }
 
 /** Appends one event, and says where it stands. A repeat gets the earlier attempt's place. */
-export async function appendEvent(db: Database, caller: Caller, options: AppendOptions): Promise<Head> {
-  const { event, sealedKey = null, fence = null, conversationId, maxRetentionSeconds } = options;
+export async function appendEvent(
+  db: Database,
+  keyring: Keyring,
+  caller: Caller,
+  options: AppendOptions,
+): Promise<Head> {
+  const { event, sealedKey, fence = null, conversationId, maxRetentionSeconds } = options;
   const { accountId } = caller;
   const header = attempt(() => parseHeader(event.header));
   if (!header) throw serverError("invalid_request");
@@ -90,18 +96,19 @@ export async function appendEvent(db: Database, caller: Caller, options: AppendO
 
   const retention =
     "retentionSeconds" in header.stub ? Math.min(header.stub.retentionSeconds, maxRetentionSeconds) : null;
-  const call = sql`select * from junior_append(
+  const call = (key?: StoredKey): SQL => sql`select * from junior_append(
     ${fromHex(accountId)}, ${fromHex(caller.keyId)}, ${fromHex(header.logHead)}, ${fromHex(conversationId)},
     ${header.seq}, ${fromHex(header.previousHash)}, ${header.historyVersion}, ${SCHEMA_VERSION},
     ${fromHex(header.idempotencyKey)}, ${header.type}, ${JSON.stringify(header.stub)},
     ${event.header}, ${event.commitment}, ${event.eventHash}, ${event.signature}, ${event.generation}, ${event.ciphertext},
-    ${needsLease(header.type)}, ${fence}, ${retention}, ${sealedKey})`;
+    ${needsLease(header.type)}, ${fence}, ${retention}, ${key?.sealed ?? null}, ${key?.epoch ?? 0}, ${key?.keyHash ?? null})`;
 
-  async function run(tx: Database): Promise<Head> {
-    const { outcome, at_seq: seq, at_hash: hash } = (await tx.execute<Outcome>(call)).rows[0] as Outcome;
+  async function run(tx: Database, key?: StoredKey): Promise<Head> {
+    const { outcome, at_seq: seq, at_hash: hash } = (await tx.execute<Outcome>(call(key))).rows[0] as Outcome;
     if (outcome !== "appended" && outcome !== "repeated") throw serverError(outcome);
     if (outcome === "appended" && seq === 0) await recordAudit(tx, { kind: "created", accountId, conversationId });
     return { seq, hash: toHex(hash) };
   }
+  if (sealedKey) return keyring.write(sealedKey, { conversationId, generation: event.generation }, run);
   return header.seq === 0 ? db.transaction(run) : run(db);
 }

@@ -8,19 +8,22 @@ import { isExpired, now, tombstones } from "../retention/index.ts";
  *
  * A plan made while a table was tiny would go on scanning it whole, hence no seqscan. That prices the scans of one-row
  * tables so high that PostgreSQL would compile them on every call, hence no JIT.
+ *
+ * The last two arguments have defaults, so that a replica of the release before erasure works on during an upgrade.
  */
 export const APPEND_ROUTINE = sql`CREATE FUNCTION junior_append(
   _account bytea, _author bytea, _log_head bytea, _conversation bytea, _seq integer, _previous bytea,
   _history_version integer, _schema_version integer, _idempotency_key bytea, _type text, _payload text,
   _header bytea, _commitment bytea, _event_hash bytea, _signature bytea, _generation integer, _ciphertext bytea,
   _needs_lease boolean, _fence integer, _retention integer, _sealed_key bytea,
+  _epoch integer DEFAULT 0, _key_hash bytea DEFAULT NULL,
   OUT outcome text, OUT at_seq integer, OUT at_hash bytea
 ) LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
 DECLARE
   account junior_accounts;
   conversation junior_conversations;
   earlier record;
-  stored_key bytea;
+  stored_hash bytea;
   moment timestamptz;
 BEGIN
   -- Shared with other appends, and held until commit: a rotation or a suspension comes wholly before or after.
@@ -58,15 +61,20 @@ BEGIN
   IF _needs_lease AND (conversation.lease_device_id = _author AND conversation.lease_fence = _fence) IS NOT TRUE THEN
     outcome := 'lease_lost'; RETURN;
   END IF;
-  SELECT sealed INTO stored_key FROM junior_keys.conversation_keys WHERE conversation_id = _conversation AND generation = _generation;
-  IF stored_key <> _sealed_key THEN outcome := 'key_exists'; RETURN; END IF;
-  IF stored_key IS NULL AND _sealed_key IS NULL THEN outcome := 'key_missing'; RETURN; END IF;
+  SELECT coalesce(key_hash, sha256(sealed)) INTO stored_hash FROM junior_keys.conversation_keys
+    WHERE conversation_id = _conversation AND generation = _generation;
+  IF stored_hash <> coalesce(_key_hash, sha256(_sealed_key)) THEN outcome := 'key_exists'; RETURN; END IF;
+  IF stored_hash IS NULL THEN
+    IF _sealed_key IS NULL THEN outcome := 'key_missing'; RETURN; END IF;
+    -- The foreign key would refuse a bare key too, but only after writing it to the table and the log.
+    IF _epoch = 0 AND (SELECT epoch FROM junior_erasure LIMIT 1) > 0 THEN outcome := 'server_unavailable'; RETURN; END IF;
+  END IF;
 
   moment := ${now};
   IF conversation.id IS NULL THEN
     INSERT INTO junior_conversations
-      (id, account_id, head_seq, head_hash, history_version, settings_seq, retention_seconds, last_activity_at, created_at)
-      VALUES (_conversation, _account, 0, _event_hash, 0, 0, _retention, moment, moment);
+      (id, account_id, head_seq, head_hash, history_version, settings_seq, retention_seconds, last_activity_at, created_at, began_bare)
+      VALUES (_conversation, _account, 0, _event_hash, 0, 0, _retention, moment, moment, _epoch = 0);
   ELSE
     UPDATE junior_conversations SET
       head_seq = _seq, head_hash = _event_hash, history_version = _history_version, last_activity_at = moment,
@@ -75,8 +83,9 @@ BEGIN
       last_turn_event = CASE WHEN _needs_lease THEN _type ELSE last_turn_event END
       WHERE id = _conversation;
   END IF;
-  IF stored_key IS NULL THEN
-    INSERT INTO junior_keys.conversation_keys (conversation_id, generation, sealed) VALUES (_conversation, _generation, _sealed_key);
+  IF stored_hash IS NULL THEN
+    INSERT INTO junior_keys.conversation_keys (conversation_id, generation, sealed, epoch, key_hash)
+      VALUES (_conversation, _generation, _sealed_key, _epoch, _key_hash);
   END IF;
   INSERT INTO junior_conversation_events (
     conversation_id, seq, history_version, schema_version, idempotency_key, type, payload, created_at,

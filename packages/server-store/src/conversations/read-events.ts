@@ -6,7 +6,7 @@ import { findDevice } from "../accounts/standing.ts";
 import type { Database } from "../database/database.ts";
 import { isExpired } from "../retention/index.ts";
 import { accounts, conversations, conversationEvents as events } from "../schema/index.ts";
-import { type ConversationRef, findConversation, isReadable } from "./find-conversation.ts";
+import { type ConversationRef, findConversation, isReadable, whyUnreadable } from "./find-conversation.ts";
 
 /** An event as `encodeEvents` frames it. One column costs far less to carry and parse than six. */
 export const FRAME = sql<Buffer>`int4send(octet_length(header)) || header || commitment || event_hash || signature
@@ -48,6 +48,24 @@ export async function readEvents(db: Database, ref: ConversationRef, range: Even
       frames = await window(from);
   }
   return Buffer.concat(frames);
+}
+
+/** A page of events without their ciphertext, even after expiry: enough to verify a head, and no content. */
+export async function readSignedParts(
+  db: Database,
+  { accountId, id }: ConversationRef,
+  { from, to }: Omit<EventRange, "stale">,
+): Promise<Buffer<ArrayBuffer>> {
+  const owned = and(eq(conversations.id, id), eq(conversations.accountId, accountId));
+  const { rows } = await db.execute<{ frame: Buffer }>(sql`
+    select int4send(octet_length(header)) || header || commitment || event_hash || signature || int8send(0) as frame
+    from ${events}
+    where conversation_id = ${fromHex(id)} and seq >= ${from} and seq < ${Math.min(to, from + LIMITS.pageEvents)}
+      and exists (select from ${conversations} where ${owned})
+    order by seq`);
+  if (rows.length === 0 && (await db.$count(conversations, owned)) === 0)
+    throw await whyUnreadable(db, { accountId, id });
+  return Buffer.concat(rows.map(({ frame }) => frame));
 }
 
 /** A row exactly as the database holds it, every column included. */

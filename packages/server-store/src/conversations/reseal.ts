@@ -1,8 +1,8 @@
-import { toBase64 } from "@junior-sealed/crypto-envelope/verify";
 import { type Reseal, SEALED_KEY_BYTES, serverError } from "@junior-sealed/protocol";
 import { and, between, desc, eq, lt, type SQL, sql } from "drizzle-orm";
 import { type Caller, lockAccount } from "../access/caller.ts";
 import type { Database } from "../database/database.ts";
+import { hashOfKey, type Keyring, type StoredKey } from "../erasure/keyring.ts";
 import { conversationEvents, conversationKeys } from "../schema/index.ts";
 import { lockConversation } from "./find-conversation.ts";
 
@@ -49,11 +49,17 @@ async function isInUse(tx: Database, id: string, generation: number): Promise<bo
 }
 
 /** Moves events to the current generation, and deletes the keys that this frees. Current ciphertext is never replaced. */
-export async function resealEvents(db: Database, caller: Caller, id: string, reseal: Reseal): Promise<void> {
+export async function resealEvents(
+  db: Database,
+  keyring: Keyring,
+  caller: Caller,
+  id: string,
+  reseal: Reseal,
+): Promise<void> {
   const { generation, sealedKey, events } = reseal;
   if (sealedKey && sealedKey.length !== SEALED_KEY_BYTES) throw serverError("invalid_request");
-  const offered = sealedKey && toBase64(sealedKey);
-  await db.transaction(async (tx) => {
+
+  async function run(tx: Database, offered?: StoredKey): Promise<void> {
     const account = await lockAccount(tx, caller, "share");
     await lockConversation(tx, { accountId: account.id, id });
     if (generation !== account.generation) throw serverError("log_stale");
@@ -61,10 +67,12 @@ export async function resealEvents(db: Database, caller: Caller, id: string, res
     const ofConversation = eq(conversationKeys.conversationId, id);
     const keys = await tx.select().from(conversationKeys).where(ofConversation);
     const current = keys.find((key) => key.generation === generation);
-    if (current && offered && current.sealed !== offered) throw serverError("key_exists");
+    if (current && sealedKey && !hashOfKey(sealedKey).equals(current.keyHash ?? hashOfKey(current.sealed))) {
+      throw serverError("key_exists");
+    }
     if (!current) {
       if (!offered) throw serverError("key_missing");
-      await tx.insert(conversationKeys).values({ conversationId: id, generation, sealed: offered });
+      await tx.insert(conversationKeys).values({ conversationId: id, generation, ...offered });
     }
 
     // A new Conversation has no statistics yet, and without them each batch would read and sort all its events.
@@ -76,5 +84,8 @@ export async function resealEvents(db: Database, caller: Caller, id: string, res
         await tx.delete(conversationKeys).where(and(ofConversation, eq(conversationKeys.generation, key.generation)));
       }
     }
-  });
+  }
+  await (sealedKey
+    ? keyring.write(sealedKey, { conversationId: id, generation }, run)
+    : db.transaction((tx) => run(tx)));
 }

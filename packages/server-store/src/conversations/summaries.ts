@@ -1,14 +1,15 @@
-import { fromHex, toHex } from "@junior-sealed/crypto-envelope/verify";
+import { fromHex, toBase64, toHex } from "@junior-sealed/crypto-envelope/verify";
 import {
   type ConversationPage,
   type ConversationState,
   type ConversationSummary,
   LIMITS,
-  type SealedKey,
+  type Unpurged,
 } from "@junior-sealed/protocol";
 import { and, eq, inArray, isNull, lt, or, sql } from "drizzle-orm";
 import { inSeconds } from "../access/secrets.ts";
 import type { Database } from "../database/database.ts";
+import type { KeyRow, Keyring } from "../erasure/keyring.ts";
 import { expiresAt, isExpired, isHeld } from "../retention/index.ts";
 import { accounts, conversationEvents, conversationKeys, conversations } from "../schema/index.ts";
 import { type ConversationRef, isReadable, whyUnreadable } from "./find-conversation.ts";
@@ -18,7 +19,7 @@ type Row = Omit<ConversationSummary, "id" | "head" | "keys"> & {
   id: Buffer;
   seq: number;
   hash: Buffer;
-  keys: SealedKey[];
+  keys: { generation: number; epoch: number; sealed: string }[];
 };
 
 // In the same statement as the rest, so that a reseal cannot come between an event and its key.
@@ -26,36 +27,63 @@ const SUMMARY = sql`${conversations.id}, head_seq as seq, head_hash as hash, las
   (extract(epoch from last_activity_at) * 1000)::float8 as "lastActivityAt",
   (extract(epoch from ${expiresAt}) * 1000)::float8 as "expiresAt",
   (select coalesce(json_agg(json_build_object(
-      'generation', generation, 'sealed', replace(encode(sealed, 'base64'), chr(10), '')) order by generation), '[]')
+      'generation', generation, 'epoch', epoch, 'sealed', encode(sealed, 'hex')) order by generation), '[]')
     from ${conversationKeys} where conversation_id = ${conversations.id}) as keys`;
 
-function summaryOf({ id, seq, hash, ...rest }: Row): ConversationSummary {
-  return { ...rest, id: toHex(id), head: { seq, hash: toHex(hash) } };
+function summaryOf({ id, seq, hash, keys, ...rest }: Row, open: (row: KeyRow) => Uint8Array): ConversationSummary {
+  const conversationId = toHex(id);
+  const opened = keys.map(({ generation, epoch, sealed }) => ({
+    generation,
+    sealed: toBase64(open({ conversationId, generation, epoch, sealed: fromHex(sealed) })),
+  }));
+  return { ...rest, id: conversationId, head: { seq, hash: toHex(hash) }, keys: opened };
 }
 
-export async function readConversation(db: Database, ref: ConversationRef): Promise<ConversationState> {
-  const { rows } = await db.execute<Row & { logLength: number }>(sql`
+const keysIn = ({ rows }: { rows: Row[] }): Row["keys"] => rows.flatMap(({ keys }) => keys);
+
+export async function readConversation(
+  db: Database,
+  keyring: Keyring,
+  ref: ConversationRef,
+): Promise<ConversationState> {
+  const query = sql`
     select ${SUMMARY}, (select log_length from ${accounts} where ${eq(accounts.id, ref.accountId)}) as "logLength"
-    from ${conversations} where ${isReadable(ref)}`);
+    from ${conversations} where ${isReadable(ref)}`;
+  const [{ rows }, open] = await keyring.read(async () => db.execute<Row & { logLength: number }>(query), keysIn);
   if (!rows[0]) throw await whyUnreadable(db, ref);
-  return { ...summaryOf(rows[0]), logLength: rows[0].logLength };
+  return { ...summaryOf(rows[0], open), logLength: rows[0].logLength };
 }
 
 /** The Conversations after an id. Settings can be as large as any event, so bytes cut a page too. */
-export async function listConversations(db: Database, accountId: string, after = ""): Promise<ConversationPage> {
+export async function listConversations(
+  db: Database,
+  keyring: Keyring,
+  accountId: string,
+  after = "",
+): Promise<ConversationPage> {
   const settings = sql`from ${conversationEvents} where conversation_id = ${conversations.id} and seq = settings_seq`;
-  const { rows } = await db.execute<Row & { settings: Buffer | null }>(sql`
+  const query = sql`
     select ${SUMMARY},
       case when coalesce(sum((select octet_length(ciphertext) ${settings}))
         over (order by id rows between unbounded preceding and 1 preceding), 0) < ${LIMITS.pageBytes}
       then coalesce((select ${FRAME} ${settings}), '') end as settings
     from ${conversations}
     where ${eq(conversations.accountId, accountId)} and id > ${fromHex(after)} and not ${isExpired}
-    order by id limit ${LIMITS.conversationsPerPage + 1}`);
+    order by id limit ${LIMITS.conversationsPerPage + 1}`;
+  const [{ rows }, open] = await keyring.read(async () => db.execute<Row & { settings: Buffer | null }>(query), keysIn);
   const page = rows
     .slice(0, LIMITS.conversationsPerPage)
-    .flatMap((row) => (row.settings ? [{ ...summaryOf(row), settings: row.settings.toString("base64") }] : []));
+    .flatMap((row) => (row.settings ? [{ ...summaryOf(row, open), settings: row.settings.toString("base64") }] : []));
   return { conversations: page, more: page.length < rows.length };
+}
+
+/** What the list leaves out for having expired, and the purge has yet to delete. */
+export async function listUnpurged(db: Database, accountId: string): Promise<Unpurged> {
+  const rows = await db
+    .select({ id: conversations.id, head: { seq: conversations.headSeq, hash: conversations.headHash } })
+    .from(conversations)
+    .where(and(eq(conversations.accountId, accountId), isExpired));
+  return { conversations: rows };
 }
 
 /** Has appends to this Conversation send a NOTIFY for the length of a wait, at the least. */

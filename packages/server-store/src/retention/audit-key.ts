@@ -4,17 +4,10 @@ import { dirname, join } from "node:path";
 import { type AuditSigner, auditSigner, fromHex } from "@junior-sealed/crypto-envelope/verify";
 import { hashSchema, JuniorError } from "@junior-sealed/protocol";
 import type { Database } from "../database/database.ts";
+import { errorCode, syncFolder } from "../files.ts";
 import { auditKey } from "./tables/audit-key.ts";
 
 const KEY_FILE = "audit.key";
-
-const errorCode = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
-
-async function syncFolder(path: string): Promise<void> {
-  if (process.platform === "win32") return;
-  const folder = await open(path, "r");
-  await folder.sync().finally(() => folder.close());
-}
 
 /** The file appears whole, is on disk before the database names it, and never replaces one that is there. */
 async function createKeyFile(path: string): Promise<void> {

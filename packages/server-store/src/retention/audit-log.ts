@@ -15,7 +15,11 @@ export type NewAuditRecord = WithoutTime<AuditRecord>;
 export interface LogEnd {
   tree: Frontier;
   time: number;
+  /** The high-water mark, when the embedded database's clock is so far past it that `time` is in doubt. */
+  leaptFrom?: number;
 }
+
+const MAX_LEAP_MS = 60 * 86_400_000;
 
 /** Rows in one INSERT, well inside PostgreSQL's limit on parameters. */
 export const ROWS_PER_INSERT = 1000;
@@ -23,9 +27,14 @@ export const ROWS_PER_INSERT = 1000;
 export const splitHashes = (joined: string): string[] => joined.match(/.{64}/g) ?? [];
 
 async function selectEnd(db: Database, lock: boolean): Promise<LogEnd> {
-  const query = db.select({ size: auditHead.size, frontier: auditHead.frontier, time: now }).from(auditHead);
+  const { size, frontier, highWaterAt, sharesClock } = auditHead;
+  const query = db.select({ size, frontier, highWaterAt, sharesClock, time: now }).from(auditHead);
   const [row] = await (lock ? query.for("update") : query);
-  if (row) return { tree: { size: row.size, hashes: splitHashes(row.frontier) }, time: row.time.getTime() };
+  if (row) {
+    const [time, mark] = [row.time.getTime(), (row.highWaterAt ?? row.time).getTime()];
+    const leaptFrom = row.sharesClock && time - mark > MAX_LEAP_MS ? mark : undefined;
+    return { tree: { size: row.size, hashes: splitHashes(row.frontier) }, time, leaptFrom };
+  }
   await db.insert(auditHead).values({ frontier: "" }).onConflictDoNothing();
   return selectEnd(db, lock);
 }
@@ -50,6 +59,9 @@ function encodeRecord(record: NewAuditRecord, time: number): string {
 const leavesDeadRows = (record: NewAuditRecord): boolean =>
   record.kind === "purged" || record.kind === "cleared" || record.kind === "rotation";
 
+const needsErasure = (record: NewAuditRecord): boolean =>
+  record.kind === "purged" || (record.kind === "rotation" && record.action === "completed");
+
 /** Appends to the log whose lock gave `end`. The first record lands at `end.tree.size`. */
 export async function appendRecords(tx: Database, end: LogEnd, records: NewAuditRecord[]): Promise<void> {
   let { tree } = end;
@@ -62,12 +74,14 @@ export async function appendRecords(tx: Database, end: LogEnd, records: NewAudit
     });
     await tx.insert(auditLog).values(rows);
   }
+  // A clock that jumped years ahead must not stay behind as the mark once it is put right.
+  const isTrusted = clocksAgree(end.time) && end.leaptFrom === undefined;
   await tx.update(auditHead).set({
     size: tree.size,
     frontier: tree.hashes.join(""),
-    // A database clock that jumped years ahead must not stay behind as the mark once it is put right.
-    ...(clocksAgree(end.time) && { highWaterAt: sql`greatest(${auditHead.highWaterAt}, ${new Date(end.time)})` }),
+    ...(isTrusted && { highWaterAt: sql`greatest(${auditHead.highWaterAt}, ${new Date(end.time)})` }),
     ...(records.some(leavesDeadRows) && { vacuumOwed: true }),
+    ...(records.some(needsErasure) && { deletionsEnd: tree.size }),
   });
 }
 

@@ -32,7 +32,7 @@ export const isHeld: SQL<boolean> = sql<boolean>`exists (
 /** Past its retention and not held: to be refused, and purged. */
 export const isExpired: SQL<boolean> = sql<boolean>`(${expiresAt} <= ${now} and not ${isHeld})`;
 
-const MAX_SKEW_MS = 5 * 60_000;
+export const MAX_SKEW_MS = 5 * 60_000;
 
 /** Whether this machine's clock vouches for the database's time. */
 export function clocksAgree(databaseTime: number): boolean {

@@ -8,7 +8,7 @@ import { signLogEnd } from "./proofs.ts";
 const ROWS_PER_PAGE = 2000;
 
 /** One pass through a cursor, which ends with the transaction and so is safe behind PgBouncer. */
-async function* pages<Fields>(tx: Database, query: SQL): AsyncIterable<Fields[]> {
+export async function* pages<Fields>(tx: Database, query: SQL): AsyncIterable<Fields[]> {
   await tx.execute(sql`declare junior_export no scroll cursor for ${query}`);
   for (;;) {
     const { rows } = await tx.execute(sql.raw(`fetch ${ROWS_PER_PAGE} from junior_export`));
@@ -43,7 +43,12 @@ const EVENTS = sql`
 // From the catalog: information_schema hides the tables that this role may not read, and all materialised views.
 const TABLES = sql`
   select nspname || '.' || relname as name, coalesce((
-    select json_agg(json_build_object('name', attname, 'type', format_type(atttypid, null)) order by attnum)
+    select json_agg(json_build_object(
+      'name', attname, 'type', format_type(atttypid, null),
+      'sampled', attstattarget is distinct from 0 or exists (
+        select from pg_stats where schemaname = nspname and tablename = relname and pg_stats.attname = pg_attribute.attname
+      )
+    ) order by attnum)
     from pg_attribute where attrelid = pg_class.oid and attnum > 0 and not attisdropped
   ), '[]') as columns
   from pg_class join pg_namespace on pg_namespace.oid = relnamespace

@@ -6,8 +6,17 @@ import {
   rootOf,
   subtreesOf,
 } from "@junior-sealed/crypto-envelope/verify";
-import type { Checkpoint, Proofs, ProofsRequest } from "@junior-sealed/protocol";
-import { and, eq, inArray, lt } from "drizzle-orm";
+import {
+  type Checkpoint,
+  type ErasureReach,
+  LIMITS,
+  type Proofs,
+  type ProofsRequest,
+  type ProvenRecord,
+  type ReceiptPage,
+  type ReceiptsRequest,
+} from "@junior-sealed/protocol";
+import { and, eq, gte, inArray, lt, type SQL, sql } from "drizzle-orm";
 import type { Database } from "../database/database.ts";
 import { type LogEnd, readLogEnd, splitHashes } from "./audit-log.ts";
 import { auditLog } from "./tables/audit-log.ts";
@@ -27,6 +36,46 @@ async function loadRanges(db: Database, ranges: LeafRange[]): Promise<(range: Le
   return (range) => rootOf(subtreesOf(range).flatMap(({ lastLeaf, level }) => stored.get(lastLeaf)?.[level] ?? []));
 }
 
+type Logged = Omit<ProvenRecord, "inclusion">;
+
+/** What links the checkpoint to the device's pinned one, and a function that proves any of `records`. */
+async function proveAll(
+  db: Database,
+  { size }: Checkpoint,
+  since: number,
+  records: Logged[],
+): Promise<{ consistency: string[]; prove(record: Logged): ProvenRecord }> {
+  const consistency = consistencyRanges(since, size);
+  const hashOf = await loadRanges(db, [
+    ...consistency,
+    ...records.flatMap(({ index }) => inclusionRanges(index, size)),
+  ]);
+  return {
+    consistency: consistency.map(hashOf),
+    prove: ({ index, record }) => ({ index, record, inclusion: inclusionRanges(index, size).map(hashOf) }),
+  };
+}
+
+/** The account's Receipts that the checkpoint covers, each with the first erasure that came after it. */
+function findReceipts(
+  db: Database,
+  { size }: Checkpoint,
+  accountId: string,
+  which: SQL | undefined,
+): Promise<(Logged & { reach: ErasureReach; erasedIndex: number | null })[]> {
+  const erasedIndex = sql<number | null>`(
+    select erased_position::float8 from junior_erasure_rolls
+    where junior_erasure_rolls.position > junior_tombstones.position order by junior_erasure_rolls.position limit 1
+  )`;
+  return db
+    .select({ index: auditLog.position, record: auditLog.record, reach: tombstones.reach, erasedIndex })
+    .from(tombstones)
+    .innerJoin(auditLog, eq(auditLog.position, tombstones.position))
+    .where(and(which, eq(tombstones.accountId, accountId), lt(tombstones.position, size)))
+    .orderBy(tombstones.position)
+    .limit(LIMITS.receiptsPerRequest);
+}
+
 /** A fresh checkpoint, with what links it to the device's pinned one and to the account's Receipts. */
 export async function proofs(
   db: Database,
@@ -36,26 +85,32 @@ export async function proofs(
 ): Promise<Proofs> {
   // Rows before this point never change, so the later reads need no shared snapshot.
   const checkpoint = signLogEnd(key, await readLogEnd(db));
-  const { size } = checkpoint;
-  const query = db
+  const asked = inArray(tombstones.conversationId, conversationIds);
+  const found = conversationIds.length > 0 ? await findReceipts(db, checkpoint, accountId, asked) : [];
+  const { consistency, prove } = await proveAll(db, checkpoint, since, found);
+  return { publicKey: key.publicKey, checkpoint, consistency, receipts: found.map(prove) };
+}
+
+/** Like `proofs`, for a page of all the account's Receipts, each with the record of its erasure. */
+export async function listReceipts(
+  db: Database,
+  key: AuditSigner,
+  accountId: string,
+  { since, from, conversationId }: ReceiptsRequest,
+): Promise<ReceiptPage> {
+  const checkpoint = signLogEnd(key, await readLogEnd(db));
+  const one = conversationId === undefined ? undefined : eq(tombstones.conversationId, conversationId);
+  const found = await findReceipts(db, checkpoint, accountId, and(gte(tombstones.position, from), one));
+  const positions = found.flatMap(({ erasedIndex }) => erasedIndex ?? []);
+  const erasures = await db
     .select({ index: auditLog.position, record: auditLog.record })
-    .from(tombstones)
-    .innerJoin(auditLog, eq(auditLog.position, tombstones.position))
-    .where(
-      and(
-        inArray(tombstones.conversationId, conversationIds),
-        eq(tombstones.accountId, accountId),
-        lt(tombstones.position, size),
-      ),
-    );
-  const found = conversationIds.length > 0 ? await query : [];
-  const receipts = found.map((receipt) => ({ ...receipt, ranges: inclusionRanges(receipt.index, size) }));
-  const consistency = consistencyRanges(since, size);
-  const hashOf = await loadRanges(db, [...consistency, ...receipts.flatMap(({ ranges }) => ranges)]);
-  return {
-    publicKey: key.publicKey,
-    checkpoint,
-    consistency: consistency.map(hashOf),
-    receipts: receipts.map(({ ranges, ...receipt }) => ({ ...receipt, inclusion: ranges.map(hashOf) })),
-  };
+    .from(auditLog)
+    .where(and(inArray(auditLog.position, positions), lt(auditLog.position, checkpoint.size)));
+  const { consistency, prove } = await proveAll(db, checkpoint, since, [...found, ...erasures]);
+  const receipts = found.map(({ reach, erasedIndex, ...receipt }) => {
+    const erased = reach === "none" ? undefined : erasures.find(({ index }) => index === erasedIndex);
+    return { ...prove(receipt), reach, erased: erased ? prove(erased) : null };
+  });
+  const more = found.length === LIMITS.receiptsPerRequest;
+  return { publicKey: key.publicKey, checkpoint, consistency, receipts, more };
 }

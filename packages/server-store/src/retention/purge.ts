@@ -1,9 +1,9 @@
-import { hasCode, JuniorError } from "@junior-sealed/protocol";
+import { hasCode } from "@junior-sealed/protocol";
 import { and, eq, gt, inArray, sql } from "drizzle-orm";
 import type { Database } from "../database/database.ts";
 import { conversations } from "../schema/conversations.ts";
-import { appendRecords, lockLog } from "./audit-log.ts";
-import { clocksAgree, isExpired } from "./expiry.ts";
+import { checkClock } from "./clock.ts";
+import { isExpired } from "./expiry.ts";
 import { issueReceipts, removeConversations } from "./receipts.ts";
 import { vacuum } from "./vacuum.ts";
 
@@ -18,19 +18,6 @@ interface PurgeOptions {
 
 interface Pass extends PurgeOptions {
   waitForLocks: boolean;
-}
-
-/** Raises the high-water mark to the present, or refuses when this machine and the database disagree on it. */
-async function checkClock(tx: Database): Promise<void> {
-  const end = await lockLog(tx);
-  if (!clocksAgree(end.time)) {
-    throw new JuniorError(
-      "clock_skewed",
-      `The database's time is ${new Date(end.time).toISOString()} and this machine's is ${new Date().toISOString()}. ` +
-        "Nothing is purged while they are five minutes or more apart. Correct the clock that is wrong.",
-    );
-  }
-  await appendRecords(tx, end, []);
 }
 
 async function purgeBatch(tx: Database, after: string, pass: Pass): Promise<{ purged: number; last?: string }> {
@@ -82,7 +69,7 @@ async function purgePass(db: Database, pass: Pass): Promise<number> {
  * number of replicas may run it at once. `db` must not be a transaction. Throws `clock_skewed`.
  */
 export async function purge(db: Database, options: PurgeOptions = {}): Promise<number> {
-  await db.transaction(checkClock);
+  await checkClock(db);
   // Replicas share the work by skipping each other's rows. The second pass leaves none behind for being busy.
   const shared = await purgePass(db, { ...options, waitForLocks: false });
   const awaited = await purgePass(db, { ...options, waitForLocks: true });

@@ -1,6 +1,6 @@
 // The two halves of every deletion. They run in one transaction, so there is never one without the other.
-import { type Receipt, serverError } from "@junior-sealed/protocol";
-import { and, eq, inArray, isNull, type SQL } from "drizzle-orm";
+import { type ErasureReach, type Receipt, serverError } from "@junior-sealed/protocol";
+import { and, eq, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import type { Database } from "../database/database.ts";
 import { conversations } from "../schema/conversations.ts";
 import { appendRecords, lockLog, ROWS_PER_INSERT } from "./audit-log.ts";
@@ -8,7 +8,14 @@ import { retentionSeconds } from "./expiry.ts";
 import { holds } from "./tables/holds.ts";
 import { tombstones } from "./tables/tombstones.ts";
 
-type Removed = Omit<Receipt, "kind" | "time" | "reason" | "request">;
+type Removed = Omit<Receipt, "kind" | "time" | "reason" | "request"> & { reach: ErasureReach };
+
+const REACH = sql<ErasureReach>`case
+  when not junior_conversations.began_bare then 'all_copies'
+  when (select epoch > 0 from junior_erasure limit 1) and exists (
+    select from junior_accounts where junior_accounts.id = junior_conversations.account_id and bare_generation is null
+  ) then 'since_rotation'
+  else 'none' end`;
 
 /** Deletes Conversations, and with them their events and keys. */
 export async function removeConversations(tx: Database, which: SQL | undefined): Promise<Removed[]> {
@@ -19,6 +26,7 @@ export async function removeConversations(tx: Database, which: SQL | undefined):
     hash: conversations.headHash,
     lastActivityAt: conversations.lastActivityAt,
     retentionSeconds,
+    reach: REACH,
   });
   return rows.map(({ seq, hash, lastActivityAt, ...row }) => ({
     ...row,
@@ -40,11 +48,16 @@ export async function issueReceipts(
   const held = await tx.$count(holds, and(inArray(holds.accountId, accountIds), isNull(holds.conversationId)));
   if (held > 0) throw serverError("on_hold");
 
-  const receipts = removed.map((conversation) => ({ kind: "purged" as const, ...conversation, ...cause }));
+  const receipts = removed.map(({ reach: _, ...conversation }) => ({
+    kind: "purged" as const,
+    ...conversation,
+    ...cause,
+  }));
   await appendRecords(tx, end, receipts);
-  const rows = removed.map(({ conversationId, accountId }, offset) => ({
+  const rows = removed.map(({ conversationId, accountId, reach }, offset) => ({
     conversationId,
     accountId,
+    reach,
     position: end.tree.size + offset,
   }));
   for (let start = 0; start < rows.length; start += ROWS_PER_INSERT) {

@@ -15,6 +15,8 @@ export const accounts = pgTable(
     logLength: integer("log_length").notNull(),
     generation: integer("generation").notNull(),
     rotating: boolean("rotating").notNull().default(false),
+    /** The generation at which erasure was turned on, until a later one's rotation has ended. */
+    bareGeneration: integer("bare_generation"),
     disabledAt: moment("disabled_at"),
     createdAt: moment("created_at").notNull().defaultNow(),
   },

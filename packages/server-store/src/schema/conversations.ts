@@ -1,4 +1,4 @@
-import { index, integer, pgTable, text } from "drizzle-orm/pg-core";
+import { boolean, index, integer, pgTable, text } from "drizzle-orm/pg-core";
 import { accounts } from "./accounts.ts";
 import { hex, moment } from "./columns.ts";
 
@@ -24,6 +24,8 @@ export const conversations = pgTable(
     leaseExpiresAt: moment("lease_expires_at"),
     /** NOTIFY makes commits queue, so an append sends one only while a request may be waiting. */
     watchedUntil: moment("watched_until"),
+    /** Its first key was stored while erasure was off, so copies from that time are beyond erasure's reach. */
+    beganBare: boolean("began_bare").notNull().default(true),
   },
   (table) => [index("junior_conversations_account").on(table.accountId, table.id)],
 );

@@ -1,0 +1,49 @@
+// The server's word on how deletion is going. A server from before erasure offers none of it.
+import {
+  clockProblem,
+  hasCode,
+  type JuniorError,
+  type RetentionState,
+  retentionStateSchema,
+  type Unpurged,
+  unpurgedSchema,
+} from "@junior-sealed/protocol";
+import type { Account } from "../account/account.ts";
+
+/** For `catch`: an older server has no such route. */
+export function ifNotOffered<T>(fallback: T): (error: unknown) => T {
+  return (error) => {
+    if (hasCode(error, "route_not_found")) return fallback;
+    throw error;
+  };
+}
+
+export function retentionState({ link }: Account): Promise<RetentionState> {
+  return link
+    .json({ path: "/retention" }, retentionStateSchema)
+    .catch(ifNotOffered({ erasure: null, clockDoubt: null }));
+}
+
+/** The Conversations that have expired, and so are not listed, but are still stored. */
+export async function unpurgedConversations({ link }: Account): Promise<Unpurged["conversations"]> {
+  const none = { conversations: [] };
+  return (await link.json({ path: "/account/unpurged" }, unpurgedSchema).catch(ifNotOffered(none))).conversations;
+}
+
+/** The Conversations that are neither readable nor deleted because the server doubts its clock, if it does. */
+export async function waitingOnClock(
+  account: Account,
+): Promise<{ ids: Set<string>; problem: JuniorError } | undefined> {
+  const { clockDoubt } = await retentionState(account);
+  if (!clockDoubt) return undefined;
+  return {
+    ids: new Set((await unpurgedConversations(account)).map(({ id }) => id)),
+    problem: clockProblem(clockDoubt),
+  };
+}
+
+/** Tells the embedded server that it really is `time`, so that it purges again. A team's server has no such route. */
+export async function confirmClock({ link }: Account, time: number): Promise<void> {
+  await link.bytes({ method: "POST", path: "/clock/confirm", json: { time } });
+  await link.bytes({ method: "POST", path: "/account/purge" });
+}
