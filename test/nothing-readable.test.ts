@@ -2,6 +2,7 @@
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { markdownToDocx } from "@junior-sealed/documents/write";
+import { zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
 import { findProgram, findTestData, scratchFolder } from "./support/environment.ts";
 import { findLeaks } from "./support/leaks.ts";
@@ -16,6 +17,8 @@ const SECRET = {
   pdfName: "Wintergreen lease",
   docxText: "the royalty is nineteen marigolds a quarter",
   pdfText: "the tenant shall polish the weathervane",
+  zippedName: "Larkspur side letter",
+  zippedText: "the heliotrope is watered by the guarantor",
   prompt: "What do we owe the falconer",
   followUp: "And who minds the aviary",
   reply: "In my considered opinion",
@@ -44,6 +47,9 @@ function contracts(): string {
   mkdirSync(folder);
   writeFileSync(join(folder, DOCX), markdownToDocx(`1. Fees\n   1. Under this licence ${SECRET.docxText}.`));
   writeFileSync(join(folder, PDF), smallPdf([`Each spring ${SECRET.pdfText}.`]));
+  const zipped = zipSync({ [`${SECRET.zippedName}.txt`]: Buffer.from(SECRET.zippedText) });
+  const headers = 'From: a@example.com\nContent-Type: application/zip; name="a.zip"\nContent-Transfer-Encoding: base64';
+  writeFileSync(join(folder, "mail.eml"), `${headers}\n\n${Buffer.from(zipped).toString("base64")}\n`);
   for (const [name] of corpus) copyFileSync(findTestData("corpus", "contracts", name) as string, join(folder, name));
   return folder;
 }
@@ -122,7 +128,13 @@ function expectEarlierResultsInContext(bodies: string[]): void {
   const followUps = bodies.filter((body) => body.includes(SECRET.followUp));
   expect(followUps.length).toBeGreaterThan(0);
   for (const body of followUps) {
-    for (const text of [SECRET.docxText, SECRET.pdfText, SECRET.prompt, ...corpus.map(([, text]) => text)])
+    for (const text of [
+      SECRET.docxText,
+      SECRET.pdfText,
+      SECRET.zippedText,
+      SECRET.prompt,
+      ...corpus.map(([, text]) => text),
+    ])
       expect(body).toContain(text);
   }
 }

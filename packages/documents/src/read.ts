@@ -36,7 +36,7 @@ const INNER_BYTES = 256 * 1024 * 1024;
 const INNER_DEPTH = 3;
 
 /** How many files may stand between the one on the disk and the one that is asked for. */
-const PATH_DEPTH = 4;
+export const MAX_PATH_DEPTH = 4;
 const TNEF = 'x\x9f>"';
 
 /** What a file holds, whose format is told from its bytes. Rejects only with a `DocumentError`. */
@@ -49,31 +49,43 @@ export async function extractDocument(bytes: Uint8Array, options: ReadOptions): 
   return printDocument(await readDocument(bytes, options));
 }
 
-/**
- * The bytes of the file at `path` inside an email, a zip or a PDF, such as `Drafts.zip/Lease.docx`.
- * Resolves to undefined when there is no such file. Rejects only with a `DocumentError`.
- */
-export async function innerFile(
-  outer: Uint8Array,
-  path: string,
-  options: ReadOptions,
-): Promise<Uint8Array | undefined> {
-  let [bytes, name, rest] = [outer, options.name, path];
-  for (let depth = 0; rest; depth++) {
-    if (depth >= PATH_DEPTH) throw nestedTooDeeply(name);
-    const files = new InnerFiles();
-    await readWithFiles(bytes, { ...options, name }, files);
-    const found = files.find(rest);
-    if (!found) return undefined;
-    [name, rest] = [`${name}/${found.name}`, found.rest];
-    if ((found.size ?? 0) > MAX_FILE_BYTES) throw tooLarge(name, MAX_FILE_BYTES);
-    try {
-      bytes = await found.open();
-    } catch (error) {
-      throw asDocumentError(error, name);
-    }
+/** An email, a zip or a PDF, from which the files inside are taken. It stays open, as does the last path into it. */
+export class Container {
+  readonly #bytes: Uint8Array;
+  readonly #name: string;
+  readonly #depth: number;
+  #files: InnerFiles | undefined;
+  #inner: Container | undefined;
+
+  constructor(bytes: Uint8Array, name: string, depth = 0) {
+    this.#bytes = bytes;
+    this.#name = name;
+    this.#depth = depth;
   }
-  return bytes;
+
+  /** The file at a path such as `Drafts.zip/Lease.docx`, if there is one. Rejects only with a `DocumentError`. */
+  async file(path: string, onProgress?: ReadOptions["onProgress"]): Promise<Uint8Array | undefined> {
+    if (this.#depth >= MAX_PATH_DEPTH) throw nestedTooDeeply(this.#name);
+    if (!this.#files) {
+      const files = new InnerFiles();
+      await readWithFiles(this.#bytes, { name: this.#name, onProgress }, files);
+      this.#files = files;
+    }
+    const found = this.#files.find(path);
+    if (!found) return undefined;
+    const name = `${this.#name}/${found.name}`;
+    const open = async (): Promise<Uint8Array> => {
+      if ((found.size ?? 0) > MAX_FILE_BYTES) throw tooLarge(name, MAX_FILE_BYTES);
+      try {
+        return await found.open();
+      } catch (error) {
+        throw asDocumentError(error, name);
+      }
+    };
+    if (!found.rest) return open();
+    if (!this.#inner || this.#inner.#name !== name) this.#inner = new Container(await open(), name, this.#depth + 1);
+    return this.#inner.file(found.rest, onProgress);
+  }
 }
 
 /**

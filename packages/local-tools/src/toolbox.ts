@@ -5,7 +5,7 @@ import { errorOutput, needsApproval, offeredTools, parseCall, proposeCall, runCa
 import { changeTools, undoLastChange } from "./changes/index.ts";
 import { explain } from "./failure.ts";
 import { listEntries } from "./folder/list-entries.ts";
-import { resolveExisting } from "./folder/resolve-path.ts";
+import { resolveDocument, resolveExisting } from "./folder/resolve-path.ts";
 import { checkQuotations, findAgain } from "./quotations/check-quotations.ts";
 import { DocumentReader } from "./reading/document-reader.ts";
 import { showFile } from "./reading/extract-file.ts";
@@ -59,15 +59,15 @@ export function assembleToolbox(tools: Tool[], context: ToolContext): Toolbox {
     undo: () => explained("Undo", () => undoLastChange(context)),
     checkQuotations: (reply, paths, options = {}) =>
       explained("Checking quotations", () => checkQuotations(reply, paths, context, options)),
-    readDocument: (path, options) => explained(path, () => reader.read(resolveExisting(root, path), options)),
-    showDocument: (path, options) => explained(path, () => showFile(resolveExisting(root, path), options)),
+    readDocument: (path, options) => explained(path, () => reader.read(resolveDocument(root, path), options)),
+    showDocument: (path, options) => explained(path, () => showFile(resolveDocument(root, path), options)),
     findInDocument: (path, words, options) =>
       explained(path, async () => {
-        const document = await reader.read(resolveExisting(root, path), options);
+        const document = await reader.read(resolveDocument(root, path), options);
         return findMatches(document, compilePattern(words, { literal: true, ignoreCase: true }));
       }),
     findQuotation: (path, quotation, options) =>
-      explained(path, async () => findAgain(await reader.read(resolveExisting(root, path), options), quotation)),
+      explained(path, async () => findAgain(await reader.read(resolveDocument(root, path), options), quotation)),
     listFolder: (path) =>
       explained(path, async () => listEntries(root, resolveExisting(root, path)).map(folderEntryOf)),
     close: () => reader.close(),

@@ -2,6 +2,8 @@
 import { z } from "zod";
 
 const unread = z.array(z.object({ path: z.string(), reason: z.string(), code: z.string() }));
+/** Files that were searched, but have parts that could not be read. */
+const partlyRead = z.array(z.object({ path: z.string(), reason: z.string() })).optional();
 const range = z.object({ start: z.int(), end: z.int() });
 const entries = z.array(z.object({ path: z.string(), kind: z.enum(["file", "folder"]), size: z.int().optional() }));
 
@@ -54,12 +56,14 @@ export const TOOL_DETAILS = {
     files: z.array(z.object({ path: z.string(), count: z.int() })),
     searched: z.int(),
     unread,
+    partlyRead,
   }),
   searchPassages: z.object({
     /** Best first. `start` and `end` are the passage in the document's text. */
     passages: z.array(range.extend({ path: z.string(), place: z.string(), text: z.string(), line: z.int() })),
     searched: z.int(),
     unread,
+    partlyRead,
   }),
 };
 

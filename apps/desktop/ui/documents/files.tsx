@@ -92,6 +92,13 @@ function Hits({ text }: { text: string }): ReactNode {
           </span>
         </Notice>
       )}
+      {data.partlyRead && (
+        <Notice tone="warning">
+          <span className="as-typed">
+            {["Searched only in part:", ...data.partlyRead.map(({ path, reason }) => `${path}: ${reason}`)].join("\n")}
+          </span>
+        </Notice>
+      )}
     </>
   );
 }

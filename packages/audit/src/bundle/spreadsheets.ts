@@ -1,9 +1,19 @@
+import { toCsv } from "@junior-sealed/documents/csv";
 import type { ReportFacts } from "../report/facts.ts";
 import { describeAction } from "../report/words.ts";
-import { csvLines } from "./csv.ts";
 import type { SignedFile } from "./format.ts";
 
 const iso = (time: number | undefined): string | null => (time === undefined ? null : new Date(time).toISOString());
+
+/** A table line by line, behind the byte-order mark that Excel needs. */
+function* csvLines<Row>(
+  rows: Iterable<Row>,
+  columns: Record<string, (row: Row) => string | number | null>,
+): Iterable<string> {
+  const cells = Object.values(columns);
+  yield `\ufeff${toCsv([Object.keys(columns)])}`;
+  for (const row of rows) yield toCsv([cells.map((cell) => cell(row) ?? "")]);
+}
 
 /** The report's tables in full. */
 export function spreadsheets(facts: ReportFacts): [SignedFile, Iterable<string>][] {

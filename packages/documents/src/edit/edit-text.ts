@@ -21,9 +21,12 @@ function locate(text: string, oldText: string, number: number, name: string): nu
   const [within, sought] = exact ? [text, oldText] : [foldTypography(text), foldTypography(oldText)];
   const start = sought ? within.indexOf(sought) : -1;
   if (start < 0) {
+    const advice = /\.x?html?$/i.test(name)
+      ? "A web page is edited as its source, so choose words that no tag, entity or line end parts."
+      : "Read the file and copy the words exactly.";
     throw new DocumentError(
       "edit_not_found",
-      `The oldText of edit ${number} is not in ${name}. Read the file and copy the words exactly. Nothing was changed.`,
+      `The oldText of edit ${number} is not in ${name}. ${advice} Nothing was changed.`,
     );
   }
   if (within.includes(sought, start + 1)) {

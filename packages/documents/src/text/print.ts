@@ -28,6 +28,7 @@ const PAGE_STATES: Record<NonNullable<Page["state"]>, string> = {
   blank: "blank",
   damaged: "damaged, not read",
 };
+const UNRELIABLE_PAGES = new Set<Page["state"]>(["poor_ocr", "other_language", "damaged"]);
 
 /** `onRun` learns where each run's text starts, which lets a screen find a passage of the text among the runs. */
 export function printDocument(document: Document, onRun?: (run: Run, offset: number) => void): PrintedDocument {
@@ -74,6 +75,8 @@ class Printer {
   readonly #onRun: ((run: Run, offset: number) => void) | undefined;
   /** The threads that have yet to be printed. */
   readonly #threads: Map<string, CommentThread>;
+  readonly #files: NonNullable<PrintedDocument["files"]> = [];
+  readonly #gaps = new Set<string>();
   /** Where the last table ended, to tell whether the next one follows it directly. */
   #tableEnd = -1;
 
@@ -89,7 +92,8 @@ class Printer {
     for (const { title, blocks } of margins) this.#blocks(blocks, title);
     this.#comments([...this.#threads.keys()], "comment");
     if (this.#out.length === 0) this.#notice("this document holds no text");
-    return this.#out.finish(format);
+    const [files, gaps] = [this.#files, [...this.#gaps]];
+    return { ...this.#out.finish(format), ...(files.length > 0 && { files }), ...(gaps.length > 0 && { gaps }) };
   }
 
   /** `title` opens each line, such as `footer` or `text box`. */
@@ -114,6 +118,7 @@ class Printer {
         this.#table(block, title);
         return;
       case "page":
+        if (UNRELIABLE_PAGES.has(block.state)) this.#gaps.add(describePage(block));
         out.anchor(`page ${block.number}`);
         this.#notice(describePage(block));
         this.#blocks(block.blocks, title);
@@ -141,6 +146,7 @@ class Printer {
         this.#attachment(block, title);
         return;
       case "unread":
+        if (block.what !== "picture") this.#gaps.add(describeUnread(block));
         this.#notice(title, describeUnread(block), ...(block.marks ?? []).map(describeMark));
     }
   }
@@ -156,7 +162,8 @@ class Printer {
     if (what === "picture, read by OCR") this.#notice("end of picture");
   }
 
-  #attachment({ name, blocks }: Attachment, title: string): void {
+  #attachment({ name, size, blocks }: Attachment, title: string): void {
+    if (!blocks) this.#files.push({ name, size });
     this.#out.markup(blocks ? "[attached message: " : "[attachment, not read: ");
     this.#out.write(oneLine(name));
     this.#out.markup("]\n");

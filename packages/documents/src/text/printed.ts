@@ -31,4 +31,8 @@ export interface PrintedDocument {
   text: string;
   anchors: Anchor[];
   spans: Span[];
+  /** The files inside it, whose words are not in `text`. Each `name` is a path inside this file. */
+  files?: { name: string; size?: number }[];
+  /** The parts that were not read, other than pictures, in the words that `text` has for them. */
+  gaps?: string[];
 }

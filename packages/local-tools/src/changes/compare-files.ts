@@ -1,6 +1,7 @@
 import { JuniorError } from "@junior-sealed/protocol";
 import { z } from "zod";
-import { resolveExisting } from "../folder/resolve-path.ts";
+import { resolveDocument } from "../folder/resolve-path.ts";
+import { jobOf } from "../reading/document-bytes.ts";
 import { defineTool, RESULT_LIMIT, type ToolResult } from "../tool.ts";
 import { changePool, plannedWrite } from "./planned-write.ts";
 
@@ -19,14 +20,18 @@ type Args = z.infer<typeof args>;
 const redline = plannedWrite<Args>(
   ({ output = "" }) => output,
   (given, target, { root, author }, call) => {
-    const [original, revised] = [resolveExisting(root, given.original), resolveExisting(root, given.revised)];
+    const [original, revised] = [resolveDocument(root, given.original), resolveDocument(root, given.revised)];
     if (target.real === original.real || target.real === revised.real) {
       throw new JuniorError(
         "invalid_arguments",
         `The redline would replace the draft ${target.path}. Give it another name.`,
       );
     }
-    return changePool.run("planRedline", { original, revised, target, author }, { ...call, subject: target.path });
+    return changePool.run(
+      "planRedline",
+      { original: jobOf(original), revised: jobOf(revised), target, author },
+      { ...call, subject: target.path },
+    );
   },
 );
 
@@ -57,11 +62,15 @@ export const compareFiles = defineTool({
   async run(given, context, call): Promise<ToolResult> {
     // Before the write, so that nothing can fail after it.
     const [original, revised] = [
-      resolveExisting(context.root, given.original),
-      resolveExisting(context.root, given.revised),
+      resolveDocument(context.root, given.original),
+      resolveDocument(context.root, given.revised),
     ];
     const subject = `The comparison of ${revised.path}`;
-    const { text, details } = await changePool.run("compare", { original, revised }, { ...call, subject });
+    const { text, details } = await changePool.run(
+      "compare",
+      { original: jobOf(original), revised: jobOf(revised) },
+      { ...call, subject },
+    );
     const documents = [original.path, revised.path];
     if (given.output === undefined) return { ...page("", text, given.offset ?? 0), details, documents };
     const saved = await redline.run(given, context, call);

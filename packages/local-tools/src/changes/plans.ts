@@ -23,8 +23,8 @@ import {
 } from "@junior-sealed/documents/edit";
 import { markdownToDocx } from "@junior-sealed/documents/write";
 import { JuniorError, type ToolDetails } from "@junior-sealed/protocol";
-import type { FolderPath } from "../folder/containment.ts";
 import { readBytes } from "../folder/read-bytes.ts";
+import { type DocumentJob, documentBytes } from "../reading/document-bytes.ts";
 import { reporting } from "../reading/extract-reporting.ts";
 import { counted } from "../tools/listing.ts";
 import type { Target } from "./target.ts";
@@ -50,8 +50,10 @@ type Report = (progress: string) => void;
 const NOT_WRITTEN = /\.(?:pdf|doc|docm|dot[xm]?|od[tsp]|xls[xmb]?|pptx?|msg|pages|numbers|zip|png|jpe?g|gif|tiff?)$/i;
 const GUARDED = " Cells that look like formulas get a leading apostrophe, so that they stay text.";
 
-async function readDraft(file: FolderPath, report: Report, bytes = readBytes(file).bytes): Promise<Draft> {
-  return { name: file.path, bytes, document: await readDocument(bytes, reporting(file.path, report)) };
+async function readDraft(file: DocumentJob, report: Report): Promise<Draft> {
+  const options = reporting(file.path, report);
+  const { bytes } = await documentBytes(file, options);
+  return { name: file.path, bytes, document: await readDocument(bytes, options) };
 }
 
 /** The file that a write replaces. Its text is absent when it cannot be read, which does not protect it from approval. */
@@ -134,7 +136,7 @@ export async function planEdit(
   const { bytes } = readBytes(target);
   // The usual case is told without reading the document twice.
   if (/\.docx$/i.test(path) && bytes[0] === 0x50 && bytes[1] === 0x4b) return trackedPlan(path, bytes, edits, author);
-  const { document } = await readDraft(target, report, bytes);
+  const document = await readDocument(bytes, reporting(path, report));
   if (document.format === "docx") return trackedPlan(path, bytes, edits, author);
   if (!isText(path, document)) {
     throw new DocumentError(
@@ -156,7 +158,7 @@ export async function planEdit(
 
 /** The comparison as text for the model, and as data. */
 export async function compare(
-  files: { original: FolderPath; revised: FolderPath },
+  files: { original: DocumentJob; revised: DocumentJob },
   report: Report,
 ): Promise<{ text: string; details: ToolDetails<"compareFiles"> }> {
   const [original, revised] = [await readDraft(files.original, report), await readDraft(files.revised, report)];
@@ -174,7 +176,7 @@ export async function compare(
 }
 
 export async function planRedline(
-  input: { original: FolderPath; revised: FolderPath; target: Target; author: string },
+  input: { original: DocumentJob; revised: DocumentJob; target: Target; author: string },
   report: Report,
 ): Promise<Plan> {
   const { target, author } = input;

@@ -6,7 +6,7 @@ import { explain, throwIfCancelled } from "../failure.ts";
 import { pinFolder } from "./containment.ts";
 import { isHousekeeping } from "./housekeeping.ts";
 import { notDownloaded, stubbedName } from "./placeholders.ts";
-import { childPath, type ExistingPath, locate } from "./resolve-path.ts";
+import { childPath, type DocumentPath, type ExistingPath, locate } from "./resolve-path.ts";
 
 /** Something in a folder that cannot be opened, and why. */
 export interface Obstacle {
@@ -16,7 +16,7 @@ export interface Obstacle {
   mayHoldFiles: boolean;
 }
 
-export type Entry = (ExistingPath & { linked?: boolean }) | Obstacle;
+export type Entry = (DocumentPath & { linked?: boolean }) | Obstacle;
 
 const MOST_ENTRIES = 200_000;
 const SLICE_MS = 15;

@@ -11,6 +11,24 @@ export interface ExistingPath extends FolderPath {
   stats: Stats;
 }
 
+/** A file to read. For one inside another, such as `mail.eml/Lease.docx`, `real` and `stats` are the outer file's. */
+export interface DocumentPath extends ExistingPath {
+  /** The end of `path` that lies inside the file on the disk. */
+  inner?: string;
+  /** Where a list of inner files gave them: how many files it lies in, and its size. */
+  depth?: number;
+  size?: number | undefined;
+}
+
+/** As `resolveExisting`, but the path may go on inside a file. Only reading it shows whether that part exists. */
+export function resolveDocument(root: string, path: string): DocumentPath {
+  const { found, missing } = descend(root, path, true);
+  if (missing.length === 0) return found;
+  if (found.stats.isDirectory()) return resolveExisting(root, path);
+  const inner = missing.join("/").normalize();
+  return { ...found, path: `${found.path}/${inner}`, inner };
+}
+
 /** Finds a file or folder inside `root`. Links are followed only while they stay inside. */
 export function resolveExisting(root: string, path: string): ExistingPath {
   const { found, missing } = descend(root, path);
@@ -47,13 +65,17 @@ export function locate(root: string, entry: FolderPath): ExistingPath {
 }
 
 /** Walks down from `root` as far as `path` exists. */
-function descend(root: string, path: string): { found: ExistingPath; missing: string[] } {
+function descend(root: string, path: string, stopsAtFile = false): { found: ExistingPath; missing: string[] } {
   const names = split(root, path);
   let found = rootOf(root);
   try {
     for (const [index, name] of names.entries()) {
       if (!found.stats.isDirectory()) {
-        throw new JuniorError("file_not_found", `${found.path} is a file, not a folder, so it holds no ${name}.`);
+        if (stopsAtFile) return { found, missing: names.slice(index) };
+        throw new JuniorError(
+          "file_not_found",
+          `${found.path} is a file, not a folder, so nothing in it can be changed.`,
+        );
       }
       const next = findChild(root, found, name);
       if (!next) return { found, missing: names.slice(index) };

@@ -3,7 +3,7 @@ import type { PrintedDocument } from "@junior-sealed/documents";
 import { notLiveIn, placeAt, type Range, sourceRange, type Wording, wordingsOf } from "@junior-sealed/documents/text";
 import type { Quotation } from "@junior-sealed/protocol";
 import { throwIfCancelled } from "../failure.ts";
-import { resolveExisting } from "../folder/resolve-path.ts";
+import { resolveDocument } from "../folder/resolve-path.ts";
 import type { ToolContext } from "../tool.ts";
 import type { CallOptions } from "../toolbox-api.ts";
 import { type Citation, Citations, type Reference } from "./citation.ts";
@@ -36,7 +36,7 @@ export async function checkQuotations(
   const citations = new Citations(reply, files, passages);
   const read: Read = async (path) => {
     // A document that is gone or unreadable bears nothing out.
-    const document = await (async () => reader.read(resolveExisting(root, path), options))().catch(() => undefined);
+    const document = await (async () => reader.read(resolveDocument(root, path), options))().catch(() => undefined);
     await nextTurn();
     throwIfCancelled(options.signal);
     return document;

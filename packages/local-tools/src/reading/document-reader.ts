@@ -2,7 +2,7 @@ import type { PrintedDocument } from "@junior-sealed/documents";
 import type { ErrorCode, SealedStore } from "@junior-sealed/protocol";
 import { cancelled, explain, throwIfCancelled } from "../failure.ts";
 import { checkReadable, stampOf } from "../folder/read-bytes.ts";
-import type { ExistingPath } from "../folder/resolve-path.ts";
+import type { DocumentPath } from "../folder/resolve-path.ts";
 import { buildIndex, indexBytes, indexFrom, type PassageIndex } from "../passages/passage-index.ts";
 import { type Needs, passes } from "../search/sieve.ts";
 import type { CallOptions } from "../toolbox-api.ts";
@@ -67,25 +67,29 @@ export class DocumentReader {
   }
 
   /** Rejects with a JuniorError that names the file. */
-  async read(file: ExistingPath, options: CallOptions = {}): Promise<PrintedDocument> {
+  async read(file: DocumentPath, options: CallOptions = {}): Promise<PrintedDocument> {
     const known = this.recall(file);
     return documentOf(known && "document" in known ? known : await this.load(file, options));
   }
 
   /** What memory holds for the file as it now is. */
-  recall(file: ExistingPath): Reading | undefined {
+  recall(file: DocumentPath): Reading | undefined {
     return this.#readings.recall(file.path, stampOf(file.stats));
   }
 
   /** Whether the file, as it now is, was read before and lacks what a pattern needs. */
-  async rulesOut({ path, stats }: ExistingPath, needs: Needs): Promise<boolean> {
-    const stamp = stampOf(stats);
-    const sieve = this.#sieves.recall(path, stamp) ?? (await this.#sieves.fetch(path, stamp));
+  async rulesOut(file: DocumentPath, needs: Needs): Promise<boolean> {
+    const sieve = await this.#sieveOf(file);
     return sieve !== undefined && !passes(sieve, needs);
   }
 
+  /** False when the file was read before, and neither holds other files nor has parts that could not be read. */
+  async mayHoldMore(file: DocumentPath): Promise<boolean> {
+    return !(await this.#sieveOf(file))?.length;
+  }
+
   /** The file's passages, indexed on first use. Rejects with a JuniorError that names the file. */
-  async index(file: ExistingPath, options: CallOptions): Promise<PassageIndex> {
+  async index(file: DocumentPath, options: CallOptions): Promise<PassageIndex> {
     const [{ path }, stamp] = [file, stampOf(file.stats)];
     const known = this.#indexes.recall(path, stamp) ?? (await this.#indexes.fetch(path, stamp));
     if (known) return known;
@@ -94,7 +98,7 @@ export class DocumentReader {
   }
 
   /** Reads past memory. Rejects only when cancelled. */
-  async load(file: ExistingPath, options: CallOptions): Promise<Reading> {
+  async load(file: DocumentPath, options: CallOptions): Promise<Reading> {
     const { path, stats } = file;
     const stamp = stampOf(stats);
     try {
@@ -115,8 +119,13 @@ export class DocumentReader {
     this.#indexes.forgetAll();
   }
 
+  async #sieveOf({ path, stats }: DocumentPath): Promise<Uint8Array | undefined> {
+    const stamp = stampOf(stats);
+    return this.#sieves.recall(path, stamp) ?? (await this.#sieves.fetch(path, stamp));
+  }
+
   /** Searches that run at once share one extraction of a file, which stops when the last of them is cancelled. */
-  async #join(file: ExistingPath, options: CallOptions): Promise<Reading> {
+  async #join(file: DocumentPath, options: CallOptions): Promise<Reading> {
     throwIfCancelled(options.signal);
     const key = `${stampOf(file.stats)} ${file.path}`;
     // Another search may have finished it while this one looked in the store.
@@ -142,7 +151,7 @@ export class DocumentReader {
     }
   }
 
-  #start(key: string, file: ExistingPath): SharedExtraction {
+  #start(key: string, file: DocumentPath): SharedExtraction {
     const [stop, callers] = [new AbortController(), new Set<CallOptions>()];
     const onProgress = (message: string): void => {
       for (const caller of callers) caller.onProgress?.(message);
@@ -152,7 +161,7 @@ export class DocumentReader {
     return shared;
   }
 
-  async #extract(file: ExistingPath, options: CallOptions): Promise<Reading> {
+  async #extract(file: DocumentPath, options: CallOptions): Promise<Reading> {
     const { reading, sieve } = await extractRecords(file, options);
     await this.#sieves.save(file.path, sieve);
     return this.#readings.save(file.path, reading);

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { layOutDocument, readDocument, type ShownDocument } from "@junior-sealed/documents";
-import type { FolderPath } from "../folder/containment.ts";
-import { readBytes, stampOf } from "../folder/read-bytes.ts";
+import { stampOf } from "../folder/read-bytes.ts";
 import { buildSieve } from "../search/sieve.ts";
 import { serveJobs } from "../workers/serve-jobs.ts";
 import { encodeBytes, encodeReading } from "./cache-record.ts";
+import { type DocumentJob, documentBytes } from "./document-bytes.ts";
 import { extractReporting, reporting } from "./extract-reporting.ts";
 
 /** What is cached of one file. */
@@ -14,9 +14,9 @@ export interface Records {
 }
 
 const jobs = {
-  async extract(file: FolderPath & { changedAt: number }, report: (progress: string) => void): Promise<Records> {
+  async extract(file: DocumentJob & { changedAt: number }, report: (progress: string) => void): Promise<Records> {
     await outlastTick(file.changedAt);
-    const { bytes, stats } = readBytes(file);
+    const { bytes, stats } = await documentBytes(file, reporting(file.path, report));
     const document = await extractReporting(bytes, file.path, report);
     const stamp = stampOf(stats);
     return {
@@ -24,8 +24,9 @@ const jobs = {
       sieve: encodeBytes({ stamp, value: buildSieve(document) }),
     };
   },
-  async show(file: FolderPath, report: (progress: string) => void): Promise<ShownDocument> {
-    return layOutDocument(await readDocument(readBytes(file).bytes, reporting(file.path, report)));
+  async show(file: DocumentJob, report: (progress: string) => void): Promise<ShownDocument> {
+    const options = reporting(file.path, report);
+    return layOutDocument(await readDocument((await documentBytes(file, options)).bytes, options));
   },
 };
 

@@ -4,13 +4,13 @@ import type { Pattern } from "@junior-sealed/documents/text";
 import { hasCode, type JuniorError } from "@junior-sealed/protocol";
 import { throwIfCancelled } from "../failure.ts";
 import { byPath, type Entry } from "../folder/list-entries.ts";
-import type { ExistingPath } from "../folder/resolve-path.ts";
+import type { DocumentPath } from "../folder/resolve-path.ts";
 import type { Reading } from "../reading/cache-record.ts";
 import type { DocumentReader } from "../reading/document-reader.ts";
 import type { CallOptions } from "../toolbox-api.ts";
 import type { DocumentHits } from "./pattern-jobs.ts";
 import { runPattern } from "./run-pattern.ts";
-import type { Unread } from "./scope.ts";
+import { Coverage, sortedUnread, type Unread } from "./scope.ts";
 import { needsOf } from "./sieve.ts";
 
 /** Enough to keep every worker and the disk busy, and few enough to bound open files. */
@@ -27,6 +27,8 @@ export interface Search {
   /** In order of path. Only those whose hits are among the first `limit` keep their `document`. */
   matched: (DocumentHits & { path: string; document?: PrintedDocument })[];
   unread: Unread[];
+  /** Files that were searched, but have parts that could not be read. */
+  partlyRead: Coverage["partlyRead"];
 }
 
 interface SearchOptions extends CallOptions {
@@ -35,20 +37,22 @@ interface SearchOptions extends CallOptions {
   reader: DocumentReader;
 }
 
-/** Searches every entry, holding only a batch of text at a time. Each ends up searched or named as unread. */
+/** Searches every entry and the files inside it, holding only a batch of text at a time. Each ends up searched or named as unread. */
 export async function searchFiles(entries: Entry[], options: SearchOptions): Promise<Search> {
   const { pattern, limit, reader, signal, onProgress } = options;
-  const search: Search = { searched: 0, matched: [], unread: [] };
+  const search: Search = { searched: 0, matched: [], unread: [], partlyRead: [] };
   const needs = needsOf(pattern.source);
-  const toLoad: ExistingPath[] = [];
+  const coverage = new Coverage();
   let batch: { path: string; document: PrintedDocument }[] = [];
   let batchCharacters = 0;
   let nextProgress = performance.now() + PROGRESS_MS;
 
-  const add = (path: string, reading: Reading): void => {
+  const add = (file: DocumentPath, reading: Reading): void => {
+    const { path } = file;
     if ("failure" in reading) {
       search.unread.push({ path, ...reading.failure });
     } else {
+      coverage.note(file, reading.document);
       batch.push({ path, document: reading.document });
       batchCharacters += reading.document.text.length;
     }
@@ -68,7 +72,7 @@ export async function searchFiles(entries: Entry[], options: SearchOptions): Pro
       // One file on which the pattern runs away must not cost the others their search.
       const [only] = files.length === 1 ? files : [];
       if (!only) for (const file of files) await searchSome([file]);
-      else if (++runaways > MOST_RUNAWAYS || entries.length === 1) throw error;
+      else if (++runaways > MOST_RUNAWAYS || coverage.paths.size === 1) throw error;
       else search.unread.push({ path: only.path, code: "tool_timeout", message: (error as JuniorError).message });
     }
   };
@@ -82,30 +86,34 @@ export async function searchFiles(entries: Entry[], options: SearchOptions): Pro
     throwIfCancelled(signal);
   };
 
-  // What is in memory goes first, since loading the rest may push it out.
-  for (const [index, entry] of entries.entries()) {
-    if ("problem" in entry) {
-      add(entry.path, { failure: { code: entry.problem.code, message: entry.problem.message } });
-    } else if (needs && (await reader.rulesOut(entry, needs))) {
-      search.searched++;
-    } else {
-      const known = reader.recall(entry);
-      if (known) add(entry.path, known);
-      else toLoad.push(entry);
+  const searchAll = async (round: Entry[]): Promise<void> => {
+    const toLoad: DocumentPath[] = [];
+    // What is in memory goes first, since loading the rest may push it out.
+    for (const [index, entry] of round.entries()) {
+      if ("problem" in entry) {
+        search.unread.push({ path: entry.path, code: entry.problem.code, message: entry.problem.message });
+      } else if (needs && (await reader.rulesOut(entry, needs))) {
+        search.searched++;
+      } else {
+        const reading = reader.recall(entry);
+        if (reading) add(entry, reading);
+        else toLoad.push(entry);
+      }
+      if (batchCharacters > BATCH_CHARACTERS || index % BATCH_FILES === BATCH_FILES - 1) await searchBatch();
     }
-    if (batchCharacters > BATCH_CHARACTERS || index % BATCH_FILES === BATCH_FILES - 1) await searchBatch();
-  }
-  await forEachAtOnce(toLoad, signal, async (file, stop) => {
-    add(file.path, await reader.load(file, { signal: stop, onProgress }));
-    if (batchCharacters > BATCH_CHARACTERS) await searchBatch();
-    if (performance.now() > nextProgress) {
-      nextProgress = performance.now() + PROGRESS_MS;
-      onProgress?.(`Searching: read ${search.searched + batch.length} of ${entries.length} files`);
-    }
-  });
+    await forEachAtOnce(toLoad, signal, async (file, stop) => {
+      add(file, await reader.load(file, { signal: stop, onProgress }));
+      if (batchCharacters > BATCH_CHARACTERS) await searchBatch();
+      if (performance.now() > nextProgress) {
+        nextProgress = performance.now() + PROGRESS_MS;
+        onProgress?.(`Searching: read ${search.searched + batch.length} of ${coverage.paths.size} files`);
+      }
+    });
+  };
+
+  await coverage.inRounds(entries, searchAll);
   await searchBatch();
-  search.unread.sort(byPath);
-  return search;
+  return { ...search, unread: sortedUnread(search.unread), partlyRead: coverage.partlyRead };
 }
 
 function keepFirstHits(matched: Search["matched"], limit: number): void {

@@ -11,6 +11,8 @@ const LEAST_BYTES = 64;
 export type Needs = number[][];
 
 export function buildSieve(document: PrintedDocument): Uint8Array {
+  // A search must see these documents anyway, to go on into their files or to say what it could not read.
+  if (document.files || document.gaps) return new Uint8Array();
   // Half a bit to one bit a character leaves most bits clear, since contracts repeat themselves.
   const sieve = new Uint8Array(2 ** Math.ceil(Math.log2(Math.max(LEAST_BYTES, document.text.length / 16))));
   const mask = sieve.length * 8 - 1;
@@ -23,7 +25,9 @@ export function buildSieve(document: PrintedDocument): Uint8Array {
   return sieve;
 }
 
+/** An empty sieve lets everything through. */
 export function passes(sieve: Uint8Array, needs: Needs): boolean {
+  if (sieve.length === 0) return true;
   const mask = sieve.length * 8 - 1;
   const has = (hash: number): boolean => ((sieve[(hash & mask) >>> 3] ?? 0) & (1 << (hash & 7))) !== 0;
   return needs.some((hashes) => hashes.every(has));

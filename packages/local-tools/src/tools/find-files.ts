@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { walk } from "../folder/list-entries.ts";
-import { resolveExisting } from "../folder/resolve-path.ts";
+import { walkDocuments, withInnerFiles } from "../reading/inner-files.ts";
 import { filterByGlob } from "../search/filter-by-glob.ts";
 import { defineTool } from "../tool.ts";
 import { counted } from "./listing.ts";
@@ -11,12 +10,14 @@ export const findFiles = defineTool({
   description: "Finds files by name in all subfolders, ignoring case. It cannot look inside them: use grep.",
   args: z.strictObject({
     pattern: z.string().min(1).max(500).describe("A glob, such as *lease*, *.{docx,pdf} or Signed/**/*.pdf."),
-    path: z.string().optional().describe("The subfolder to look in. Default: the whole granted folder."),
+    path: z.string().optional().describe("The subfolder, zip or email to look in. Default: the whole granted folder."),
     ...pagingArgs,
   }),
-  async run({ pattern, path = ".", ...paging }, { root }, { signal }) {
-    const start = resolveExisting(root, path);
-    const all = await walk(root, start, signal);
+  async run({ pattern, path = ".", ...paging }, context, call) {
+    const { signal } = call;
+    const { start, entries } = await walkDocuments(path, context, call);
+    // Opening every email would make a search for a name slow, so only a file that is named is opened.
+    const all = start.stats.isFile() ? await withInnerFiles(entries, context.reader, call) : entries;
     const found = await filterByGlob(all, { glob: pattern, start: start.path, signal });
     if (found.length > 0) return pageOfEntries(found, paging);
     const hint = /[*?]/.test(pattern) ? "" : ` For names that contain it, use *${pattern}*.`;

@@ -1,7 +1,7 @@
 import { compilePattern, type Pattern } from "@junior-sealed/documents/text";
 import { JuniorError, type ToolDetails } from "@junior-sealed/protocol";
 import { z } from "zod";
-import { filesToSearch, scopeArgs, showUnread, unreadDetails } from "../search/scope.ts";
+import { filesToSearch, scopeArgs, showPartlyRead, showUnread, unreadDetails } from "../search/scope.ts";
 import { type Search, searchFiles } from "../search/search-files.ts";
 import { describeHits, showHits } from "../search/show-hits.ts";
 import { defineTool, type ToolResult } from "../tool.ts";
@@ -25,13 +25,13 @@ const args = z.strictObject({
 export const grep = defineTool({
   name: "grep",
   description:
-    "Searches the text of every document, across line wraps and tracked changes. A match gives file, line and clause or page, " +
+    "Searches the text of every document and attachment, across line wraps and tracked changes. A match gives file, line and clause or page, " +
     "and says if it is deleted, hidden or a comment. It cannot find synonyms. Tell the user of files that it could not search.",
   args,
   async run(input, { root, reader }, call) {
     const { limit = DEFAULT_LIMIT } = input;
     const pattern = patternOf(input);
-    const { entries, whyNone } = await filesToSearch(root, input, call.signal);
+    const { entries, whyNone } = await filesToSearch({ root, reader }, input, call);
     if (whyNone) return { text: whyNone, details: { hits: [], files: [], searched: 0, unread: [] } };
     const page = { skip: (input.offset || 1) - 1, limit: Math.min(limit, MOST_HITS) };
     const wanted = input.filesOnly ? 0 : page.skip + page.limit;
@@ -62,14 +62,19 @@ type Listing = Required<Pick<ToolResult, "truncated" | "documents">> & {
 };
 
 /** The unread files get their room first: a match left out is counted, but an unread file left out would mislead. */
-function report({ searched, matched, unread }: Search, input: z.infer<typeof args>, page: Page): ToolResult {
+function report(
+  { searched, matched, unread, partlyRead }: Search,
+  input: z.infer<typeof args>,
+  page: Page,
+): ToolResult {
   const notRead = showUnread(unread, matched.length > 0 ? ROOM / 2 : ROOM);
   const total = matched.reduce((sum, file) => sum + file.count, 0);
   const last = input.filesOnly ? matched.length : total;
   if (page.skip > 0 && page.skip >= last) {
     throw new JuniorError("invalid_arguments", `The list ends at ${last}. Use a smaller offset.`);
   }
-  const room = ROOM - notRead.text.length;
+  const inPart = showPartlyRead(partlyRead);
+  const room = ROOM - notRead.text.length - inPart.length;
   const { sections, hits, truncated, documents } = input.filesOnly
     ? listFiles(matched, page, room)
     : listHits(matched, page, room, input.context ?? 0);
@@ -83,8 +88,9 @@ function report({ searched, matched, unread }: Search, input: z.infer<typeof arg
     files: matched.map(({ path, count }) => ({ path, count })),
     searched,
     unread: unreadDetails(unread),
+    ...(partlyRead.length > 0 && { partlyRead }),
   };
-  const text = [summary, ...sections, notRead.text].filter(Boolean).join("\n\n");
+  const text = [summary, ...sections, notRead.text, inPart].filter(Boolean).join("\n\n");
   return { text, details, truncated: truncated || notRead.truncated, documents };
 }
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { listEntries } from "../folder/list-entries.ts";
-import { resolveExisting } from "../folder/resolve-path.ts";
+import { resolveDocument } from "../folder/resolve-path.ts";
+import { listInside } from "../reading/inner-files.ts";
 import { defineTool } from "../tool.ts";
 import { NO_ENTRIES, pageOfEntries, pagingArgs } from "./page-of-entries.ts";
 
@@ -12,8 +13,8 @@ export const listDir = defineTool({
     path: z.string().optional().describe("Relative to the granted folder. Default: the granted folder itself."),
     ...pagingArgs,
   }),
-  async run({ path = ".", ...paging }, { root }) {
-    const entries = listEntries(root, resolveExisting(root, path));
+  async run({ path = ".", ...paging }, { root, reader }, call) {
+    const entries = (await listInside(path, { root, reader }, call)) ?? listEntries(root, resolveDocument(root, path));
     return entries.length > 0 ? pageOfEntries(entries, paging) : { text: "The folder is empty.", details: NO_ENTRIES };
   },
 });

@@ -28,6 +28,7 @@ export function showEntry(entry: Entry): string {
   const { path, stats } = entry;
   if (stats.isDirectory()) return `${path}/`;
   if (!stats.isFile()) return `${path} (not a document)`;
+  if (entry.inner) return entry.size === undefined ? path : `${path} (${showSize(entry.size)})`;
   return `${path} (${showSize(stats.size)}${mayBeInCloud(entry.real, stats) ? ", may not be downloaded" : ""})`;
 }
 

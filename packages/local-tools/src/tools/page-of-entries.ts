@@ -18,7 +18,7 @@ export function folderEntryOf(entry: Entry): FolderEntry {
   return {
     path: entry.path,
     kind: "stats" in entry && entry.stats.isDirectory() ? "folder" : "file",
-    size: "stats" in entry && entry.stats.isFile() ? entry.stats.size : 0,
+    size: "stats" in entry && entry.stats.isFile() ? (entry.inner ? (entry.size ?? 0) : entry.stats.size) : 0,
   };
 }
 

@@ -2,7 +2,7 @@ import type { PrintedDocument } from "@junior-sealed/documents";
 import { countLineEnds, lineEndAt, markedSlice, placeAt, wholeCharacter } from "@junior-sealed/documents/text";
 import { JuniorError } from "@junior-sealed/protocol";
 import { z } from "zod";
-import { resolveExisting } from "../folder/resolve-path.ts";
+import { resolveDocument } from "../folder/resolve-path.ts";
 import { defineTool, type ToolResult } from "../tool.ts";
 import { counted, ROOM } from "./listing.ts";
 
@@ -16,13 +16,16 @@ const args = z.strictObject({
 export const readFile = defineTool({
   name: "readFile",
   description:
-    "Reads Word, PDF (scans by OCR), RTF, ODT, Excel, email or text, with Word's clause numbers. Square brackets mark " +
+    "Reads Word, PDF (scans by OCR), RTF, ODT, Excel, slides, email, zips or text, with Word's clause numbers. Square brackets mark " +
     "tracked changes, comments, hidden text and pages. A long document comes in parts. It cannot see pictures, handwriting or signatures.",
   args,
   async run({ path, ...range }, { root, reader }, call) {
-    const file = resolveExisting(root, path);
+    const file = resolveDocument(root, path);
     const document = await reader.read(file, call);
-    return { ...partOf(file.path, document, range), documents: [file.path] };
+    const part = partOf(file.path, document, range);
+    const inner = document.files?.[0]?.name;
+    const advice = inner ? `\n[To read a file inside it, give its path, such as ${file.path}/${inner}]` : "";
+    return { ...part, text: part.text + advice, documents: [file.path] };
   },
 });
 

@@ -4,13 +4,22 @@ import { anchorAt, countLineEnds, markedSlice } from "@junior-sealed/documents/t
 import { JuniorError, type ToolDetails } from "@junior-sealed/protocol";
 import { z } from "zod";
 import { explain, throwIfCancelled } from "../failure.ts";
-import { byPath, type Entry } from "../folder/list-entries.ts";
+import type { Entry } from "../folder/list-entries.ts";
 import type { ExistingPath } from "../folder/resolve-path.ts";
 import { ownVocabulary } from "../passages/own-vocabulary.ts";
 import { parseQuery } from "../passages/query.ts";
 import { type Ranked, Ranking } from "../passages/rank.ts";
 import type { DocumentReader } from "../reading/document-reader.ts";
-import { filesToSearch, scopeArgs, showUnread, type Unread, unreadDetails } from "../search/scope.ts";
+import {
+  Coverage,
+  filesToSearch,
+  scopeArgs,
+  showPartlyRead,
+  showUnread,
+  sortedUnread,
+  type Unread,
+  unreadDetails,
+} from "../search/scope.ts";
 import { forEachAtOnce } from "../search/search-files.ts";
 import { defineTool } from "../tool.ts";
 import type { CallOptions } from "../toolbox-api.ts";
@@ -42,15 +51,16 @@ export const searchPassages = defineTool({
         "The query has only common words. Name a kind of clause, or use grep.",
       );
     }
-    const { entries, whyNone } = await filesToSearch(root, input, call.signal);
+    const { entries, whyNone } = await filesToSearch({ root, reader }, input, call);
     if (whyNone) return { text: whyNone, details: { passages: [], searched: 0, unread: [] } satisfies Details };
 
     const ranking = new Ranking(query);
-    const { files, unread } = await rankFiles(entries, ranking, reader, call);
+    const { files, unread, partlyRead } = await rankFiles(entries, ranking, reader, call);
     const passages = await passagesAt(ranking.best(limit, perFile), files, reader, call);
     const notRead = showUnread(unread, ROOM / 2);
     const lines = passages.map(({ path, line, place, text }) => `${path}:${line}${place && ` (${place})`}: ${text}`);
-    const shown = fitting(lines, ROOM - notRead.text.length);
+    const inPart = showPartlyRead(partlyRead);
+    const shown = fitting(lines, ROOM - notRead.text.length - inPart.length);
     const scope = `${counted(files.size, "file")} searched${unread.length > 0 ? `; ${unread.length} could not be read` : ""}`;
     const summary =
       passages.length > 0
@@ -59,8 +69,13 @@ export const searchPassages = defineTool({
     const rest =
       shown.length < lines.length && `[Only the first ${shown.length} fit. Search fewer files at a time for the rest.]`;
     return {
-      text: [summary, shown.join("\n"), rest, notRead.text].filter(Boolean).join("\n\n"),
-      details: { passages, searched: files.size, unread: unreadDetails(unread) } satisfies Details,
+      text: [summary, shown.join("\n"), rest, notRead.text, inPart].filter(Boolean).join("\n\n"),
+      details: {
+        passages,
+        searched: files.size,
+        unread: unreadDetails(unread),
+        ...(partlyRead.length > 0 && { partlyRead }),
+      } satisfies Details,
       truncated: Boolean(rest) || notRead.truncated,
       documents: [...new Set(passages.slice(0, shown.length).map(({ path }) => path))],
     };
@@ -73,15 +88,17 @@ async function rankFiles(
   ranking: Ranking,
   reader: DocumentReader,
   { signal, onProgress }: CallOptions,
-): Promise<{ files: Map<string, ExistingPath>; unread: Unread[] }> {
+): Promise<{ files: Map<string, ExistingPath>; unread: Unread[]; partlyRead: Coverage["partlyRead"] }> {
+  const coverage = new Coverage();
   const files = new Map<string, ExistingPath>();
   const unread: Unread[] = [];
   let nextPause = performance.now() + PAUSE_MS;
-  await forEachAtOnce(entries, signal, async (entry, stop) => {
+  const rank = async (entry: Entry, stop: AbortSignal): Promise<void> => {
     try {
       if ("problem" in entry) throw entry.problem;
       ranking.add(entry.path, await reader.index(entry, { signal: stop, onProgress }));
       files.set(entry.path, entry);
+      if (await reader.mayHoldMore(entry)) coverage.note(entry, await reader.read(entry, { signal: stop, onProgress }));
     } catch (error) {
       throwIfCancelled(stop);
       const { code, message } = explain(error, entry.path);
@@ -89,10 +106,11 @@ async function rankFiles(
     }
     if (performance.now() < nextPause) return;
     nextPause = performance.now() + PAUSE_MS;
-    onProgress?.(`Searching: read ${files.size + unread.length} of ${entries.length} files`);
+    onProgress?.(`Searching: read ${files.size + unread.length} of ${coverage.paths.size} files`);
     await nextTurn();
-  });
-  return { files, unread: unread.sort(byPath) };
+  };
+  await coverage.inRounds(entries, (round) => forEachAtOnce(round, signal, rank));
+  return { files, unread: sortedUnread(unread), partlyRead: coverage.partlyRead };
 }
 
 async function passagesAt(
