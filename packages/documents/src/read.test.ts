@@ -35,6 +35,17 @@ describe("the public corpus", () => {
   }
 });
 
+test("the reported misreadings of .doc, Excel and HTML files read rightly", async (context) => {
+  const faults = JSON.parse(readFileSync(needTestData(context, "faults", "expected.json"), "utf8"));
+  const own = faults.filter(({ file, group }) => group === "misread" && !/\.(?:pdf|docx)$/.test(file));
+  expect(own.length).toBeGreaterThan(0);
+  for (const { file, mustContain, mustNotContain } of own) {
+    const text = collapsed((await extract(readFileSync(needTestData(context, "faults", file)))).text);
+    for (const words of mustContain) expect(text, file).toContain(words);
+    for (const words of mustNotContain) expect(text, file).not.toContain(words);
+  }
+});
+
 test("the format comes from the content, whatever the name says", async () => {
   const formatOf = async (content: Uint8Array, name: string): Promise<string> =>
     (await extractDocument(content, { name })).format;

@@ -94,6 +94,16 @@ describe("editFile", () => {
   });
 });
 
+test("a web page reads as its words, and is edited and replaced as its source", async () => {
+  const page = (days: string): string => `<html>\r\n<p>Pay&nbsp;in <b>${days} days</b>.</p>\r\n</html>`;
+  const { call, root } = changing({ "Terms.html": page("30") });
+  await call("editFile", { path: "Terms.html", edits: [{ oldText: "30 days", newText: "60 days" }] });
+  expect(readFileSync(join(root, "Terms.html"), "utf8")).toBe(page("60"));
+  await call("writeFile", { path: "Terms.html", content: page("90").replaceAll("\r", "") });
+  expect(readFileSync(join(root, "Terms.html"), "utf8")).toBe(page("90"));
+  expect(await textOf(root, "Terms.html")).toBe("Pay in 90 days.\n");
+});
+
 describe("compareFiles", () => {
   test("needs no approval and works in read-only mode, unless it saves a redline", async () => {
     const { toolbox, call } = changing(DRAFTS, { mode: "read-only" });
