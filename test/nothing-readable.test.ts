@@ -121,6 +121,11 @@ async function useEverythingElse(device: Machine, folder: string, id: string): P
   expect(mistaken.json.error.code).toBe("conversation_not_found");
   const rotated = await device.run(["devices", "rotate", "--json"]);
   expect(rotated.json.generation).toBe(2);
+  // A Receipt is kept for good, so it must hold nothing of its Conversation.
+  const brief = await device.json(["tool", "listDir", "--folder", folder]);
+  await device.json(["rename", brief.conversationId, SECRET.title]);
+  await device.json(["delete", brief.conversationId]);
+  expect(await device.json(["receipts"])).toMatchObject([{ conversationId: brief.conversationId }]);
   return [failed, edit, command, mistaken, rotated].map(({ stderr }) => stderr).join("");
 }
 
@@ -149,6 +154,7 @@ describe("on a team server", () => {
     const server = await teamServer({
       DATABASE_URL: database,
       JUNIOR_LOG_LEVEL: "debug",
+      JUNIOR_ERASURE_STORE: "file:erasure.keys",
       ...model.env,
       JUNIOR_MODEL_KEY: SECRET.modelKey,
     });
@@ -169,6 +175,7 @@ describe("on a team server", () => {
     const stderr = await useEverythingElse(device, folder, id);
     expectEarlierResultsInContext(model.requests.map(({ body }) => body));
     expect(server.logs()).toContain("/v1/relay");
+    expect(await server.json(["server", "erase"])).toMatchObject({ epoch: 2 });
     await server.json(["server", "audit", "--out", join(server.root, "bundle")]);
 
     const stored = async () => {

@@ -180,6 +180,20 @@ test("a key file that is lost, damaged or stale is never made anew, and all is w
   expect(await erasures(team)).toEqual([]);
 });
 
+test("a replica that loses its store while it runs goes on with what exists, and takes no new key", async () => {
+  const store = newFileStore();
+  const team = await cluster.team({ env: store.env });
+  const first = await team.enrol();
+  const conversation = await first.startConversation();
+  const device = first.at((await team.replica()).url);
+  rmSync(store.path);
+
+  expect((await device.send(`GET ${conversation.path}`)).json.keys).toHaveLength(1);
+  expect((await conversation.post(device, { event: conversation.seal(device).event })).code).toBe("ok");
+  await expect(device.startConversation()).rejects.toThrow("server_unavailable");
+  expect((await device.send("GET /retention")).json.erasure.problem).toBe("store_missing");
+});
+
 test("keys that come back with the store's own backup are destroyed again at the next start", async () => {
   const store = newFileStore();
   const team = await cluster.team({ env: store.env });

@@ -262,8 +262,8 @@ test.for(STORE_KINDS)(
     const seed = SEED + STORE_KINDS.indexOf(kind);
     // The end makes sure of both kinds of restore, whatever the seed.
     const end = ["backUp", "backUp", "delete", "roll", "restore", "delete", "destroy", "restore"] as const;
-    const steps = [...fc.sample(order, { seed, numRuns: ROUNDS }).flat(), ...end];
-    const choices = fc.sample(fc.noBias(fc.nat(599)), { seed, numRuns: steps.length });
+    const steps = [...(await fc.sample(order, { seed, numRuns: ROUNDS })).flat(), ...end];
+    const choices = await fc.sample(fc.noBias(fc.nat(599)), { seed, numRuns: steps.length });
 
     await life.begin();
     await life.check();

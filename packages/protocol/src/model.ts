@@ -77,9 +77,13 @@ export const modelInfoSchema = z.object({
 });
 export type ModelInfo = ModelName & { contextWindow: number };
 
+const [textPart, reasoningPart, toolCallPart] = assistantPartSchema.options;
+/** In a reply, unlike a request, a field that a later release adds is ignored. */
+const replyPartSchema = z.discriminatedUnion("type", [textPart.strip(), reasoningPart.strip(), toolCallPart.strip()]);
+
 /** One answer of a model. A failed or cancelled one keeps the text that arrived, and no tool call. */
 export const modelReplySchema = z.object({
-  parts: z.array(assistantPartSchema),
+  parts: z.array(replyPartSchema),
   finish: z.enum(["stop", "tool-calls", "length", "refused", "cancelled", "failed"]),
   /** `inputTokens` counts the whole prompt, cached or not. Zero when the provider gave no count. */
   usage: z.object({ inputTokens: z.int().nonnegative(), outputTokens: z.int().nonnegative() }),

@@ -98,7 +98,7 @@ export const accountStateSchema = z.object({
   rotating: z.boolean(),
   // A rule or a provider that this device does not know must not keep it from working, least of all from revoking.
   policy: policySchema.extend({ allowedModels: z.array(z.string()).default(["*"]) }).strip(),
-  relay: modelInfoSchema.nullable(),
+  relay: modelInfoSchema.nullable().catch(null),
 });
 export type AccountState = z.infer<typeof accountStateSchema>;
 

@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import { command, invalid, iso } from "../command.ts";
 import { count, localTime, type Output, table } from "../terminal/output.ts";
 import { withAgent } from "../this-device.ts";
-import { describeErasure } from "./receipts.ts";
+import { describeErasure, WHOLE_FOLDER_NOTICE } from "./receipts.ts";
 
 const asJson = <T extends ListedConversation>(row: T): object => ({
   ...row,
@@ -118,6 +118,7 @@ export function addConversationCommands(program: Command, output: Output): void 
       output.result({ conversationId: id, receipt, erasedAt: iso(kept?.erasedAt ?? null) }, [
         `Deleted ${count(receipt.head.seq + 1, "event")}. The Receipt is in the audit log, and this device has checked it.`,
         `Backups: ${describeErasure(kept)}.`,
+        ...(agent.identity().serverUrl ? [] : [WHOLE_FOLDER_NOTICE]),
       ]);
     }),
   );

@@ -4,6 +4,10 @@ import { command, iso } from "../command.ts";
 import { localTime, type Output, table } from "../terminal/output.ts";
 import { withAgent } from "../this-device.ts";
 
+/** For someone who works alone. */
+export const WHOLE_FOLDER_NOTICE =
+  "A backup of the whole of JUNIOR_HOME also holds the erasure key, and is not reached.";
+
 /** What a backup can still open of a deleted Conversation. */
 export function describeErasure(receipt: KeptReceipt | undefined): string {
   if (!receipt?.reach || receipt.reach === "none") return "not reached by erasure, so a backup may still open it";

@@ -5,6 +5,7 @@ import { command } from "../command.ts";
 import { interruptible } from "../terminal/interrupt.ts";
 import type { Output } from "../terminal/output.ts";
 import { withAgent } from "../this-device.ts";
+import { WHOLE_FOLDER_NOTICE } from "./receipts.ts";
 
 type Row = [name: string, ok: boolean, ...lines: string[]];
 
@@ -18,7 +19,13 @@ function erasureRow({ server, erasure }: Status): Row {
   const owed = erasure.rotationOwed
     ? ["Older Conversations are not covered yet. Run: junior-sealed devices rotate"]
     : [];
-  return ["Erasure", owed.length === 0, `Deletion reaches backups ${when}`, ...owed];
+  return [
+    "Erasure",
+    owed.length === 0,
+    `Deletion reaches copies of the database ${when}`,
+    ...owed,
+    ...(server.url ? [] : [WHOLE_FOLDER_NOTICE]),
+  ];
 }
 
 function rowsOf(status: Status): Row[] {

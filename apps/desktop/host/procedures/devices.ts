@@ -44,6 +44,8 @@ export const devices = {
     ({ deviceId, keep }, call: Rotating) => call.agent.devices.revoke(deviceId, { keep, ...rotation(call) }),
   ),
 
+  rotate: unlocked(nothing, (_, call: Rotating) => call.agent.devices.rotate(rotation(call))),
+
   finishRotation: unlocked(nothing, (_, call: Rotating) => call.agent.devices.finishRotation(rotation(call))),
 
   acceptRestore: unlocked(z.object({ id: idSchema.optional() }), ({ id }, call: Rotating) =>

@@ -91,11 +91,12 @@ export function RevokeDialog({ device, onClose }: Closing & { device: Device }):
   );
 }
 
-export function FinishRotationDialog({ onClose }: Closing): ReactNode {
+/** With `afresh`, it starts a rotation too. */
+export function FinishRotationDialog({ onClose, afresh }: Closing & { afresh?: boolean }): ReactNode {
   const rotation = useRotation("All your history is under the new keys, and the old ones are deleted.", onClose);
-  useEffect(() => rotation.start((watching) => call("finishRotation", {}, watching)), []);
+  useEffect(() => rotation.start((watching) => call(afresh ? "rotate" : "finishRotation", {}, watching)), []);
   return (
-    <Dialog title="Finish changing keys" onClose={onClose}>
+    <Dialog title={afresh ? "Change your keys" : "Finish changing keys"} onClose={onClose}>
       {rotation.view}
     </Dialog>
   );

@@ -10,7 +10,7 @@ function reasonOf({ reason, retentionSeconds }: KeptReceipt): string {
 function backupsOf({ reach, erasedAt }: KeptReceipt): string {
   if (reach === null || reach === "none") return "A backup made earlier may still hold it, sealed";
   if (erasedAt === null) return "Not erased yet";
-  const limit = reach === "since_rotation" ? ", except in backups from before your keys were renewed" : "";
+  const limit = reach === "since_rotation" ? ", except in backups from before your keys were changed" : "";
   return `Unrecoverable since ${dateTime(erasedAt)}${limit}`;
 }
 

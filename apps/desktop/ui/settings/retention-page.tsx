@@ -2,9 +2,10 @@ import type { RetentionState } from "@junior-sealed/protocol";
 import { type ReactNode, useState } from "react";
 import { useQuery } from "../calls/use-query.ts";
 import { Button } from "../parts/button.tsx";
-import { ProblemNotice } from "../parts/notice.tsx";
+import { Notice, ProblemNotice } from "../parts/notice.tsx";
 import { counted, roughly } from "../plain-words.ts";
 import { useWindow } from "../window/window-context.ts";
+import { FinishRotationDialog } from "./device-dialogs.tsx";
 import { ReceiptCard } from "./receipt.tsx";
 
 const RECEIPTS_AT_A_TIME = 50;
@@ -14,15 +15,15 @@ function describeErasure(erasure: RetentionState["erasure"], alone: boolean): st
   if (erasure.problem)
     return `Erasure has stopped, so deletion is not reaching backups. ${alone ? "Check that this computer's disk has room." : "Tell your administrator."}`;
   const when = erasure.withinSeconds ? `within ${roughly(erasure.withinSeconds)}` : "at once";
-  const older = erasure.rotationOwed ? " Older Conversations are covered once you renew your keys, under Devices." : "";
   const home = alone ? " A backup of the app's whole data folder also holds the key, and is not reached." : "";
-  return `Deletion reaches every copy of the database ${when}.${older}${home}`;
+  return `Deletion reaches every copy of the database ${when}.${home}`;
 }
 
 export function RetentionPage(): ReactNode {
   const { policy, conversations } = useWindow();
   const receipts = useQuery("receipts", {});
-  const retention = useQuery("retention", {}).data;
+  const [rotating, setRotating] = useState(false);
+  const retention = useQuery("retention", {}, rotating).data;
   const [shown, setShown] = useState(RECEIPTS_AT_A_TIME);
   const held = conversations.filter(({ held }) => held);
   return (
@@ -32,6 +33,12 @@ export function RetentionPage(): ReactNode {
         sooner if you choose that in its details. Your files are never deleted.
       </p>
       {retention && <p className="muted">{describeErasure(retention.erasure, retention.alone)}</p>}
+      {retention?.erasure?.rotationOwed && (
+        <Notice tone="warning" actions={<Button onClick={() => setRotating(true)}>Change keys now</Button>}>
+          For your older Conversations, that is true only once your keys have been changed.
+        </Notice>
+      )}
+      {rotating && <FinishRotationDialog afresh onClose={() => setRotating(false)} />}
       <h3>Legal holds</h3>
       <p className="muted">
         {held.length > 0

@@ -6,6 +6,7 @@ import {
   type CopyCheck,
   checkCopy,
   connectOnly,
+  databaseFailure,
   Erasure,
   type ErasureOutcome,
   type ErasureSettings,
@@ -125,5 +126,13 @@ export async function checkErasure(env: NodeJS.ProcessEnv, url: string): Promise
   }
   const { store } = erasureSettings(env);
   const { db, close } = await connectOnly(url);
-  return checkCopy(db, store).catch(inOurWords).finally(close);
+  try {
+    return await checkCopy(db, store);
+  } catch (error) {
+    const cause = databaseFailure(error)?.cause;
+    if (!cause) throw operatorError(error);
+    throw new JuniorError("database_unavailable", `The copy could not be read (${cause}). Check --database.`);
+  } finally {
+    await close();
+  }
 }

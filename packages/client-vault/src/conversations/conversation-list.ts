@@ -13,7 +13,7 @@ import { checkConversationId } from "./conversation-id.ts";
 import { conversationKeys } from "./conversation-keys.ts";
 import { withStanding } from "./conversation-state.ts";
 import { decodePage, eventPages } from "./event-pages.ts";
-import { noteExpiry } from "./expiries.ts";
+import { noteExpiries } from "./expiries.ts";
 import { GoneConversations } from "./gone.ts";
 import { Pins } from "./pins.ts";
 import { receiptsForMissing, vanished } from "./receipts.ts";
@@ -108,8 +108,8 @@ export async function listConversations(account: Account): Promise<ConversationL
   for (const row of conversations) {
     expected.delete(row.id);
     await record.revive(row.id);
-    await noteExpiry(account.vault, row);
   }
+  await noteExpiries(account.vault, conversations);
   let auditProblem: JuniorError | undefined;
   await receiptsForMissing(account, [...expected]).catch((error) => {
     if (!(error instanceof JuniorError)) throw error;

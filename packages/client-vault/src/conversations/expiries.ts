@@ -13,16 +13,19 @@ const notesOf = (vault: Vault): VaultStore => vault.store("expiries", { maxBytes
 
 const timeIn = (bytes: Uint8Array): number => Number(Buffer.from(bytes).toString());
 
-export async function noteExpiry(
+export async function noteExpiries(
   vault: Vault,
-  { id, expiresAt, held }: Pick<ConversationSummary, "id" | "expiresAt" | "held">,
+  conversations: Pick<ConversationSummary, "id" | "expiresAt" | "held">[],
 ): Promise<void> {
   const notes = notesOf(vault);
-  if (held) return notes.delete(id);
-  const bytes = await notes.get(id).catch(() => undefined);
-  const early = bytes ? expiresAt - timeIn(bytes) : -1;
-  // A full disk must not keep anyone from reading.
-  if (early < 0 || early > SLACK_MS) await notes.put(id, Buffer.from(`${expiresAt}`)).catch(() => {});
+  for (const { id, expiresAt, held } of conversations) {
+    const bytes = await notes.get(id).catch(() => undefined);
+    const early = bytes ? expiresAt - timeIn(bytes) : -1;
+    if (held && !bytes) continue;
+    // A full or read-only disk must not keep anyone from reading.
+    if (held) await notes.delete(id).catch(() => {});
+    else if (early < 0 || early > SLACK_MS) await notes.put(id, Buffer.from(`${expiresAt}`)).catch(() => {});
+  }
 }
 
 export const forgetExpiry = (vault: Vault, id: string): Promise<void> => notesOf(vault).delete(id);

@@ -4,7 +4,7 @@ import type { Account } from "../account/account.ts";
 import { type ConversationKeys, conversationKeys } from "./conversation-keys.ts";
 import { type Standing, withStanding } from "./conversation-state.ts";
 import { eventPages } from "./event-pages.ts";
-import { noteExpiry } from "./expiries.ts";
+import { noteExpiries } from "./expiries.ts";
 import { Pins } from "./pins.ts";
 
 export interface ReadOptions {
@@ -72,7 +72,7 @@ export class VerifiedHistory<T> {
       return this.#extend(new Chain(), standing, pins, options);
     });
     if (lost.length === 0) await this.pin();
-    if (this.state) await noteExpiry(this.#account.vault, { ...this.state, id: this.#id });
+    if (this.state) await noteExpiries(this.#account.vault, [{ ...this.state, id: this.#id }]);
     return lost;
   }
 

@@ -86,6 +86,8 @@ export async function acceptRestore(
       if (await SealedConversation.acceptLoss(account, id, trustRevoked)) result.shortened.push(id);
     } catch (error) {
       if (!hasCode(error, "history_tampered", "key_missing", "upgrade_needed", "vault_damaged")) throw error;
+      // With its keys gone it is as good as lost. Its pin would only make the Receipt for its deletion look like a rollback.
+      if (hasCode(error, "key_missing")) await forgetConversation(account, id);
       result.refused.push(id);
     }
   }

@@ -62,6 +62,8 @@ export class Keyring {
     for (let state = await this.refresh(); ; ) {
       try {
         if (this.#store || state.epoch !== BARE) await checkToken(state, this.#namedStore());
+        // Ahead of any read, so that a store that goes down later does not close the Conversations that exist.
+        if (state.epoch !== BARE) await this.keyOf(state, state.epoch);
         return state;
       } catch (error) {
         // Another replica may have rolled between the look at the database and the look at the store.
