@@ -5,7 +5,7 @@ import { needTestData } from "../../../test/support/environment.ts";
 import { DocumentError } from "./index.ts";
 import { CONTRACT_STYLES, CONTRACT_TEXT, FEE_SHEET, flatOdt, workbookParts } from "./test-support/office-samples.ts";
 import { column, pdfOf } from "./test-support/pdf-sample.ts";
-import { extract, zipOf } from "./test-support/samples.ts";
+import { extract, savedByLibreOffice, zipOf } from "./test-support/samples.ts";
 
 interface Subject {
   seed(context: TestContext): Uint8Array;
@@ -20,6 +20,17 @@ const SUBJECTS: Record<string, Subject> = {
   ".doc": { seed: corpus("formats/word-legacy-notes.doc") },
   ".msg": { seed: corpus("formats/outlook-attachments.msg") },
   ".eml": { seed: corpus("formats/mixed.eml") },
+  ".xls": {
+    seed: (context) => savedByLibreOffice(context, "a.csv", "Fee,5.5\nDue,2024-03-31,=B1*2\n", ["xls"])[0] as Buffer,
+  },
+  HTML: {
+    seed: () =>
+      Buffer.from(
+        "<html><style>.a{display:none}</style><table><tr><td rowspan=2 colspan=3>Fee<td class=a>5<tr><td><ol start=4><li>Due</table>".repeat(
+          3,
+        ),
+      ),
+  },
   RTF: { seed: corpus("contracts/accord-sales-contract.rtf") },
   text: { seed: () => Buffer.from("\ufeffSociété pays €500.\r\n".repeat(9), "utf16le") },
   "PDF page": {
@@ -62,7 +73,7 @@ for (const [kind, { seed, wrap }] of Object.entries(SUBJECTS)) {
         expect(offsets).toEqual(offsets.toSorted((a, b) => a - b));
       }
     });
-    await fc.assert(property, { seed: 3, numRuns: kind === "PDF page" ? 40 : 300 });
+    await fc.assert(property, { seed: 3, numRuns: kind === "PDF page" ? 40 : 400 });
     expect(results).toBeGreaterThan(10);
   });
 }

@@ -23,7 +23,7 @@ function isCitedByClause({ format }: Document): boolean {
 /** `place` is that of whatever holds the blocks. A paragraph of the body keeps its own when `place` is empty. */
 function tidy(blocks: Block[], place: string, inBody: boolean): Block[] {
   let near = place;
-  return blocks.filter((block) => {
+  const kept = blocks.filter((block) => {
     if (block.kind === "paragraph") {
       if (place.startsWith("page ") && block.place) block.clause = block.place;
       block.place = place || (inBody && block.place) || "";
@@ -49,6 +49,8 @@ function tidy(blocks: Block[], place: string, inBody: boolean): Block[] {
     else if (block.kind === "attachment" && block.blocks) block.blocks = tidy(block.blocks, place, false);
     return true;
   });
+  // A filtered list keeps room to grow, which in a large sheet is more memory than the cells take.
+  return kept.length === blocks.length ? blocks : kept;
 }
 
 function tidyRuns({ runs }: Paragraph): Run[] {

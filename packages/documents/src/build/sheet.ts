@@ -4,7 +4,7 @@ import type { Block, Cell, Row, Run } from "../model/document.ts";
 import { HIDDEN } from "../model/query.ts";
 
 /** More cells than this would not fit in the memory that one reading may use. */
-export const MAX_CELLS = 2_000_000;
+export const MAX_CELLS = 1_600_000;
 /** Shared strings let a small file spell out far more than it holds. */
 const MAX_TEXT = 128 * 1024 * 1024;
 

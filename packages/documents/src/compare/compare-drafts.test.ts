@@ -199,6 +199,17 @@ test("a tracked split, join or rewrite is not flagged", async () => {
   }
 });
 
+test("a move is flagged only when it is not tracked, whichever of two clauses carries the marks", async () => {
+  const original = await wordDraft(`${PAY}\n\n${CAP}\n\n${LAW}`);
+  const flags = async (...paragraphs: string[]): Promise<boolean[]> =>
+    compareDrafts(original.document, (await wordDraft(paragraphs.join("\n\n"))).document).differences.map(
+      ({ untracked }) => untracked,
+    );
+  expect(await flags(`«-${PAY}»`, CAP, `«+${PAY}»`, LAW)).toEqual([false]);
+  expect(await flags(`«+${CAP}»`, PAY, `«-${CAP}»`, LAW)).toEqual([false]);
+  expect(await flags(CAP, PAY, `${LAW}«+ Always.»`)).toEqual([true, false]);
+});
+
 test("a figure that moves to another column is a difference", async () => {
   const fees = (...cells: string[]): Promise<Document> => word(table(row(["Item", "Buyer", "Seller"]), row(cells)));
   expect(differences(await fees("Repairs", "900", ""), await fees("Repairs", "", "900"))).toEqual([

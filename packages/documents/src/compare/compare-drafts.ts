@@ -58,6 +58,8 @@ interface Drafts extends Pairing {
   deleted: { old: Passage[]; now: Passage[] };
   /** The revised draft's paragraphs, deleted or not. */
   lines: Passage[];
+  /** The old passages that keep their order once the revised draft's changes are rejected. */
+  unmoved: Set<Passage>;
   /** The keys that the original has, and those that the revised draft has with its changes rejected. */
   keys: { old: Set<string>; earlier: Set<string> };
 }
@@ -74,6 +76,7 @@ export function compareDrafts(original: Document, revised: Document): Comparison
   const canTrack = TRACKING_FORMATS.includes(revised.format);
   const known = new Set(trackedWords(original));
   const marks = trackedWords(revised);
+  const checksMarks = canTrack && marks.length > 0 && !PAGE_FORMATS.includes(original.format);
   const drafts: Drafts = {
     ...pairing,
     old,
@@ -81,8 +84,9 @@ export function compareDrafts(original: Document, revised: Document): Comparison
     lines,
     paired: new Set(pairing.origin.values()),
     joint: [original, revised].some(({ format }) => LINE_FORMATS.includes(format)) ? " " : PARAGRAPH_SIGN,
-    checksMarks: canTrack && marks.length > 0 && !PAGE_FORMATS.includes(original.format),
+    checksMarks,
     deleted: { old: oldLines.filter((line) => !isLive(line)), now: lines.filter((line) => !isLive(line)) },
+    unmoved: checksMarks ? unmovedPassages(old, lines) : new Set(),
     keys: { old: new Set(old.map(({ key }) => key)), earlier: new Set(lines.map(({ earlierKey }) => earlierKey)) },
   };
   const differences = gaps.flatMap((gap) => differencesIn(gap, drafts));
@@ -107,6 +111,18 @@ export function trackedWords(document: Document): string[] {
       marks.filter(isTracked).flatMap(({ kind, author }) => text.split(" ").map((word) => `${kind} ${author} ${word}`)),
     ),
   );
+}
+
+/** When two passages change places, either may be reported as moved, and only one of them carries the marks. */
+function unmovedPassages(old: Passage[], lines: Passage[]): Set<Passage> {
+  const earlier = lines.map(({ earlierKey }) => earlierKey);
+  const known = new Set(earlier);
+  const gaps = gapsBetween(
+    old.map(({ key, earlierKey }) => (known.has(key) ? key : earlierKey)),
+    earlier,
+  );
+  const displaced = new Set(gaps.flatMap((gap) => range(gap.old)));
+  return new Set(old.filter((_, index) => !displaced.has(index)));
 }
 
 function hiddenText(document: Document): string {
@@ -161,7 +177,8 @@ function reworded(before: Passage, after: Passage, moved: boolean, drafts: Draft
   return {
     ...difference,
     pieces: [...lead.filter((piece) => piece.text), ...difference.pieces],
-    untracked: difference.untracked || (moved && drafts.checksMarks && after.earlierKey !== ""),
+    untracked:
+      difference.untracked || (moved && drafts.checksMarks && after.earlierKey !== "" && !drafts.unmoved.has(before)),
   };
 }
 

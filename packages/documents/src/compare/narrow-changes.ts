@@ -92,7 +92,7 @@ function rearranged(paragraphs: XmlElement[], writer: ChangeWriter): string[] {
 
 function textOf(element: XmlElement): string {
   if (element.name === "w:t" || element.name === "w:delText") return element.text();
-  return element.elements().map(textOf).join("");
+  return element.elements().map(textOf).join("") + (element.name === "w:p" ? "\n" : "");
 }
 
 function fieldSign(element: XmlElement): string | undefined {

@@ -32,7 +32,12 @@ const SENTENCE_END = `[.;:!?][”"’')]?`;
 
 /** Wording on one line with single spaces, less the signs of cells and paragraphs that are empty at its end. */
 export function tidyWording(text: string): string {
-  const words = text.normalize().split(/\s+/).filter(Boolean);
+  // A line that ends after a hyphen puts no space in the word.
+  const words = text
+    .normalize()
+    .replace(/(?<=\p{L}-)\n(?=\p{L})/gu, "")
+    .split(/\s+/)
+    .filter(Boolean);
   const last = words.findLastIndex((word) => word !== "|" && word !== "¶");
   const kept = words.slice(0, last + 1).filter((word, index) => word !== "¶" || !/^[|¶]$/.test(words[index + 1] ?? ""));
   return kept.filter((word, index) => word !== "¶" || !/^\|?$/.test(kept[index - 1] ?? "")).join(" ");

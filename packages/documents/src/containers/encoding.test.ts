@@ -37,6 +37,13 @@ test("an accent far into a long file decides its encoding", async () => {
   for (const encoding of ["utf-8", "windows-1252"]) expect(await textOf(iconv.encode(text, encoding))).toBe(text);
 });
 
+test("a text is read whatever letters it starts with", async () => {
+  for (const text of ["BMW zahlt £5 für alles.\n", "MZ Holdings kündigt.\n"]) {
+    for (const encoding of ["utf-8", "windows-1252"]) expect(await textOf(iconv.encode(text, encoding))).toBe(text);
+  }
+});
+
 test("the end-of-file marks of old Windows programs are dropped", async () => {
   expect(await textOf("Terms\r\n\x1a\0\0\0")).toBe("Terms\n");
+  expect(await textOf(iconv.encode("Fee £5\r\n\x1a", "windows-1252"))).toBe("Fee £5\n");
 });

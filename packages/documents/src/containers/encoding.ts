@@ -28,7 +28,9 @@ const CODE_PAGE_NAMES = new Map([
 
 /** The text of a file that does not name its encoding. */
 export function decodeText(bytes: Uint8Array): DecodedText {
-  const found = chardet.detect(bytes, { includeEncodings: ENCODINGS, maxBytes: bytes.length || 1 }).encoding;
+  // The detector takes a text that starts with "BMW" or "MZ" for a picture or a program, so it does not see those letters.
+  const seen = bytes.subarray(/^[A-Z]{2}/.test(String.fromCharCode(...bytes.subarray(0, 2))) ? 2 : 0);
+  const found = chardet.detect(seen, { includeEncodings: ENCODINGS, maxBytes: bytes.length || 1 }).encoding;
   const encoding = savedAs(found?.toLowerCase(), bytes);
   const text = iconv.decode(bytes, encoding, { stripBOM: false });
   const bom = text.startsWith("\ufeff");

@@ -1,21 +1,27 @@
 import type { DocumentFormat } from "../model/document.ts";
 import type { Anchor, PrintedDocument, Span } from "./printed.ts";
 
+const MOST_PIECES = 4096;
+
 /** Collects a document's text, keeping its anchors and spans in step. */
 export class TextBuilder {
+  /** A string that grows by many small pieces keeps each of them, so they are joined now and then. */
   #text = "";
+  readonly #pieces: string[] = [];
+  #length = 0;
   #last = "\n";
   readonly #anchors: Anchor[] = [];
   readonly #spans: Span[] = [];
 
   get length(): number {
-    return this.#text.length;
+    return this.#length;
   }
 
   /** Appends the document's own words. */
   write(text: string): void {
     if (!text) return;
-    this.#text += text;
+    this.#length += text.length;
+    if (this.#pieces.push(text) >= MOST_PIECES) this.#text += this.#pieces.splice(0).join("");
     this.#last = text.charAt(text.length - 1);
   }
 
@@ -59,7 +65,7 @@ export class TextBuilder {
 
   finish(format: DocumentFormat): PrintedDocument {
     const spans = this.#spans.filter((span) => span.end > span.start);
-    return { format, text: this.#text, anchors: this.#anchors, spans };
+    return { format, text: this.#text + this.#pieces.join(""), anchors: this.#anchors, spans };
   }
 }
 

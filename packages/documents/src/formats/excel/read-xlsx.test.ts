@@ -95,5 +95,5 @@ test("a sheet of 100,000 rows is read to its end, and a far larger one is refuse
     });
   expect(await textOf(sheet("<c><v>7</v></c>"))).toContain("\n99999 | 7\n");
   // These cells point at no string, so reading even one would call the file damaged.
-  expect((await refusalOf(sheet('<c t="s"><v>9</v></c>'.repeat(20)))).code).toBe("file_too_large");
+  expect((await refusalOf(sheet('<c t="s"><v>9</v></c>'.repeat(16)))).code).toBe("file_too_large");
 });

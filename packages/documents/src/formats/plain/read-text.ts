@@ -30,7 +30,7 @@ function isBinary(sample: string): boolean {
 function withoutPadding(bytes: Uint8Array): Uint8Array {
   let end = bytes.length;
   while (isPadding(bytes[end - 1]) && isPadding(bytes[end - 2])) end -= 2;
-  return bytes.subarray(0, end);
+  return bytes.subarray(0, bytes[end - 1] === 0x1a ? end - 1 : end);
 }
 
 function isPadding(code: number | undefined): boolean {
