@@ -86,11 +86,19 @@ export function median(values: number[]): number {
 }
 
 /** The items by key, each group in its first order. */
-export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+export function groupBy<T, K>(items: readonly T[], keyOf: (item: T) => K): Map<K, T[]> {
   const groups = new Map<K, T[]>();
+  let lastKey: K | undefined;
+  let group: T[] | undefined;
   for (const item of items) {
     const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+    // Neighbours mostly share their key, and a page has thousands of characters.
+    if (!group || key !== lastKey) {
+      group = groups.get(key) ?? [];
+      if (group.length === 0) groups.set(key, group);
+      lastKey = key;
+    }
+    group.push(item);
   }
   return groups;
 }

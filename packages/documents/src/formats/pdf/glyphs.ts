@@ -187,7 +187,7 @@ function turnVerticalWriting(glyphs: Glyph[]): void {
   const vertical = new Set<Style>();
   for (let index = 1; index < glyphs.length; index++) {
     const glyph = glyphs[index] as Glyph;
-    if (glyph.text < "\u3000" || glyph.style.turns !== 0) continue;
+    if (glyph.text.charCodeAt(0) < 0x3000 || glyph.style.turns !== 0) continue;
     const before = glyphs[index - 1] as Glyph;
     const { size } = glyph.style;
     const isBelow = Math.abs(glyph.x - before.x) < 0.1 * size && Math.abs(glyph.y - before.y - size) < 0.15 * size;

@@ -2,7 +2,7 @@
 // drawing the page with and without the text, since calling visible wording hidden would be the worse mistake.
 import { HIDDEN } from "../../model/query.ts";
 import { type Drawing, lightness, type Shape } from "./drawing.ts";
-import { area, groupBy, holdsCentre, intersection, moveRect, type Rect, touches, union } from "./geometry.ts";
+import { area, groupBy, holds, holdsCentre, intersection, moveRect, type Rect, touches, union } from "./geometry.ts";
 import type { Glyph } from "./glyphs.ts";
 import { drawPage, drawWithout, type PdfPage, type Pixels, scaleWithin, viewMatrix, wholePage } from "./page.ts";
 
@@ -10,6 +10,8 @@ const SCALE = 2;
 const MAX_PIXELS = 4_000_000;
 /** Shades closer than this, out of 255, look the same. */
 const SAME_SHADE = 10;
+/** Text that is lighter than this may not show on paper. */
+const PALE = 235;
 const MIN_LEGIBLE_SIZE = 1.2;
 /** On a map or a drawing with more areas than this, only the largest are taken for covers. */
 const MAX_COVERS = 500;
@@ -36,12 +38,14 @@ export function markHidden(page: PdfPage, glyphs: Glyph[], drawing: Drawing, not
       (cover) => touches(cover, bounds) && (cover.depth > style.depth || isLike(cover)),
     );
     near.push(...notes.filter((note) => touches(note, bounds)));
+    const isPlain = style.colour !== undefined && shade <= PALE && style.size >= MIN_LEGIBLE_SIZE;
+    if (isPlain && near.length === 0 && holds(paper, bounds)) continue;
     for (const glyph of own) {
       if (!touches(glyph, paper) || style.size < MIN_LEGIBLE_SIZE) glyph.mark = HIDDEN;
       else if (layer.has(glyph)) {
         if (near.some((cover) => !read.has(cover as Shape) && holdsCentre(cover, glyph))) unpainted.push(glyph);
       } else if (style.colour === undefined) unpainted.push(glyph);
-      else if (shade > 235 || near.some((cover) => holdsCentre(cover, glyph))) painted.push(glyph);
+      else if (shade > PALE || near.some((cover) => holdsCentre(cover, glyph))) painted.push(glyph);
     }
   }
   if (painted.length + unpainted.length === 0) return read;

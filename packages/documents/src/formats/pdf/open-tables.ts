@@ -112,7 +112,8 @@ function toRows(parts: Line[]): Row[] {
 }
 
 function cellOf(lines: Line[]): Cell {
-  return { ...union(lines.flat()), lines, size: leadOf(lines[0] as Line).size };
+  const { left, top, right, bottom } = union(lines.flat());
+  return { left, top, right, bottom, lines, size: leadOf(lines[0] as Line).size };
 }
 
 function orderOf(cell: Cell | undefined): number {

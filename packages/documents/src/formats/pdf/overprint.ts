@@ -1,12 +1,13 @@
 // Text that is printed twice in one place, to look bold, to cast a shadow or by accident, reads once.
-import { type Rect, union } from "./geometry.ts";
 import type { Glyph } from "./glyphs.ts";
 
 /** How far apart two prints of a character may be, in ems. */
 const MAX_OFFSET = 0.12;
 
 /** Glyphs that advance along one baseline. */
-interface Pass extends Rect {
+interface Pass {
+  left: number;
+  right: number;
   y: number;
   size: number;
   glyphs: Glyph[];
@@ -33,7 +34,10 @@ function passesOf(glyphs: Glyph[]): Pass[] {
     else groups.push([glyph]);
     before = glyph;
   }
-  return groups.map((own) => ({ ...union(own), y: own[0]?.y ?? 0, size: own[0]?.style.size ?? 0, glyphs: own }));
+  return groups.map((own) => {
+    const [{ left, y, style }] = own as [Glyph];
+    return { left, right: own.at(-1)?.right ?? left, y, size: style.size, glyphs: own };
+  });
 }
 
 function hasOverlap(line: Pass[]): boolean {

@@ -171,7 +171,7 @@ function garbledObjects(glyphs: Glyph[]): Set<number> {
   const guessed = glyphs.filter(({ isUnmapped }) => isUnmapped);
   const areGuessesWrong = guessed.filter(({ text }) => /[aeiou]/i.test(text)).length < 0.22 * guessed.length;
   const isUnreadable = ({ text, isUnmapped }: Glyph): boolean =>
-    (isUnmapped && areGuessesWrong) || (text >= "\ue000" && UNREADABLE.test(text));
+    (isUnmapped && areGuessesWrong) || (text.charCodeAt(0) >= 0xe000 && UNREADABLE.test(text));
   const unreadable = glyphs.filter(isUnreadable);
   if (unreadable.length <= Math.min(0.25 * glyphs.length, MAX_STRAY_SIGNS)) return new Set();
   const objects = [...groupBy(glyphs, ({ style }) => style.object)];

@@ -67,7 +67,8 @@ export function paragraphOf(lines: Line[], setting: Setting, role?: "layout"): P
 
 function measure(line: Line): Measured {
   const { y, size } = leadOf(line);
-  return { ...union(line), line, text: lineText(line), y, size, isBold: line.every(({ bold }) => bold) };
+  const { left, top, right, bottom } = union(line);
+  return { left, top, right, bottom, line, text: lineText(line), y, size, isBold: line.every(({ bold }) => bold) };
 }
 
 function startsParagraph(line: Measured, group: Measured[], column: Rect, leading: number): boolean {

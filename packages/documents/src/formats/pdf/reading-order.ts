@@ -65,7 +65,7 @@ function drawnStacks(fragments: Fragment[]): Stack[] {
       stack.left = Math.min(stack.left, box.left);
       stack.right = Math.max(stack.right, box.right);
       stack.last = box.last;
-    } else stacks.push({ ...box, fragments: line, size, order: stacks.length });
+    } else stacks.push(Object.assign(extent(line), { fragments: line, size, order: stacks.length }));
     above = box;
   }
   return stacks;

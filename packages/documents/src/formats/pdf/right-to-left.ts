@@ -23,7 +23,7 @@ export function readsRightToLeft(text: string): boolean {
 
 /** Undoes PDFium's own reordering, which reverses the letters of a ligature and does not know a line's direction. */
 export function inPrintedOrder(glyphs: Glyph[]): Glyph[] {
-  if (!glyphs.some(({ text }) => text >= "\u05d0" && hasRightToLeft(text))) return glyphs;
+  if (!glyphs.some(({ text }) => text.charCodeAt(0) >= 0x5d0 && hasRightToLeft(text))) return glyphs;
   const lines: Glyph[][] = [];
   let y = Number.NaN;
   for (const glyph of glyphs) {

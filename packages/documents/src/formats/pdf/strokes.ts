@@ -17,7 +17,7 @@ export function markLines(glyphs: Glyph[], rules: Shape[]): void {
   const baselines = [...groupBy(glyphs, ({ y }) => Math.round(y))];
   for (const rule of level) {
     const y = (rule.top + rule.bottom) / 2;
-    const near = baselines.filter(([at]) => at > y - 6 && at < y + 24).flatMap(([, own]) => own);
+    const near = ([] as Glyph[]).concat(...baselines.filter(([at]) => at > y - 6 && at < y + 24).map(([, own]) => own));
     const crossed: Glyph[] = [];
     for (const glyph of near) {
       const x = (glyph.left + glyph.right) / 2;
@@ -49,7 +49,7 @@ function isStrike(rule: Shape, crossed: Glyph[]): boolean {
 export function addBoxes(glyphs: Glyph[], shapes: Shape[], grids: Grid[], marks: Rect[], fields: Rect[]): Glyph[] {
   const small = shapes.filter(({ left, top, right, bottom }) => Math.max(right - left, bottom - top) < 2 * MAX_BOX);
   if (small.length > MAX_SMALL_SHAPES) return glyphs;
-  const typed = glyphs.filter(({ text }) => text >= "□" && EMPTY_BOX.test(text));
+  const typed = glyphs.filter(({ text }) => text.charCodeAt(0) > 0xff && EMPTY_BOX.test(text));
   const drawn = drawnBoxes(small, grids).filter((box) => ![...fields, ...typed].some((other) => touches(box, other)));
   if (typed.length + drawn.length === 0) return glyphs;
   const used = new Set<Glyph>();
