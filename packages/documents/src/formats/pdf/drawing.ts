@@ -27,20 +27,19 @@ export interface Shape extends Rect {
 
 export interface Drawing {
   shapes: Shape[];
-  /** The place of each text object in the order of drawing. */
-  textDepths: Map<number, number>;
+  /** Each text object, with the bounds of its ink and its place in the order of drawing. */
+  texts: Map<number, Rect & { depth: number }>;
 }
 
 export function readDrawing(page: PdfPage): Drawing {
-  const { engine, api } = page;
-  const { out } = engine;
-  const drawing: Drawing = { shapes: [], textDepths: new Map() };
+  const { api } = page;
+  const drawing: Drawing = { shapes: [], texts: new Map() };
   let depth = 0;
 
   function visit(object: number, outer: Matrix): void {
     const type = api.FPDFPageObj_GetType(object);
     depth++;
-    if (type === TEXT) drawing.textDepths.set(object, depth);
+    if (type === TEXT) drawing.texts.set(object, Object.assign(boundsOf(page, object, outer), { depth }));
     else if (type === FORM) {
       const matrix = matrixOf(page, object, outer);
       const count = api.FPDFFormObj_CountObjects(object);
@@ -48,9 +47,7 @@ export function readDrawing(page: PdfPage): Drawing {
     } else if (type === PATH && api.FPDFPath_CountSegments(object) <= MAX_PATH_POINTS) {
       addPath(page, { object, depth }, matrixOf(page, object, outer), drawing.shapes);
     } else if ([PATH, IMAGE, SHADING].includes(type)) {
-      api.FPDFPageObj_GetBounds(object, out, out + 4, out + 8, out + 12);
-      const bounds = { left: engine.float(0), top: engine.float(1), right: engine.float(2), bottom: engine.float(3) };
-      const rect = moveRect(outer, bounds);
+      const rect = boundsOf(page, object, outer);
       const kind = type !== IMAGE ? "area" : isThin(rect) ? "rule" : "picture";
       drawing.shapes.push({ ...rect, kind, depth, colour: 0, object, isIrregular: type === PATH });
     }
@@ -83,6 +80,17 @@ export function colourOf(
   const { out } = engine;
   if (!get(object, out, out + 4, out + 8, out + 12)) return 0;
   return engine.integer(3) < 3 ? undefined : (engine.integer(0) << 16) | (engine.integer(1) << 8) | engine.integer(2);
+}
+
+function boundsOf({ engine, api }: PdfPage, object: number, outer: Matrix): Rect {
+  const { out } = engine;
+  api.FPDFPageObj_GetBounds(object, out, out + 4, out + 8, out + 12);
+  return moveRect(outer, {
+    left: engine.float(0),
+    top: engine.float(1),
+    right: engine.float(2),
+    bottom: engine.float(3),
+  });
 }
 
 function matrixOf({ engine, api }: PdfPage, object: number, outer: Matrix): Matrix {

@@ -1,11 +1,9 @@
 // Pieces of printed lines, which are what layout works with.
 import type { Mark } from "../../model/document.ts";
 import type { Rect } from "./geometry.ts";
-import type { Glyph } from "./glyphs.ts";
+import { type Glyph, MAX_INNER_GAP } from "./glyphs.ts";
 import { inPrintedOrder } from "./right-to-left.ts";
 
-/** A gap wider than this many ems may part two columns, so it ends a fragment. A fixed-width space is 0.6. */
-const MAX_INNER_GAP = 0.7;
 const WORD_GAP = 0.17;
 
 /** Characters side by side with one look. They are in printed order, from the left, and `y` grows down the page. */
@@ -60,7 +58,7 @@ export function toFragments(glyphs: Glyph[], edges: Rect[] = []): Fragment[] {
         ) {
           open.text += spaced ? ` ${text}` : text;
           if (right > open.right) open.right = right;
-          if (spaced) startsLine = false;
+          if (spaced || text.length > 4) startsLine = false;
           before = glyph;
           continue;
         }

@@ -12,9 +12,11 @@ export interface Rect {
 }
 
 /** `first`, and then `second`. */
-export function multiply([a, b, c, d, e, f]: Matrix, second: Matrix): Matrix {
-  const [g, h, i, j] = second;
-  return [a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j, ...apply(second, e, f)];
+export function multiply(first: Matrix, second: Matrix): Matrix {
+  const across = (x: number, y: number): number => second[0] * x + second[2] * y;
+  const down = (x: number, y: number): number => second[1] * x + second[3] * y;
+  const [a, b, c, d, e, f] = first;
+  return [across(a, b), down(a, b), across(c, d), down(c, d), across(e, f) + second[4], down(e, f) + second[5]];
 }
 
 export function invert([a, b, c, d, e, f]: Matrix): Matrix {

@@ -9,6 +9,9 @@ const [STROKED, FILLED_AND_STROKED, INVISIBLE, CLIP_ONLY] = [1, 2, 3, 7];
 const ITALIC_FLAG = 1 << 6;
 /** PDFium gives this in place of a hyphen at the end of a line. */
 const LINE_END_HYPHEN = 2;
+const UNDERSCORE = 0x5f;
+/** A gap wider than this many ems may part two columns. A fixed-width space is 0.6. */
+export const MAX_INNER_GAP = 0.7;
 const ZERO_WIDTH = /[\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]/;
 /** Letters that a font joins or shapes, which Unicode also has one by one. */
 const PRESENTATION_FORM = /[\ufb00-\ufdef\ufe70-\ufefc\u2f00-\u2fd5]/;
@@ -30,7 +33,7 @@ export interface Style {
   turns: number | undefined;
 }
 
-/** Its rectangle is as tall as the font, and as wide as the step to the next character. */
+/** One character, unless several were joined. Its rectangle is as tall as the font, and as wide as the step to the next character. */
 export interface Glyph extends Rect {
   text: string;
   /** Where it starts, on its baseline. */
@@ -45,20 +48,28 @@ export interface Glyph extends Rect {
   isUnmapped: boolean;
 }
 
-/** In the order of drawing, without white space. PDFium has already dropped text that is printed twice to look bold. */
-export function readGlyphs(page: PdfPage, { textDepths }: Drawing): Glyph[] {
+/**
+ * In the order of drawing, without white space. Where `mayJoin` says that nothing will ask about single characters,
+ * neighbours are joined into one glyph, spaces included. That halves the time that a contract takes to read.
+ */
+export function readGlyphs(page: PdfPage, { texts }: Drawing, mayJoin: (style: Style) => boolean): Glyph[] {
   const { engine, api } = page;
   const { out } = engine;
   const { FPDFText_GetUnicode, FPDFText_GetTextObject, FPDFText_GetLooseCharBox, FPDFText_GetCharOrigin } = api;
+  const { FPDFText_HasUnicodeMapError } = api;
   const [a, b, c, d, e, f] = page.toDisplay;
   const text = api.FPDFText_LoadPage(page.handle);
   const count = api.FPDFText_CountChars(text);
-  const styleOf = styleReader(page, text, textDepths);
+  const styleOf = styleReader(page, text, texts);
   const glyphs: Glyph[] = [];
   let after: Glyph["after"] = "line";
   let style: Style | undefined;
   let isSymbolic = false;
   let view = engine.view;
+  /** Where the text object began, while its characters are being joined. */
+  let start: { index: number; length: number; after: Glyph["after"] } | undefined;
+  let open: Glyph | undefined;
+  let lastCode = 0;
   for (let index = 0; index < count; index++) {
     let code = FPDFText_GetUnicode(text, index);
     if (code === 0x20 || code === 0xa0 || code === 9 || (code >= 0x2000 && code <= 0x200a) || code === 0x3000) {
@@ -72,40 +83,71 @@ export function readGlyphs(page: PdfPage, { textDepths }: Drawing): Glyph[] {
     }
     if (object !== style?.object) {
       style = styleOf(object, index);
-      isSymbolic = /symbol|dings|dingbats/.test(style.font);
+      isSymbolic = style.font !== "";
+      start = !isSymbolic && mayJoin(style) ? { index, length: glyphs.length, after } : undefined;
+      open = undefined;
       view = engine.view;
     }
     if (code === LINE_END_HYPHEN && api.FPDFText_IsHyphen(text, index)) code = 0x2d;
     FPDFText_GetLooseCharBox(text, index, out);
-    FPDFText_GetCharOrigin(text, index, out + 16, out + 24);
     const x1 = view.getFloat32(out, true);
     const y1 = view.getFloat32(out + 4, true);
     const x2 = view.getFloat32(out + 8, true);
     const y2 = view.getFloat32(out + 12, true);
-    const x = view.getFloat64(out + 16, true);
-    const y = view.getFloat64(out + 24, true);
     const isPlain = code > 0x20 && code < 0x7f && !isSymbolic;
     const shown = isPlain ? String.fromCharCode(code) : characterFor(code, style.font, x2 - x1 > 0.1 * style.size);
     if (!shown) continue;
-    glyphs.push({
-      left: Math.min(a * x1 + c * y1, a * x2 + c * y2) + e,
-      top: Math.min(b * x1 + d * y1, b * x2 + d * y2) + f,
-      right: Math.max(a * x1 + c * y1, a * x2 + c * y2) + e,
-      bottom: Math.max(b * x1 + d * y1, b * x2 + d * y2) + f,
-      text: shown,
-      x: a * x + c * y + e,
-      y: b * x + d * y + f,
-      style,
-      after,
-      mark: undefined,
-      underline: false,
-      isUnmapped: !isSymbolic && api.FPDFText_HasUnicodeMapError(text, index) === 1,
-    });
+    const left = Math.min(a * x1 + c * y1, a * x2 + c * y2) + e;
+    const right = Math.max(a * x1 + c * y1, a * x2 + c * y2) + e;
+    const isUnmapped = !isSymbolic && FPDFText_HasUnicodeMapError(text, index) === 1;
+    const joins =
+      start !== undefined && !isUnmapped && ((isPlain && code !== UNDERSCORE) || (code >= 0x2010 && code < 0x2020));
+    if (start && open && code === lastCode && left + right < 2 * open.right) {
+      // The string prints its characters twice, so it is read again one by one.
+      [index, glyphs.length, after] = [start.index - 1, start.length, start.after];
+      start = open = undefined;
+      continue;
+    }
+    lastCode = code;
+    const gap = open ? (left - open.right) / style.size : Infinity;
+    if (open && joins && gap > -0.5 && gap < MAX_INNER_GAP && (after === "nothing" || mayTakeSpace(open, after))) {
+      open.text += after === "nothing" ? shown : ` ${shown}`;
+      if (right > open.right) open.right = right;
+    } else {
+      FPDFText_GetCharOrigin(text, index, out + 16, out + 24);
+      const x = view.getFloat64(out + 16, true);
+      const y = view.getFloat64(out + 24, true);
+      const glyph: Glyph = {
+        left,
+        top: Math.min(b * x1 + d * y1, b * x2 + d * y2) + f,
+        right,
+        bottom: Math.max(b * x1 + d * y1, b * x2 + d * y2) + f,
+        text: shown,
+        x: a * x + c * y + e,
+        y: b * x + d * y + f,
+        style,
+        after,
+        mark: undefined,
+        underline: false,
+        isUnmapped,
+      };
+      glyphs.push(glyph);
+      open = joins ? glyph : undefined;
+    }
     after = "nothing";
   }
   api.FPDFText_ClosePage(text);
   turnVerticalWriting(glyphs);
   return glyphs;
+}
+
+/** A number that stands first may be the line's own, and stays apart. */
+function mayTakeSpace({ text }: Glyph, after: Glyph["after"]): boolean {
+  return after !== "line" && (text.length > 4 || !/^\d+$/.test(text));
+}
+
+export function characterCount(glyphs: Glyph[]): number {
+  return glyphs.reduce((count, { text }) => count + text.length, 0);
 }
 
 function characterFor(code: number, font: string, hasWidth: boolean): string {
@@ -126,11 +168,7 @@ function characterFor(code: number, font: string, hasWidth: boolean): string {
   return text.normalize(PRESENTATION_FORM.test(text) ? "NFKC" : "NFC").replace(EMPTY_BOX, "☐");
 }
 
-function styleReader(
-  page: PdfPage,
-  text: number,
-  depths: Map<number, number>,
-): (object: number, index: number) => Style {
+function styleReader(page: PdfPage, text: number, texts: Drawing["texts"]): (object: number, index: number) => Style {
   const { engine, api } = page;
   const fonts = new Map<number, Pick<Style, "font" | "bold" | "italic">>();
   const styles = new Map<number, Style>();
@@ -149,7 +187,7 @@ function styleReader(
     const paint = mode === STROKED ? api.FPDFPageObj_GetStrokeColor : api.FPDFPageObj_GetFillColor;
     const style: Style = {
       object,
-      depth: depths.get(object) ?? 0,
+      depth: texts.get(object)?.depth ?? 0,
       size: sizeOf(page, text, index, Math.abs((fontSize * (a * d - b * c)) / Math.hypot(a, b))),
       font: face.font,
       bold: face.bold || mode === FILLED_AND_STROKED,

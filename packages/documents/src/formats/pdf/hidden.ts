@@ -3,7 +3,7 @@
 import { HIDDEN } from "../../model/query.ts";
 import { type Drawing, lightness, type Shape } from "./drawing.ts";
 import { area, groupBy, holds, holdsCentre, intersection, moveRect, type Rect, touches, union } from "./geometry.ts";
-import type { Glyph } from "./glyphs.ts";
+import type { Glyph, Style } from "./glyphs.ts";
 import { drawPage, drawWithout, type PdfPage, type Pixels, scaleWithin, viewMatrix, wholePage } from "./page.ts";
 
 const SCALE = 2;
@@ -33,13 +33,9 @@ export function markHidden(page: PdfPage, glyphs: Glyph[], drawing: Drawing, not
   for (const [style, own] of groupBy(glyphs, (glyph) => glyph.style)) {
     const bounds = union(own);
     const shade = lightness(style.colour ?? 0);
-    const isLike = ({ kind, colour }: Shape): boolean => kind === "area" && Math.abs(lightness(colour) - shade) < 20;
-    const near: Rect[] = covers.filter(
-      (cover) => touches(cover, bounds) && (cover.depth > style.depth || isLike(cover)),
-    );
+    const near: Rect[] = covers.filter((cover) => touches(cover, bounds) && mayHide(cover, style));
     near.push(...notes.filter((note) => touches(note, bounds)));
-    const isPlain = style.colour !== undefined && shade <= PALE && style.size >= MIN_LEGIBLE_SIZE;
-    if (isPlain && near.length === 0 && holds(paper, bounds)) continue;
+    if (isLegible(style) && near.length === 0 && holds(paper, bounds)) continue;
     for (const glyph of own) {
       if (!touches(glyph, paper) || style.size < MIN_LEGIBLE_SIZE) glyph.mark = HIDDEN;
       else if (layer.has(glyph)) {
@@ -57,7 +53,7 @@ export function markHidden(page: PdfPage, glyphs: Glyph[], drawing: Drawing, not
   if (painted.length > 0) {
     // PDFium leaves out text that repeats what is under it, so such a copy may be what shows.
     const withGlyphs = new Set(glyphs.map(({ style }) => style.object));
-    const copies = [...drawing.textDepths.keys()].filter((object) => !withGlyphs.has(object));
+    const copies = [...drawing.texts.keys()].filter((object) => !withGlyphs.has(object));
     const shown = drawPage(page, view);
     const without = drawWithout(page, new Set(painted.map(({ style }) => style.object).concat(copies)), view);
     const unseen = painted.filter((glyph) => {
@@ -69,7 +65,7 @@ export function markHidden(page: PdfPage, glyphs: Glyph[], drawing: Drawing, not
   }
   if (unpainted.length > 0) {
     // Unpainted text over ink that is not text spells out that ink: a picture of words, or their outlines.
-    const bare = drawWithout(page, drawing.textDepths.keys(), view);
+    const bare = drawWithout(page, drawing.texts.keys(), view);
     for (const word of wordsOf(unpainted)) {
       const rect = moveRect(matrix, union(word.map(coreOf)));
       let first = -1;
@@ -81,6 +77,16 @@ export function markHidden(page: PdfPage, glyphs: Glyph[], drawing: Drawing, not
     }
   }
   return read;
+}
+
+/** Whether text of this style shows on bare paper. */
+export function isLegible({ colour, size }: Style): boolean {
+  return colour !== undefined && lightness(colour) <= PALE && size >= MIN_LEGIBLE_SIZE;
+}
+
+/** Whether the shape is drawn over text of this style, or is a ground of its colour. */
+export function mayHide({ kind, depth, colour }: Shape, style: Style): boolean {
+  return depth > style.depth || (kind === "area" && Math.abs(lightness(colour) - lightness(style.colour ?? 0)) < 20);
 }
 
 /**

@@ -31,7 +31,9 @@ export function isAmount(text: string): boolean {
 /** The same lines in the same order, with those that form a table gathered into one. */
 export function findOpenTables(lines: Line[]): (Line | OpenTable)[] {
   const parted = lines.map(partAtGaps);
-  if (parted.every((parts, index) => parts.length === 1 && !goesBackUp(lines, index))) return lines;
+  const isProse = ([first, ...others]: Line[]): boolean =>
+    others.length === 0 || (others.length === 1 && isLabel(lineText(first ?? [])));
+  if (parted.every((parts, index) => isProse(parts) && !goesBackUp(lines, index))) return lines;
   const rows = toRows(parted.flat());
   const lineOf = new Map(lines.flatMap((line) => line.map((fragment) => [fragment, line])));
   const found: (Line | OpenTable)[] = [];
@@ -112,7 +114,7 @@ function toRows(parts: Line[]): Row[] {
 }
 
 function cellOf(lines: Line[]): Cell {
-  const { left, top, right, bottom } = union(lines.flat());
+  const { left, top, right, bottom } = union(lines.length === 1 ? (lines[0] as Line) : lines.flat());
   return { left, top, right, bottom, lines, size: leadOf(lines[0] as Line).size };
 }
 

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import type { CommentThread, Page } from "../../model/document.ts";
 import { type Annotation, SUBTYPES, threadsOf } from "./annotations.ts";
-import { isLevel, readDrawing, type Shape } from "./drawing.ts";
+import { type Drawing, isLevel, readDrawing, type Shape } from "./drawing.ts";
 import { type Fragment, toFragments } from "./fragments.ts";
 import {
   apply,
@@ -20,9 +20,9 @@ import {
   touches,
   union,
 } from "./geometry.ts";
-import { type Glyph, readGlyphs } from "./glyphs.ts";
+import { characterCount, type Glyph, readGlyphs, type Style } from "./glyphs.ts";
 import { findGrids, type Grid } from "./grids.ts";
-import { markHidden } from "./hidden.ts";
+import { isLegible, markHidden, mayHide } from "./hidden.ts";
 import type { Recognition } from "./ocr.ts";
 import { withoutOverprint } from "./overprint.ts";
 import { type PdfPage, wholePage } from "./page.ts";
@@ -40,6 +40,8 @@ const MIN_LETTERING = 3;
 /** A smaller picture, in points, is a bullet or a spacer. */
 const MIN_PICTURE_SIDE = 7;
 const MAX_PICTURES = 2000;
+/** With more shapes than this, comparing each with each text costs more than it saves. */
+const MAX_COMPARED_SHAPES = 1000;
 /** This many unknown characters on a page may be bullets or other signs. More are words. */
 const MAX_STRAY_SIGNS = 100;
 const UNREADABLE = /[\p{Co}\ufffd]/u;
@@ -84,9 +86,10 @@ export interface PageContent {
   glyphs: Glyph[];
 }
 
-export function readPageContent(page: PdfPage, annotations: Annotation[]): PageContent {
+/** With `singly`, each of its glyphs is one character. */
+export function readPageContent(page: PdfPage, annotations: Annotation[], singly = false): PageContent {
   const drawing = readDrawing(page);
-  const found = readGlyphs(page, drawing);
+  const found = readGlyphs(page, drawing, singly ? () => false : undisturbedText(page, drawing, annotations));
   const garbled = garbledObjects(found);
   const legible = garbled.size > 0 ? found.filter(({ style }) => !garbled.has(style.object)) : found;
   const ofKinds = (kinds: number[]): Rect[] => annotations.filter(({ subtype }) => kinds.includes(subtype));
@@ -94,7 +97,9 @@ export function readPageContent(page: PdfPage, annotations: Annotation[]): PageC
   const glyphs = withoutOverprint(legible);
   const pictures = drawing.shapes.filter((shape) => shape.kind === "picture" && !withLayer.has(shape));
 
-  const byTurns = [...groupBy(glyphs, ({ style }) => style.turns)].sort((a, b) => b[1].length - a[1].length);
+  const byTurns = [...groupBy(glyphs, ({ style }) => style.turns)].sort(
+    (a, b) => characterCount(b[1]) - characterCount(a[1]),
+  );
   const straight = byTurns.flatMap(([turns, own]) => (turns === undefined ? [] : [{ turns, own }]));
   let grids: Grid[] = [];
   const directions = (straight.length > 0 ? straight : [{ turns: 0, own: [] }]).map(({ turns, own }, index) => {
@@ -123,7 +128,7 @@ export function readPageContent(page: PdfPage, annotations: Annotation[]): PageC
   const paper = wholePage(page);
   const share = pictures.reduce((sum, picture) => sum + area(intersection(picture, paper)), 0) / area(paper);
   const outlines = drawing.shapes.filter(({ isIrregular }) => isIrregular).length;
-  const isStamped = withLayer.size === 0 && glyphs.length <= MAX_STAMP_CHARACTERS;
+  const isStamped = withLayer.size === 0 && characterCount(glyphs) <= MAX_STAMP_CHARACTERS;
   const isDrawn = glyphs.length === 0 && (pictures.length > 0 || outlines > 0);
   return {
     number: page.number,
@@ -136,7 +141,7 @@ export function readPageContent(page: PdfPage, annotations: Annotation[]): PageC
     needsOcr:
       isDrawn || legible.length < found.length || (isStamped && (share > MIN_SCAN_SHARE || outlines > MIN_OUTLINES)),
     hasArtwork: outlines > MIN_LETTERING || drawing.shapes.some(({ kind }) => kind === "picture"),
-    readObjects: [...drawing.textDepths.keys()].filter((object) => !garbled.has(object)),
+    readObjects: [...drawing.texts.keys()].filter((object) => !garbled.has(object)),
     glyphs,
   };
 }
@@ -156,6 +161,35 @@ export function recognisedText({ words, turns }: Recognition, [width, height]: P
   return { fragments, turns, toDisplay: invert(quarterTurns(turns, width, height)) };
 }
 
+/** Tells the plain, upright text that no line, cover, annotation or other text comes near. */
+function undisturbedText(
+  page: PdfPage,
+  { shapes, texts }: Drawing,
+  annotations: Annotation[],
+): (style: Style) => boolean {
+  if (shapes.length > MAX_COMPARED_SHAPES) return () => false;
+  const overlapping = new Set<Rect>();
+  const downwards = [...texts.values()].filter((text) => area(text) > 0).sort((a, b) => a.top - b.top);
+  for (const [index, text] of downwards.entries()) {
+    const middle = (text.top + text.bottom) / 2;
+    for (let next = index + 1; (downwards[next]?.top ?? Infinity) < middle; next++) {
+      const other = downwards[next] as Rect;
+      if (other.left < text.right - 0.5 && text.left < other.right - 0.5) overlapping.add(text).add(other);
+    }
+  }
+  const paper = wholePage(page);
+  return (style) => {
+    const bounds = texts.get(style.object);
+    if (!bounds || style.turns !== 0 || !isLegible(style) || overlapping.has(bounds) || !holds(paper, bounds))
+      return false;
+    const isNear = (other: Rect): boolean => touches(other, bounds, 0.3 * style.size);
+    return (
+      !annotations.some(isNear) &&
+      !shapes.some((shape) => isNear(shape) && (shape.kind !== "area" || mayHide(shape, style)))
+    );
+  };
+}
+
 function isLong(line: Rect): boolean {
   return line.right - line.left > 12;
 }
@@ -173,9 +207,11 @@ function garbledObjects(glyphs: Glyph[]): Set<number> {
   const isUnreadable = ({ text, isUnmapped }: Glyph): boolean =>
     (isUnmapped && areGuessesWrong) || (text.charCodeAt(0) >= 0xe000 && UNREADABLE.test(text));
   const unreadable = glyphs.filter(isUnreadable);
-  if (unreadable.length <= Math.min(0.25 * glyphs.length, MAX_STRAY_SIGNS)) return new Set();
+  if (unreadable.length <= Math.min(0.25 * characterCount(glyphs), MAX_STRAY_SIGNS)) return new Set();
   const objects = [...groupBy(glyphs, ({ style }) => style.object)];
-  return new Set(objects.filter(([, own]) => own.filter(isUnreadable).length > 0.25 * own.length).map(([key]) => key));
+  return new Set(
+    objects.filter(([, own]) => own.filter(isUnreadable).length > 0.25 * characterCount(own)).map(([key]) => key),
+  );
 }
 
 function slantedLines(glyphs: Glyph[]): Fragment[] {

@@ -71,7 +71,7 @@ export async function readContents(
     pages.map((number): PageContent => {
       const page = loadPage(pdf, number);
       if (!page) return damagedPage(number);
-      const content = readPageContent(page, readAnnotations(page, form));
+      const content = readPageContent(page, readAnnotations(page, form), reading.keepGlyphs);
       pdf.api.FPDF_ClosePage(page.handle);
       // A logo or letterhead is read or marked where it first stands.
       const pictures = content.pictures.filter(({ identity }) => content.needsOcr || !seen.has(identity));

@@ -42,7 +42,7 @@ function fromTheLeft(line: Glyph[]): Glyph[] {
     const last = signs.at(-1);
     const isLigature = last?.style === glyph.style && last.left === glyph.left && last.right === glyph.right;
     if (last && isLigature) last.text += glyph.text;
-    else signs.push({ ...glyph, text: [...glyph.text].reverse().join("") });
+    else signs.push({ ...glyph, text: hasRightToLeft(glyph.text) ? [...glyph.text].reverse().join("") : glyph.text });
   }
   const centre = ({ left, right }: Glyph): number => (left + right) / 2;
   for (const sign of signs) if (sign.text[0] === LAM && ALEF.test(sign.text.slice(1))) sign.text = sign.text[1] + LAM;

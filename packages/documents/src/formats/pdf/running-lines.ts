@@ -96,17 +96,23 @@ function candidatesOf({ fragments, height, tables }: Sheet, page: number): Candi
   });
 }
 
+function mayHoldNumber({ text, endsBlock, isInMargin }: Candidate): boolean {
+  return endsBlock || isInMargin || text.length < 30;
+}
+
 /** A figure is a page number only if it keeps step with the pages. Otherwise it may be an amount. */
 function pageNumbers(candidates: Candidate[]): Candidate[] {
   const readings = candidates.flatMap((candidate) =>
-    [...candidate.text.matchAll(/\d+|\b[ivx]{1,4}\b/g)].slice(-4).flatMap(({ 0: figure, index }) => {
-      const value = /\d/.test(figure) ? Number(figure) : ROMAN.indexOf(figure) + 1;
-      const rest = `${candidate.text.slice(0, index)}#${candidate.text.slice(index + figure.length)}`;
-      const isBare = BARE_NUMBER.test(rest) && !/\(#\)|^#\)/.test(rest) && figure.length < 5;
-      const isNamed = NAMES_A_PAGE.test(rest) && (candidate.endsBlock || candidate.isInMargin || isBare);
-      const isStamp = candidate.isInMargin && candidate.endsBlock && !NAMES_A_PART.test(rest);
-      return isBare || isNamed || isStamp ? [{ candidate, value, rest, isBare, isNamed }] : [];
-    }),
+    [...(mayHoldNumber(candidate) ? candidate.text : "").matchAll(/\d+|\b[ivx]{1,4}\b/g)]
+      .slice(-4)
+      .flatMap(({ 0: figure, index }) => {
+        const value = /\d/.test(figure) ? Number(figure) : ROMAN.indexOf(figure) + 1;
+        const rest = `${candidate.text.slice(0, index)}#${candidate.text.slice(index + figure.length)}`;
+        const isBare = BARE_NUMBER.test(rest) && !/\(#\)|^#\)/.test(rest) && figure.length < 5;
+        const isNamed = NAMES_A_PAGE.test(rest) && (candidate.endsBlock || candidate.isInMargin || isBare);
+        const isStamp = candidate.isInMargin && candidate.endsBlock && !NAMES_A_PART.test(rest);
+        return isBare || isNamed || isStamp ? [{ candidate, value, rest, isBare, isNamed }] : [];
+      }),
   );
   const groups = groupBy(readings, ({ candidate, rest }) => `${candidate.edge} ${rest}`);
   return [...groups.values()].flatMap((same) =>
