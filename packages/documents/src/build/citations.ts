@@ -148,7 +148,9 @@ function entriesOf(blocks: Block[], entries: Entry[] = [], row?: Row, column = 0
 function labelOf({ paragraph, text, opensRow }: Entry, next: Entry | undefined): ClauseLabel | undefined {
   if (paragraph.label)
     return paragraph.label.format === "bullet" ? undefined : parseComputedLabel(paragraph.label.text);
-  const typed = paragraph.inContents ? undefined : parseTypedLabel(text);
+  const typed = paragraph.inContents
+    ? undefined
+    : parseTypedLabel(paragraph.numberHangs ? text.replace(" ", "\t") : text);
   if (!typed || typed.keyword)
     return typed && isAttachment(typed) && text.length > 2 * HEADING_LENGTH ? undefined : typed;
   // A number alone is a label only in a table's first column, beside its clause. Elsewhere it is an amount.

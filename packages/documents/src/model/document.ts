@@ -94,6 +94,8 @@ export interface Paragraph {
   headingLevel?: number;
   /** Tracked changes to the paragraph's end, which Word calls its paragraph mark. */
   endMarks?: readonly Mark[];
+  /** On a page, its typed number hangs in front of its words as if a tab followed, though its text has a space. */
+  numberHangs?: boolean;
   /** It is a line of a table of contents. */
   inContents?: boolean;
   align?: "center" | "right";

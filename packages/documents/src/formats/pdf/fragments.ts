@@ -23,6 +23,8 @@ export interface Fragment extends Rect {
   mark?: Mark | undefined;
   /** It is the value of the form field with this name. */
   field?: string;
+  /** It is a page number that stands among the text. */
+  isLayout?: boolean;
   /** The number in the margin of the line that it starts. */
   lineNumber?: Fragment;
 }

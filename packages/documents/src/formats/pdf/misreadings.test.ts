@@ -278,6 +278,17 @@ describe("running lines", () => {
     expect(await layoutOf(pagesOf(edges))).toEqual([]);
   });
 
+  test.for([
+    ["cut into a sentence are layout", "and goes on here.", ["7", "8", "9"]],
+    ["head articles are wording", "Payment is due here.", []],
+  ])("centred numbers that %s", async ([, after, layout]) => {
+    const part = (value, y) =>
+      at(72, y, `The text of part ${value} runs as far as this word`) +
+      at(165, y - 30, `${value}`) +
+      at(72, y - 60, after);
+    expect(await layoutOf(pdfOf({ content: part(7, 700) + part(8, 600) + part(9, 500) }))).toEqual(layout);
+  });
+
   test("the numbers of a list are not line numbers", async () => {
     const items = Array.from(
       { length: 26 },

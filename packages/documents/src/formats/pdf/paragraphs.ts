@@ -50,6 +50,7 @@ export function toParagraphs(lines: Line[], setting: Setting, column?: Rect): Pa
     );
     if (CONTENTS_LINE.test(group.at(-1)?.text ?? "")) paragraph.inContents = true;
     else if (column) addLook(paragraph, group, column, setting.bodySize);
+    if (column && numberHangs(group[0] as Measured)) paragraph.numberHangs = true;
     return paragraph;
   });
 }
@@ -71,11 +72,18 @@ function measure(line: Line): Measured {
   return { left, top, right, bottom, line, text: lineText(line), y, size, isBold: line.every(({ bold }) => bold) };
 }
 
+/** A number such as 3 or 2.1 that stands apart is a clause's, where one that runs on into its words may be an amount. */
+function numberHangs({ line: [first, second], text, size }: Measured): boolean {
+  if (!first || !second || second.left - first.right < 0.7 * size || first.size < 0.9 * size) return false;
+  return /^\d{1,2}(?:\.\d{1,2})*$/.test(first.text) && /^\d+ \p{Lu}|^\d+\.[\d.]+ \p{L}/u.test(text);
+}
+
 function startsParagraph(line: Measured, group: Measured[], column: Rect, leading: number): boolean {
   const before = group.at(-1) as Measured;
   const { text, size } = line;
   const drop = (line.y - before.y) / Math.max(size, before.size);
   if (drop < 0.5 || drop > 1.25 * leading + 0.05 || Math.abs(size - before.size) > 0.12 * size) return true;
+  if (line.line[0]?.isLayout || before.line[0]?.isLayout) return true;
   if (BULLET.test(text) || CONTENTS_LINE.test(before.text)) return true;
   const firstWord = ((line.right - line.left) * text.search(/ |$/)) / text.length;
   const right = group.length > 1 ? Math.max(union(group).right, line.right) : column.right;
@@ -174,11 +182,13 @@ function piecesOf(line: Line): { fragment: Fragment; text: string; isAfterSpace:
   });
 }
 
-function runOf({ bold, italic, underline, mark, field, y, size }: Fragment, text: string, lead: Fragment): Run {
+function runOf(fragment: Fragment, text: string, lead: Fragment): Run {
+  const { bold, italic, underline, mark, field, isLayout, y, size } = fragment;
   const run: Run = { text };
   if (bold) run.bold = true;
   if (italic) run.italic = true;
   if (underline) run.underline = true;
+  if (isLayout) run.role = "layout";
   if (mark) run.marks = [mark];
   if (field !== undefined) run.field = field;
   else if (size < 0.9 * lead.size && text.length < 12) {

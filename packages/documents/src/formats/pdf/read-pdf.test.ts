@@ -163,6 +163,25 @@ test("printed lines become paragraphs with their clause, look and place on the p
   expect(body[0].blocks[2].runs[1].source).toEqual({ page: 1, box });
 });
 
+test("a hanging number starts a clause whatever follows it, and is no column of a table", async () => {
+  const rows = [
+    ["3", "Payment"],
+    ["3.1", "The Buyer shall:"],
+    ["3.1.1", "pay on time;"],
+    ["3.1.2", "bear the tax."],
+  ];
+  const content = rows.map(
+    ([number, words], index) => at(72, 700 - 12 * index, number) + at(120, 700 - 12 * index, words),
+  );
+  const { body } = await readDocument(
+    pdfOf({ content: content.join("") + at(72, 620, "2.5 million shares are issued.") }),
+    { name: "Sale" },
+  );
+  expect(body[0].blocks.map(({ clause }) => clause)).toEqual(
+    ["3", "3.1", "3.1.1", "3.1.2", "3.1.2"].map((number) => `clause ${number}`),
+  );
+});
+
 test("the files of a portfolio, and those pinned to a page, are listed and can be opened", async () => {
   const file = pdfWith(({ stream }) => {
     const holding = (name, words) =>

@@ -5,7 +5,7 @@ import { paragraphsIn } from "../../model/query.ts";
 import type { ReadContext, ReadOptions } from "../reader.ts";
 import { readAnnotations, withForm } from "./annotations.ts";
 import { attachmentsOf, readPdfAttachment } from "./attachments.ts";
-import type { Fragment, Line } from "./fragments.ts";
+import { type Fragment, type Line, toLines } from "./fragments.ts";
 import { invert, moveRect, quarterTurns } from "./geometry.ts";
 import { mendHyphens } from "./hyphens.ts";
 import { layOut, type Placed } from "./layout.ts";
@@ -13,7 +13,7 @@ import { Ocr } from "./ocr.ts";
 import { loadPage, type PdfPage, wholePage } from "./page.ts";
 import { type Direction, type PageContent, type Picture, readPageContent, recognisedText } from "./page-content.ts";
 import { paragraphOf, type Setting } from "./paragraphs.ts";
-import { findRunningLines, type RunningLines, takeLineNumbers } from "./running-lines.ts";
+import { findRunningLines, markOldPageNumbers, type RunningLines, takeLineNumbers } from "./running-lines.ts";
 import { surveyPdf } from "./survey.ts";
 
 const XFA_FULL = 2;
@@ -141,13 +141,13 @@ export function layOutPages(contents: PageContent[]): Page[] {
     const fragments = main?.fragments ?? [];
     return grids.length > 0 ? { rest: fragments, spare: [] } : takeLineNumbers(fragments);
   });
-  const running = findRunningLines(
-    contents.map(({ directions: [main], size, grids }, index) => ({
-      fragments: numbered[index]?.rest ?? [],
-      height: (main?.turns ?? 0) % 2 ? size[0] : size[1],
-      tables: grids,
-    })),
-  );
+  const sheets = contents.map(({ directions: [main], size, grids }, index) => ({
+    lines: toLines(numbered[index]?.rest ?? []),
+    height: (main?.turns ?? 0) % 2 ? size[0] : size[1],
+    tables: grids,
+  }));
+  const running = findRunningLines(sheets);
+  markOldPageNumbers(sheets);
   return contents.map((content, index) => {
     const { number, size, directions, slanted, grids, threads } = content;
     const [main, ...others] = directions;

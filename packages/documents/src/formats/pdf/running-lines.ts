@@ -13,9 +13,9 @@ const NAMES_A_PAGE = /\b(?:page|seite|página|pagina)\W*#|# ?(?:of|\/) ?\d+\W*$/
 const NAMES_A_PART = /(?:schedule|exhibit|annex|appendix|attachment|article|section|clause|part|no)\W*#|#\.|[$€£.,]#/i;
 const ROMAN = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii"];
 
-/** A page's fragments, upright, with the places of its ruled tables. */
+/** A page's lines, upright, with the places of its ruled tables. */
 export interface Sheet {
-  fragments: Fragment[];
+  lines: Line[];
   height: number;
   tables: Rect[];
 }
@@ -43,7 +43,7 @@ interface Candidate {
 export function findRunningLines(sheets: Sheet[]): RunningLines[] {
   const edges = sheets.map(candidatesOf);
   const all = edges.flat(2);
-  const pages = sheets.filter(({ fragments }) => fragments.length > 0).length;
+  const pages = sheets.filter(({ lines }) => lines.length > 0).length;
   const numbers = new Set(pageNumbers(all));
   const repeats = new Set<Candidate>();
   const everywhere = new Set<Candidate>();
@@ -71,8 +71,7 @@ export function findRunningLines(sheets: Sheet[]): RunningLines[] {
 }
 
 /** The lines at the top of a page and those at its foot, each from the edge inwards. */
-function candidatesOf({ fragments, height, tables }: Sheet, page: number): Candidate[][] {
-  const lines = toLines(fragments);
+function candidatesOf({ lines, height, tables }: Sheet, page: number): Candidate[][] {
   const baselines = lines.map((line) => leadOf(line).y);
   const usual = median(baselines.slice(1).map((y, index) => y - (baselines[index] as number)));
   return (["above", "below"] as const).map((edge) => {
@@ -127,6 +126,33 @@ function pageNumbers(candidates: Candidate[]): Candidate[] {
       return isSure || (keepsStep && (standsAlone || isNamed || value === candidate.page + 1)) ? [candidate] : [];
     }),
   );
+}
+
+/**
+ * A filing that was printed afresh has the numbers of its old pages in the middle of the new ones. They are centred
+ * and count upwards, as the numbers of articles may too, but only page numbers ever cut into a sentence.
+ */
+export function markOldPageNumbers(sheets: Sheet[]): void {
+  const chains: { value: number; page: number; line: Line; cutsSentence: boolean }[][] = [];
+  for (const [page, { lines, tables }] of sheets.entries()) {
+    for (const [index, line] of lines.entries()) {
+      const figure = line.length <= 3 && (line[0]?.text.length ?? 9) < 9 && /^-? ?(\d{1,3}) ?-?$/.exec(lineText(line));
+      if (!figure) continue;
+      const { y, size, left } = leadOf(line);
+      const [before, after] = [lines[index - 1], lines[index + 1]];
+      const isAlone = [before, after].every((other) => !other || Math.abs(leadOf(other).y - y) > 1.7 * size);
+      const column = union(lines.flat());
+      const isCentred = Math.abs((left - column.left) / (column.right - column.left) - 0.5) < 0.15;
+      if (!isAlone || !isCentred || tables.some((table) => holdsCentre(table, union(line)))) continue;
+      const value = Number(figure[1]);
+      const entry = { value, page, line, cutsSentence: /^\p{Ll}{2,} /u.test(after ? lineText(after) : "") };
+      const continues = ([last]: (typeof entry)[]): boolean => last?.value === value - 1 && page - last.page <= 2;
+      if (!chains.slice(-5).find(continues)?.unshift(entry)) chains.push([entry]);
+    }
+  }
+  for (const chain of chains.filter((own) => own.length >= 3 && own.some(({ cutsSentence }) => cutsSentence))) {
+    for (const fragment of chain.flatMap(({ line }) => line)) fragment.isLayout = true;
+  }
 }
 
 /**
