@@ -153,6 +153,15 @@ test("struck words stay struck in the copy, and a turned page stays readable", a
   );
 });
 
+test("words in nearly the shade of their ground leave no trace in the pixels", async (context) => {
+  const file = pdfOf({ content: `0.955 g 0 0 612 792 re f 0.925 g ${at(72, 700, SECRET)}` });
+  const shadesIn = (bytes) =>
+    new Set(outputOf(context, "pdftoppm", bytes, "-gray", "-W", "600", "-H", "600", "FILE").subarray(20)).size;
+  expect(shadesIn(file)).toBeGreaterThan(1);
+  const { bytes, places } = await redactPdf(file, [SECRET], options);
+  expect([places[0].hidden, shadesIn(bytes)]).toEqual([true, 1]);
+});
+
 const SCAN = { words: "The Seller is Halvorsen of Bergen.\nThe Buyer pays the price." };
 
 test.for([

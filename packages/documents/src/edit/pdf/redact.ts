@@ -26,6 +26,8 @@ const MAX_PIXELS = 16_000_000;
 const CONTEXT = 40;
 /** How far ink may stray outside the box of a character, and of a word that OCR found, in ems. */
 const MARGINS = { stored: 0.06, recognised: 0.15 };
+/** Shades closer than this, out of 255, are no ink. */
+const FAINT = 32;
 const BLACK_BOX = "███";
 /** Sticky notes, highlights and pinned files, which are remarks on the page and no part of it. */
 const COMMENT_KINDS: number[] = [SUBTYPES.note, SUBTYPES.highlight, SUBTYPES.file];
@@ -69,14 +71,19 @@ export async function redactPdf(bytes: Uint8Array, texts: string[], options: Rea
       found.flatMap((place) => place.lines),
       ({ page }) => page,
     );
+    const unseen = groupBy(
+      found.flatMap((place) => place.signs.filter(isHidden)),
+      ({ page }) => page,
+    );
     const kept = groupBy(
       signs.filter((sign) => !isHidden(sign)),
       ({ page }) => page,
     );
     return {
-      pages: contents.map(({ number }) =>
-        copyPage(pdf, number, doomed.get(number) ?? [], kept.get(number) ?? [], name),
-      ),
+      pages: contents.map(({ number }) => {
+        const [covers = [], faint = [], signs = []] = [doomed.get(number), unseen.get(number), kept.get(number)];
+        return copyPage(pdf, number, { covers, faint: stretchesOf(faint), signs }, name);
+      }),
       places: found.map(({ text, excerpt, signs, lines }) => ({
         text,
         page: signs[0]?.page ?? 0,
@@ -228,22 +235,42 @@ function linesToPaint(signs: PlacedSign[]): Found["lines"] {
   });
 }
 
-function copyPage(pdf: Pdf, number: number, covers: Rect[], signs: Sign[], name: string): PicturePage {
+interface PagePlan {
+  /** What is painted black. */
+  covers: Rect[];
+  /** Where a text stands that the eye cannot see. */
+  faint: Rect[];
+  /** All that can be seen, whether it stays or goes. */
+  signs: Sign[];
+}
+
+function copyPage(pdf: Pdf, number: number, { covers, faint, signs }: PagePlan, name: string): PicturePage {
   const page: PdfPage | undefined = loadPage(pdf, number);
   if (!page) throw damaged(name, `its page ${number} is broken`);
   const scale = scaleWithin(wholePage(page), DOTS_PER_INCH / 72, MAX_PIXELS);
   const pixels = drawPage(page, { scale });
   pdf.api.FPDF_ClosePage(page.handle);
-  for (const cover of covers) paintBlack(pixels, cover, scale);
+  for (const rect of faint) evenOut(rowsOf(pixels, rect, scale));
+  for (const cover of covers) for (const row of rowsOf(pixels, cover, scale)) row.fill(0);
   const picture = packPicture(pixels.width, pixels.height, pixels.data);
   return { size: [page.width, page.height], picture, words: layerOf(signs, covers) };
 }
 
-function paintBlack({ width, height, data }: Pixels, { left, top, right, bottom }: Rect, scale: number): void {
+/** The pixels of a rectangle, as a view of each of its rows. */
+function rowsOf({ width, height, data }: Pixels, { left, top, right, bottom }: Rect, scale: number): Buffer[] {
   const [from, to] = [Math.max(Math.floor(left * scale), 0), Math.min(Math.ceil(right * scale), width)];
+  const rows: Buffer[] = [];
   for (let y = Math.max(Math.floor(top * scale), 0); y < Math.min(bottom * scale, height) && from < to; y++) {
-    data.fill(0, 4 * (y * width + from), 4 * (y * width + to));
+    rows.push(data.subarray(4 * (y * width + from), 4 * (y * width + to)));
   }
+  return rows;
+}
+
+/** Words in nearly the shade of their ground would show to anyone who raised the contrast. */
+function evenOut(rows: Buffer[]): void {
+  const ground = Buffer.from(rows[0]?.subarray(0, 4) ?? []);
+  const isFaint = rows.every((row) => row.every((value, at) => Math.abs(value - (ground[at % 4] ?? 0)) < FAINT));
+  if (isFaint) for (const row of rows) row.fill(ground);
 }
 
 /** The words that are left, with a mark where others were, so that no reader takes a sentence for whole. */

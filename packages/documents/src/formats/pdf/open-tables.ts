@@ -35,22 +35,19 @@ export function findOpenTables(lines: Line[]): (Line | OpenTable)[] {
     others.length === 0 || (others.length === 1 && isLabel(lineText(first ?? [])));
   if (parted.every((parts, index) => isProse(parts) && !goesBackUp(lines, index))) return lines;
   const rows = toRows(parted.flat());
-  const lineOf = new Map(lines.flatMap((line) => line.map((fragment) => [fragment, line])));
-  const found: (Line | OpenTable)[] = [];
+  const tables = new Map<Line, OpenTable>();
   for (let start = 0; start < rows.length; ) {
     const table = tableFrom(rows, start);
-    if (table) found.push(table);
-    else {
-      for (const part of (rows[start] as Row).flatMap((cell) => cell.lines)) {
-        const last = found.at(-1);
-        const isSameLine = Array.isArray(last) && lineOf.get(last[0] as Fragment) === lineOf.get(part[0] as Fragment);
-        if (isSameLine) last.push(...part);
-        else found.push([...part]);
-      }
-    }
-    start += table?.rows.length ?? 1;
+    const end = start + (table?.rows.length ?? 1);
+    if (table) for (const cell of rows.slice(start, end).flat()) for (const part of cell.lines) tables.set(part, table);
+    start = end;
   }
-  return found;
+  const found = new Set<Line | OpenTable>();
+  for (const parts of parted) {
+    const outside = parts.filter((part) => !tables.has(part)).flat();
+    for (const part of parts) found.add(tables.get(part) ?? outside);
+  }
+  return [...found];
 }
 
 function goesBackUp(lines: Line[], index: number): boolean {
@@ -103,7 +100,7 @@ function toRows(parts: Line[]): Row[] {
     const isUnder = last && own.top > last.bottom - size && own.top < last.bottom + 0.6 * size && overlap(own, last);
     const isClear = own.left > (row.at(-2)?.right ?? -Infinity);
     // A short cell that is centred on a taller one stands level with neither of its lines, but is drawn after both.
-    const wrapped = row.find((cell, index) => overlap(cell, own) && orderOf(own) < orderOf(row[index + 1]));
+    const wrapped = row.find((cell, index) => overlap(cell, own) && isCentredOn(row[index + 1], cell, own));
     if (isBeside) row.push(own);
     else if (wrapped && own.top < wrapped.bottom + 0.6 * size)
       Object.assign(wrapped, union([wrapped, own])).lines.push(part);
@@ -118,8 +115,12 @@ function cellOf(lines: Line[]): Cell {
   return { left, top, right, bottom, lines, size: leadOf(lines[0] as Line).size };
 }
 
-function orderOf(cell: Cell | undefined): number {
-  return cell?.lines[0]?.[0]?.order ?? -1;
+function isCentredOn(short: Cell | undefined, upper: Cell, lower: Cell): boolean {
+  const [first, above, below] = [short?.lines[0], upper.lines.at(-1), lower.lines[0]].map(
+    (line) => line && leadOf(line),
+  );
+  if (!first || !above || !below || first.field !== undefined) return false;
+  return first.order > below.order && first.y > above.y + 0.25 * first.size && first.y < below.y - 0.25 * first.size;
 }
 
 function overlap(a: Span, b: Span): boolean {

@@ -78,7 +78,7 @@ export interface PageContent {
   needsOcr: boolean;
   /** What OCR made of the whole page. */
   recognition?: Recognition | undefined;
-  /** It has a picture or outlines, which may show words. */
+  /** It has a picture, outlines or unknown characters, which may show words. */
   hasArtwork: boolean;
   /** The text objects that were read, which OCR should not read again. They are valid while the page is loaded. */
   readObjects: number[];
@@ -90,8 +90,8 @@ export interface PageContent {
 export function readPageContent(page: PdfPage, annotations: Annotation[], singly = false): PageContent {
   const drawing = readDrawing(page);
   const found = readGlyphs(page, drawing, singly ? () => false : undisturbedText(page, drawing, annotations));
-  const garbled = garbledObjects(found);
-  const legible = garbled.size > 0 ? found.filter(({ style }) => !garbled.has(style.object)) : found;
+  const { garbled, hasLostWords } = garbledObjects(found);
+  const legible = hasLostWords ? found.filter(({ style }) => !garbled.has(style.object)) : found;
   const ofKinds = (kinds: number[]): Rect[] => annotations.filter(({ subtype }) => kinds.includes(subtype));
   const withLayer = markHidden(page, legible, drawing, ofKinds(MAY_COVER));
   const glyphs = withoutOverprint(legible);
@@ -140,7 +140,7 @@ export function readPageContent(page: PdfPage, annotations: Annotation[], singly
     threads: threadsOf(annotations, glyphs, page.number),
     needsOcr:
       isDrawn || legible.length < found.length || (isStamped && (share > MIN_SCAN_SHARE || outlines > MIN_OUTLINES)),
-    hasArtwork: outlines > MIN_LETTERING || drawing.shapes.some(({ kind }) => kind === "picture"),
+    hasArtwork: garbled.size > 0 || outlines > MIN_LETTERING || drawing.shapes.some(({ kind }) => kind === "picture"),
     readObjects: [...drawing.texts.keys()].filter((object) => !garbled.has(object)),
     glyphs,
   };
@@ -200,18 +200,19 @@ function turnGlyph(glyph: Glyph, matrix: Matrix): Glyph {
 }
 
 /** When fonts map to no real characters, the page shows words that its text does not hold. OCR reads those. */
-function garbledObjects(glyphs: Glyph[]): Set<number> {
+function garbledObjects(glyphs: Glyph[]): { garbled: Set<number>; hasLostWords: boolean } {
   // Without a map, a font's own codes stand in for its characters. Vowels show whether they happen to be right.
   const guessed = glyphs.filter(({ isUnmapped }) => isUnmapped);
   const areGuessesWrong = guessed.filter(({ text }) => /[aeiou]/i.test(text)).length < 0.22 * guessed.length;
   const isUnreadable = ({ text, isUnmapped }: Glyph): boolean =>
     (isUnmapped && areGuessesWrong) || (text.charCodeAt(0) >= 0xe000 && UNREADABLE.test(text));
   const unreadable = glyphs.filter(isUnreadable);
-  if (unreadable.length <= Math.min(0.25 * characterCount(glyphs), MAX_STRAY_SIGNS)) return new Set();
-  const objects = [...groupBy(glyphs, ({ style }) => style.object)];
-  return new Set(
-    objects.filter(([, own]) => own.filter(isUnreadable).length > 0.25 * characterCount(own)).map(([key]) => key),
-  );
+  const objects = unreadable.length > 0 ? [...groupBy(glyphs, ({ style }) => style.object)] : [];
+  const garbled = objects.filter(([, own]) => own.filter(isUnreadable).length > 0.25 * characterCount(own));
+  return {
+    garbled: new Set(garbled.map(([object]) => object)),
+    hasLostWords: unreadable.length > Math.min(0.25 * characterCount(glyphs), MAX_STRAY_SIGNS),
+  };
 }
 
 function slantedLines(glyphs: Glyph[]): Fragment[] {

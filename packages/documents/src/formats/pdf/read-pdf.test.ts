@@ -1,6 +1,6 @@
 import { deflateSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { extractDocument, innerFile, readDocument } from "../../index.ts";
+import { Container, extractDocument, readDocument } from "../../index.ts";
 import { flatOdt } from "../../test-support/office-samples.ts";
 import { at, column, pdfOf, pdfWith } from "../../test-support/pdf-sample.ts";
 import { extract, placeOf, refusalOf, savedByLibreOffice, spansOf, textOf } from "../../test-support/samples.ts";
@@ -193,7 +193,7 @@ test("the files of a portfolio, and those pinned to a page, are listed and can b
     };
   });
   expect(await textOf(file)).toMatch(/^\[page 1\]\nCover\n\[attach.*Note\.txt.*\n\[attach.*Escrow\.txt.*\n$/);
-  const open = async (path) => Buffer.from(await innerFile(file, path, { name: "Portfolio" })).toString();
+  const open = async (path) => Buffer.from(await new Container(file, "Portfolio").file(path)).toString();
   expect([await open("Escrow.txt"), await open("Note.txt")]).toEqual(["Escrow words", "Pinned words"]);
 });
 
@@ -210,6 +210,19 @@ test("replies, choices and ticked fields are shown", async () => {
   expect(await textOf(file)).toBe(
     "[page 1]\n[form field Law: England]\n[form field Renew: ☒]\n[comment by Ann: Why?]\n[reply by Bo: Cost & risk.]\n",
   );
+});
+
+test("a page whose font does not say which characters it draws is read by OCR", async () => {
+  const file = pdfWith(({ add, stream }) => {
+    const map = stream(
+      "",
+      "1 begincodespacerange <00> <ff> endcodespacerange 1 beginbfrange <21> <7e> <e021> endbfrange",
+    );
+    const font = add(`<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /ToUnicode ${map} >>`);
+    const entries = `/CropBox [60 670 260 730] /Resources << /Font << /F ${font} >> >>`;
+    return { pages: [{ content: at(72, 700, "The Seller delivers the goods."), entries }] };
+  });
+  expect(await textOf(file)).toBe("[page 1, read by OCR]\nThe Seller delivers the goods.\n");
 });
 
 test("a dynamic XFA form is refused", async () => {
