@@ -1,5 +1,5 @@
-// Tables that only their alignment shows. Finding one never puts words out of the order in which they were read or drawn.
-import { type Fragment, isLabel, type Line, leadOf, lineText } from "./fragments.ts";
+// Tables that only their alignment shows. Their words stay in the order of reading or of drawing.
+import { isLabel, type Line, leadOf, lineText } from "./fragments.ts";
 import { type Rect, union } from "./geometry.ts";
 
 const MAX_CELL_LINES = 15;
@@ -99,8 +99,8 @@ function toRows(parts: Line[]): Row[] {
     const isBeside = last && own.left > last.right && own.top < union(row).bottom - size / 3;
     const isUnder = last && own.top > last.bottom - size && own.top < last.bottom + 0.6 * size && overlap(own, last);
     const isClear = own.left > (row.at(-2)?.right ?? -Infinity);
-    // A short cell that is centred on a taller one stands level with neither of its lines, but is drawn after both.
-    const wrapped = row.find((cell, index) => overlap(cell, own) && isCentredOn(row[index + 1], cell, own));
+    // A cell's later lines may be read after the cells beside it, but were drawn before them.
+    const wrapped = row.find((cell, index) => overlap(cell, own) && isDrawnBefore(own, row[index + 1]));
     if (isBeside) row.push(own);
     else if (wrapped && own.top < wrapped.bottom + 0.6 * size)
       Object.assign(wrapped, union([wrapped, own])).lines.push(part);
@@ -115,12 +115,10 @@ function cellOf(lines: Line[]): Cell {
   return { left, top, right, bottom, lines, size: leadOf(lines[0] as Line).size };
 }
 
-function isCentredOn(short: Cell | undefined, upper: Cell, lower: Cell): boolean {
-  const [first, above, below] = [short?.lines[0], upper.lines.at(-1), lower.lines[0]].map(
-    (line) => line && leadOf(line),
-  );
-  if (!first || !above || !below || first.field !== undefined) return false;
-  return first.order > below.order && first.y > above.y + 0.25 * first.size && first.y < below.y - 0.25 * first.size;
+/** Hanging numbers and form fields are drawn apart from their lines, so their order says nothing. */
+function isDrawnBefore(part: Cell, other: Cell | undefined): boolean {
+  const [own, next] = [part.lines[0]?.[0], other?.lines[0]?.[0]];
+  return !!own && !!next && own.order < next.order && next.field === undefined && !isLabel(textOf(part));
 }
 
 function overlap(a: Span, b: Span): boolean {
