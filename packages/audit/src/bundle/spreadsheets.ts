@@ -12,7 +12,7 @@ function* csvLines<Row>(
 ): Iterable<string> {
   const cells = Object.values(columns);
   yield `\ufeff${toCsv([Object.keys(columns)])}`;
-  for (const row of rows) yield toCsv([cells.map((cell) => cell(row) ?? "")]);
+  for (const row of rows) yield toCsv([cells.map((cell) => cell(row) ?? "")], { strict: true });
 }
 
 /** The report's tables in full. */

@@ -1,4 +1,6 @@
 const FORMULA_START = /^[\s\p{Cf}]*[=+\-@＝＋－＠]/u;
+/** A spreadsheet may split on `;` or a tab, whatever the file uses, so a formula could start after one of those too. */
+const BEFORE_ANY_FORMULA = /(^|[,;\t\r\n])(?=[\s\p{Cf}"]*[=+\-@＝＋－＠])/gu;
 /** Such as -5, +1,200.50, -3.5%, -$40 or -1e3; or a dash that stands for "none". */
 const PLAIN_NUMBER = /^\s*(?:[+-]\p{Sc}?(?:\d[\d,.]*|\.\d+)(?:e[+-]?\d+)?\s?[%\p{Sc}]?|-+)\s*$/iu;
 /** A function, or a link to another program, after an operator. */
@@ -73,11 +75,16 @@ export function guardCsv(csv: string, earlier = ""): string {
   return [0, ...offsets].map((from, index) => csv.slice(from, offsets[index])).join("'");
 }
 
-/** Comma-separated rows as RFC 4180 has them, in which no cell is a formula. */
-export function toCsv(rows: readonly (readonly (string | number)[])[]): string {
+/**
+ * Comma-separated rows as RFC 4180 has them, in which no cell is a formula. With `strict`, a string such as `-2` stays
+ * text too, and all but a plain word or id is quoted.
+ */
+export function toCsv(rows: readonly (readonly (string | number)[])[], { strict = false } = {}): string {
   const field = (cell: string | number): string => {
-    const text = looksLikeFormula(String(cell)) ? `'${cell}` : String(cell);
-    return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+    if (typeof cell === "number") return String(cell);
+    const text = strict ? cell.replace(BEFORE_ANY_FORMULA, "$1'") : looksLikeFormula(cell) ? `'${cell}` : cell;
+    const isQuoted = strict ? !/^(?:\w[\w:.-]*)?$/.test(text) : /[",;\t\r\n]/.test(text);
+    return isQuoted ? `"${text.replaceAll('"', '""')}"` : text;
   };
   return guardCsv(rows.map((row) => `${row.map(field).join(",")}\r\n`).join(""));
 }
