@@ -4,7 +4,13 @@
 // by the size of the file and by the length of its text.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { editDocx } from "../packages/documents/src/edit/index.ts";
+import { answerChanges, editDocx } from "../packages/documents/src/edit/index.ts";
+import {
+  paragraph,
+  tracked,
+  wordFile,
+  run as words,
+} from "../packages/documents/src/formats/docx/test-support/word-file.ts";
 import { extractDocument } from "../packages/documents/src/index.ts";
 import { type Figure, paired } from "./measure.ts";
 
@@ -36,5 +42,26 @@ export default async function* redline(): AsyncIterable<Figure> {
     const edit = (): unknown => editDocx(bytes, edits, { name, author: "Buyer's counsel", date: new Date(0) });
     for (let run = 0; run < WARM_UP; run++) edit();
     yield { name: `one tracked edit of ${name}, against reading it`, atMost: 3, ...(await paired(RUNS, edit, read)) };
+    const added = [{ oldText, newText: `${oldText}\nThe Buyer may audit.` }];
+    const add = (): unknown => editDocx(bytes, added, { name, author: "Buyer's counsel", date: new Date(0) });
+    yield { name: "adding a clause, with the checks that follow it", ...(await paired(RUNS, add, read)) };
   }
+  yield await acceptMany();
+}
+
+/** A thousand clauses, each with one replacement. The answer includes listing the changes and the self-check. */
+async function acceptMany(): Promise<Figure> {
+  const clause = (number: number): string =>
+    paragraph(
+      words(`${number}. The Supplier shall deliver the Goods to the place that the Buyer names within `) +
+        tracked("del", "Seller", "thirty") +
+        tracked("ins", "Seller", "sixty") +
+        words(" days of each order, and shall bear the risk of loss until they are unloaded there."),
+    );
+  const bytes = wordFile(Array.from({ length: 1000 }, (_, index) => clause(index + 1)).join(""));
+  const options = { name: "Contract.docx", author: "Buyer's counsel", date: new Date(0) };
+  const accept = (): unknown => answerChanges(bytes, { accept: ["all"] }, options);
+  for (let run = 0; run < WARM_UP; run++) accept();
+  const figures = await paired(RUNS, accept, () => extractDocument(bytes, options));
+  return { name: "accepting 1,000 changes, against reading the file", atMost: 3, ...figures };
 }

@@ -120,8 +120,8 @@ const LAYERS = [
   "formats",
   "read.ts",
   "write",
-  "edit",
   "check",
+  "edit",
   "compare",
   "index.ts",
 ];

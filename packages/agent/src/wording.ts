@@ -18,6 +18,9 @@ export function describeCall({ toolName, input }: { toolName: string; input: unk
     writeFile: `Write ${field("path")}`,
     editFile: `Edit ${field("path")}`,
     compareFiles: `Compare ${field("original")} with ${field("revised")}`,
+    listChanges: `List the changes and comments in ${field("path")}`,
+    answerChanges: `Answer the changes and comments in ${field("path")}`,
+    checkDocument: `Check ${field("path")}`,
     bash: `Run ${field("command")}`,
   };
   return (Object.hasOwn(lines, toolName) && lines[toolName]) || "Call a tool that does not exist";
@@ -40,5 +43,9 @@ export function isSoundQuotation({ found, source, citation }: Quotation): boolea
 /** What an "always" answer allows. */
 export function describeRule({ tool, prefix }: Rule): string {
   if (prefix !== undefined) return `commands that start with “${prefix}”`;
-  return { editFile: "edits to files", compareFiles: "saving redlines" }[tool] ?? "writing files";
+  return (
+    { editFile: "edits to files", compareFiles: "saving redlines", answerChanges: "answering changes and comments" }[
+      tool
+    ] ?? "writing files"
+  );
 }

@@ -28,7 +28,16 @@ test("each mode offers its own tools, each with a schema", () => {
   expect(definitions.map(({ name }) => name).sort()).toEqual(TOOL_NAMES.toSorted());
   expect(definitions[0]?.inputSchema).toMatchObject({ type: "object", required: ["path"] });
   const readOnly = scratchToolbox({}, { mode: "read-only" }).toolbox.definitions.map(({ name }) => name);
-  expect(readOnly).toEqual(["readFile", "listDir", "findFiles", "grep", "searchPassages", "compareFiles"]);
+  expect(readOnly).toEqual([
+    "readFile",
+    "listDir",
+    "findFiles",
+    "grep",
+    "searchPassages",
+    "compareFiles",
+    "listChanges",
+    "checkDocument",
+  ]);
 });
 
 test("an invented tool or a bad argument comes back as an error that says what to fix", async () => {

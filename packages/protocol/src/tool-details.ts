@@ -1,9 +1,11 @@
 // What each tool gives as `details`. Users script against these shapes: add fields freely, and never rename one.
 import { z } from "zod";
+import { diffPieceSchema } from "./tools.ts";
 
 const unread = z.array(z.object({ path: z.string(), reason: z.string(), code: z.string() }));
 /** Files that were searched, but have parts that could not be read. */
 const partlyRead = z.array(z.object({ path: z.string(), reason: z.string() })).optional();
+const remark = z.object({ id: z.string(), author: z.string(), day: z.string().optional(), text: z.string() });
 const range = z.object({ start: z.int(), end: z.int() });
 const entries = z.array(z.object({ path: z.string(), kind: z.enum(["file", "folder"]), size: z.int().optional() }));
 
@@ -57,6 +59,29 @@ export const TOOL_DETAILS = {
     searched: z.int(),
     unread,
     partlyRead,
+  }),
+  listChanges: z.object({
+    changes: z.array(
+      z.object({
+        id: z.string(),
+        kind: z.string(),
+        author: z.string(),
+        date: z.string().optional(),
+        place: z.string(),
+        text: z.string(),
+        deleted: z.string(),
+        inserted: z.string(),
+        pieces: z.array(diffPieceSchema),
+        /** The `id` of each of its marks in the document model. */
+        markIds: z.array(z.string()),
+      }),
+    ),
+    comments: z.array(
+      remark.extend({ place: z.string(), about: z.string(), resolved: z.boolean(), replies: z.array(remark) }),
+    ),
+  }),
+  checkDocument: z.object({
+    findings: z.array(z.object({ kind: z.string(), place: z.string(), text: z.string(), problem: z.string() })),
   }),
   searchPassages: z.object({
     /** Best first. `start` and `end` are the passage in the document's text. */

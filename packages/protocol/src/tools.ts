@@ -41,7 +41,13 @@ export const STUB_TOOL_NAMES = [
 ] as const;
 export type StubToolName = (typeof STUB_TOOL_NAMES)[number];
 
-export const TOOL_NAMES = [...STUB_TOOL_NAMES, "searchPassages"] as const;
+export const TOOL_NAMES = [
+  ...STUB_TOOL_NAMES,
+  "searchPassages",
+  "listChanges",
+  "answerChanges",
+  "checkDocument",
+] as const;
 export type ToolName = (typeof TOOL_NAMES)[number];
 
 export const modeSchema = z.enum(["read-only", "read-write"]);
@@ -60,7 +66,7 @@ export const toolOutputSchema = z.object({
 });
 export type ToolOutput = z.infer<typeof toolOutputSchema>;
 
-const diffPieceSchema = z.object({ kind: z.enum(["same", "deleted", "inserted"]), text: z.string() });
+export const diffPieceSchema = z.object({ kind: z.enum(["same", "deleted", "inserted"]), text: z.string() });
 export type DiffPiece = z.infer<typeof diffPieceSchema>;
 
 /** Exactly what a write or a command will do: what an approval shows, and what the tool is then held to. */
@@ -71,6 +77,8 @@ export const proposalSchema = z.discriminatedUnion("kind", [
     /** One plain sentence, such as `Make 2 tracked changes in NDA.docx as Ann`. */
     summary: z.string(),
     changes: z.array(z.object({ place: z.string(), pieces: z.array(diffPieceSchema), comment: z.string().optional() })),
+    /** What the user should know before she approves, such as a reference that the change would break. */
+    warnings: z.array(z.string()).optional(),
     /** Identifies the state of every file that the proposal was made from. */
     basis: z.string(),
   }),

@@ -15,7 +15,8 @@ function proposalLines(proposal: Proposal): Piece[][] {
       [["dim", place ? `  ${place}: ` : "  "], ...pieces.map(pieceOf)],
       ...(comment ? [[["dim", "  Comment: "], comment] satisfies Piece[]] : []),
     ]);
-    return [[["bold", proposal.summary]], ...changes];
+    const warnings = (proposal.warnings ?? []).map((warning): Piece[] => [["yellow", `  Warning: ${warning}`]]);
+    return [[["bold", proposal.summary]], ...changes, ...warnings];
   }
   const { command, cwd, timeoutMs, mayWrite, undoable } = proposal;
   const effect: Piece = !mayWrite

@@ -26,7 +26,12 @@ export function ProposalView({ proposal }: { proposal: Proposal }): ReactNode {
       </>
     );
   }
-  return proposal.changes.map(({ place, pieces, comment }, index) => (
+  const warnings = (proposal.warnings ?? []).map((warning) => (
+    <Notice key={warning} tone="warning">
+      {warning}
+    </Notice>
+  ));
+  const changes = proposal.changes.map(({ place, pieces, comment }, index) => (
     <div key={index} className="change">
       {place && <p className="place sentence">{place}</p>}
       <Redline pieces={pieces} />
@@ -37,4 +42,5 @@ export function ProposalView({ proposal }: { proposal: Proposal }): ReactNode {
       )}
     </div>
   ));
+  return [...warnings, ...changes];
 }

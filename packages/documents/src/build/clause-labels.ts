@@ -48,7 +48,7 @@ export function parseTypedLabel(text: string): (ClauseLabel & { length: number }
   if (!/^\d/.test(value)) return close && rest ? label : undefined;
   if (gap.includes("\t")) return label;
   if (close) return label;
-  if (value.includes(".")) return !rest || OPENS_SENTENCE.test(rest) ? label : undefined;
+  if (value.includes(".")) return !rest || /\..+\./.test(value) || OPENS_SENTENCE.test(rest) ? label : undefined;
   return /^\p{Lu}[\p{Lu}\s,;&-]{3,}\.?$/u.test(rest) ? label : undefined;
 }
 

@@ -1,11 +1,14 @@
 import { DocumentError } from "../errors.ts";
 import { curlQuotes } from "../text/curl-quotes.ts";
 import { foldTypography } from "../text/look-alikes.ts";
+import { escapePattern } from "../text/match.ts";
 import { diffWords } from "../text/word-diff.ts";
 
 export interface TextEdit {
   oldText: string;
   newText: string;
+  /** Make the change wherever `oldText` stands as whole words. */
+  all?: boolean | undefined;
 }
 
 /** An edit with its place in the text as it is read, where every line ends in `\n`. */
@@ -14,12 +17,17 @@ interface PlacedEdit extends TextEdit {
   number: number;
 }
 
+const WORD = "[\\p{Ll}\\p{Lu}\\p{Nd}]";
+
 const unifyLineEnds = (text: string): string => text.replace(/\r\n?/g, "\n");
 
-function locate(text: string, oldText: string, number: number, name: string): number {
+function locate(text: string, oldText: string, all: boolean, number: number, name: string): number[] {
   const exact = text.includes(oldText);
   const [within, sought] = exact ? [text, oldText] : [foldTypography(text), foldTypography(oldText)];
-  const start = sought ? within.indexOf(sought) : -1;
+  const whole = new RegExp(`(?!(?<=${WORD})${WORD})${escapePattern(sought)}(?!(?<=${WORD})${WORD})`, "gu");
+  const everywhere = all && sought ? Array.from(within.matchAll(whole), ({ index }) => index) : [];
+  if (everywhere.length > 0) return everywhere;
+  const start = sought && !all ? within.indexOf(sought) : -1;
   if (start < 0) {
     const advice = /\.x?html?$/i.test(name)
       ? "A web page is edited as its source, so choose words that no tag, entity or line end parts."
@@ -35,18 +43,13 @@ function locate(text: string, oldText: string, number: number, name: string): nu
       `The oldText of edit ${number} occurs more than once in ${name}. Add the words around it. Nothing was changed.`,
     );
   }
-  return start;
+  return [start];
 }
 
 function place(text: string, edits: TextEdit[], name: string): PlacedEdit[] {
-  const placed = edits.map((edit, index) => {
-    const oldText = unifyLineEnds(edit.oldText);
-    return {
-      oldText,
-      newText: unifyLineEnds(edit.newText),
-      start: locate(text, oldText, index + 1, name),
-      number: index + 1,
-    };
+  const placed = edits.flatMap((edit, index) => {
+    const [oldText, newText, number] = [unifyLineEnds(edit.oldText), unifyLineEnds(edit.newText), index + 1];
+    return locate(text, oldText, edit.all ?? false, number, name).map((start) => ({ oldText, newText, start, number }));
   });
   placed.sort((a, b) => a.start - b.start);
   for (const [index, edit] of placed.entries()) {

@@ -62,6 +62,8 @@ export interface Run {
   role?: "layout" | "ruby";
   /** The run is the reference to this note, and has no text. */
   note?: NoteReference;
+  /** The run is a cross-reference that the word processor keeps, to the paragraph with this bookmark. */
+  reference?: { bookmark: string; showsNumber: boolean };
   /** The run is the value of the form field with this name. */
   field?: string;
   /** The run is something whose words are not shown, such as a formula with no saved result. It has no text. */
@@ -103,6 +105,9 @@ export interface Paragraph {
   pageBreak?: "before" | "after";
   /** Its white space and empty lines are content, as in a text file or the body of an email. */
   verbatim?: boolean;
+  /** The names by which cross-references point at it. */
+  bookmarks?: string[];
+  controls?: Control[];
   /** The threads that are attached to it. */
   threadIds?: string[];
   /** How a lawyer would cite it, such as `clause 11.1(a)`. Readers leave it out: `finishDocument` works it out. */
@@ -110,6 +115,16 @@ export interface Paragraph {
   /** Where `place` is a page, the clause that it seems to belong to. */
   clause?: string;
   source?: Source;
+}
+
+/** A place in a form or template that someone is meant to fill. Its words are among its paragraph's runs. */
+export interface Control {
+  /** May be empty. */
+  name: string;
+  value: string;
+  choices?: string[];
+  /** Its words are only a prompt, such as "Click to enter a date". */
+  isEmpty?: boolean;
 }
 
 export interface Table {

@@ -6,6 +6,7 @@ import type {
   Cell,
   Comment,
   CommentThread,
+  Control,
   Document,
   Inset,
   Mark,
@@ -54,6 +55,13 @@ export function describeUnread({ what, description = "" }: Unread): string {
   if (what === "formula") return `formula with no saved result${description && `: ${oneLine(description)}`}`;
   const words = oneLine(description.replace(/[[\]]/g, " ")).slice(0, 200);
   return `${what}, not read${words && `: ${words}`}`;
+}
+
+/** Such as `field “Law” at “Choose one”, not filled in; choices: England / Scotland`. */
+function describeControl({ name, value, choices, isEmpty }: Control): string {
+  const short = (text: string): string => oneLine(text.replace(/[[\]]/g, " ")).slice(0, 80);
+  const named = `field${name && ` “${short(name)}”`} at “${short(value)}”${isEmpty ? ", not filled in" : ""}`;
+  return choices?.length ? `${named}; choices: ${choices.slice(0, 60).map(short).join(" / ")}` : named;
 }
 
 /** Such as `comment by Ann, 2026-03-02, on “England”`. */
@@ -112,7 +120,7 @@ class Printer {
           if (block.verbatim && this.#document.format === "text") return;
           out.endLine();
         }
-        this.#commentsOn(block);
+        this.#notesOn(block);
         return;
       case "table":
         this.#table(block, title);
@@ -223,7 +231,7 @@ class Printer {
     const start = out.length;
     for (const block of blocks) {
       if (block.kind === "paragraph") {
-        if (block.threadIds) after.push(() => this.#commentsOn(block));
+        if (block.threadIds || block.controls) after.push(() => this.#notesOn(block));
         if (isBlank(block)) continue;
         if (out.length > start) this.#separator("[¶]");
         out.space();
@@ -298,7 +306,8 @@ class Printer {
     if (opening) out.markup("]");
   }
 
-  #commentsOn({ threadIds, place }: Paragraph): void {
+  #notesOn({ threadIds, place, controls = [] }: Paragraph): void {
+    for (const control of controls) this.#notice(describeControl(control));
     this.#comments(threadIds, place ? `comment on ${place.replace(/^under /, "")}` : "comment");
   }
 

@@ -1,7 +1,27 @@
+import { readDocument } from "@junior-sealed/documents";
+import { checkDocument, type Finding } from "@junior-sealed/documents/check";
+import { listChanges } from "@junior-sealed/documents/edit";
+import { type DocumentJob, documentBytes } from "../reading/document-bytes.ts";
+import { reporting } from "../reading/extract-reporting.ts";
 import { serveJobs } from "../workers/serve-jobs.ts";
-import { compare, planEdit, planRedline, planWrite } from "./plans.ts";
+import { planAnswers, planEdit, wordBytes } from "./edit-plans.ts";
+import type { Report } from "./plan.ts";
+import { compare, planRedline, planWrite } from "./plans.ts";
 
-const jobs = { planWrite, planEdit, planRedline, compare };
+const jobs = {
+  planWrite,
+  planEdit,
+  planAnswers,
+  planRedline,
+  compare,
+  async listChanges(file: DocumentJob, report: Report): Promise<ReturnType<typeof listChanges>> {
+    return listChanges(await wordBytes(file, report), file.path);
+  },
+  async checkDocument(file: DocumentJob, report: Report): Promise<Finding[]> {
+    const options = reporting(file.path, report);
+    return checkDocument(await readDocument((await documentBytes(file, options)).bytes, options));
+  },
+};
 
 export type ChangeJobs = typeof jobs;
 

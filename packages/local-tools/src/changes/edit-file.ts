@@ -1,42 +1,47 @@
 import { z } from "zod";
-import { resolveExisting } from "../folder/resolve-path.ts";
 import { defineTool } from "../tool.ts";
-import { changePool, plannedWrite } from "./planned-write.ts";
+import { changePool, plannedWrite, sourceFor } from "./planned-write.ts";
 
-const args = z.object({
-  path: z.string().min(1).describe("A .docx or text file, relative to the granted folder."),
-  edits: z
-    .array(
-      z.object({
-        oldText: z.string().min(1).describe("Words that occur exactly once in the file as it is now."),
-        newText: z
-          .string()
-          .describe(
-            "What they become. To insert, repeat the neighbouring words around the new ones. A line end starts a new paragraph.",
-          ),
-        comment: z
-          .string()
-          .optional()
-          .describe("A margin comment on this change, which the other side can read. DOCX only."),
-      }),
-    )
-    .min(1),
-});
+const args = z
+  .object({
+    path: z.string().min(1),
+    edits: z
+      .array(
+        z.object({
+          oldText: z.string().min(1).describe("Words that occur exactly once in the file."),
+          newText: z.string().describe("To insert, repeat the neighbouring words. A line end starts a paragraph."),
+          comment: z.string().optional().describe("A margin comment, which the other side can read."),
+          all: z.boolean().optional().describe("Change every occurrence."),
+        }),
+      )
+      .min(1),
+    output: z.string().min(1).optional().describe("Save as this copy instead."),
+    track: z.boolean().optional().describe("false fills a template without tracking. Needs output."),
+  })
+  .refine(({ track, output }) => track !== false || output !== undefined, {
+    message: "An untracked edit is only made on a copy, so give output too",
+    path: ["track"],
+  });
 
 export const editFile = defineTool({
   name: "editFile",
   description:
-    "Replaces passages of a .docx or text file, once approved. In a .docx the words that differ become the user's tracked changes. " +
-    "All edits are made, or none. It cannot change formatting or a PDF's text.",
+    "Replaces passages of a .docx or text file, all or none. In a .docx they become tracked changes, and cross-references follow. " +
+    "On a PDF it only comments (newText = oldText). It cannot change formatting, or redact.",
   args,
   onlyWrites: true,
   writes: () => true,
   ...plannedWrite<z.infer<typeof args>>(
-    ({ path }) => path,
-    ({ path, edits }, target, { root, author }, call) => {
-      // For its refusal, which suggests similar names.
-      if (!target.exists) resolveExisting(root, path);
-      return changePool.run("planEdit", { target, edits, author }, { ...call, subject: target.path });
+    ({ path, output }) => output ?? path,
+    (given, target, { root, author }, call) => {
+      const job = {
+        source: sourceFor(root, given, target),
+        target,
+        author,
+        edits: given.edits,
+        track: given.track ?? true,
+      };
+      return changePool.run("planEdit", job, { ...call, subject: target.path });
     },
   ),
 });

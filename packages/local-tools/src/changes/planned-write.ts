@@ -1,9 +1,12 @@
+import { extname } from "node:path";
 import { JuniorError, type Proposal } from "@junior-sealed/protocol";
+import { resolveDocument } from "../folder/resolve-path.ts";
+import { type DocumentJob, jobOf } from "../reading/document-bytes.ts";
 import type { Tool, ToolContext } from "../tool.ts";
 import type { CallOptions } from "../toolbox-api.ts";
 import { WorkerPool, workerUrl } from "../workers/worker-pool.ts";
 import type { ChangeJobs } from "./change-worker.ts";
-import type { Plan } from "./plans.ts";
+import type { Plan } from "./plan.ts";
 import { save } from "./save.ts";
 import { findTarget, type Target } from "./target.ts";
 import { hashOf } from "./undo/entry.ts";
@@ -12,6 +15,27 @@ export const changePool = new WorkerPool<ChangeJobs>(workerUrl("change-worker", 
 
 /** An approval is one event, of 4 MiB at most, and must show the whole change. */
 const LARGEST_PROPOSAL_BYTES = 3 * 2 ** 20;
+
+/** The file that a tool reads, when it may save its result in place or as a copy of the same kind. */
+export function sourceFor(
+  root: string,
+  { path, output }: { path: string; output?: string | undefined },
+  target: Target,
+): DocumentJob {
+  // Its refusal suggests similar names.
+  const source = jobOf(resolveDocument(root, path));
+  if (output === undefined) return { ...source, path: target.path };
+  if (source.real === target.real) {
+    throw new JuniorError("invalid_arguments", `The copy would replace ${target.path} itself. Give it another name.`);
+  }
+  if (extname(source.path).toLowerCase() !== extname(target.path).toLowerCase()) {
+    throw new JuniorError(
+      "invalid_arguments",
+      `The copy is the same kind of file, so its name must end in ${extname(source.path)} too.`,
+    );
+  }
+  return source;
+}
 
 /** The two halves of a tool that writes one file: `propose` works the write out, and `run` makes that very write. */
 export function plannedWrite<Args extends object>(
@@ -36,7 +60,14 @@ export function plannedWrite<Args extends object>(
       plans.set(args, { plan, basis });
       const summary =
         plan.summary + (target.readOnly ? " The file is marked read-only, and will be changed all the same." : "");
-      return { kind: "write", path, summary, changes, basis };
+      return {
+        kind: "write",
+        path,
+        summary,
+        changes,
+        basis,
+        ...(plan.warnings?.length && { warnings: plan.warnings }),
+      };
     },
 
     async run(args, context, { approved, signal }) {
@@ -45,7 +76,10 @@ export function plannedWrite<Args extends object>(
         throw new JuniorError("file_changed", "This is not the change that was approved, so nothing was written.");
       }
       await save(context, proposed.plan, signal);
-      return { text: proposed.plan.result };
+      return {
+        text: proposed.plan.result,
+        ...(proposed.plan.details !== undefined && { details: proposed.plan.details }),
+      };
     },
   };
 }

@@ -3,7 +3,7 @@ import { readBytes, stampOf } from "../folder/read-bytes.ts";
 import type { ToolboxOptions } from "../toolbox-api.ts";
 import { changedMeanwhile, foldersAbove, makeFolders, writeAtomically } from "./atomic-write.ts";
 import { inTurn } from "./folder-queue.ts";
-import type { Plan } from "./plans.ts";
+import type { Plan } from "./plan.ts";
 import { findTarget } from "./target.ts";
 import { hashOf, modeOf, statWithin } from "./undo/entry.ts";
 import { Journal, type Step } from "./undo/journal.ts";

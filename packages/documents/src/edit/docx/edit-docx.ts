@@ -1,110 +1,145 @@
-import { openZip } from "../../containers/zip.ts";
-import { DocumentError, passwordProtected } from "../../errors.ts";
+import { newFindings } from "../../check/check-document.ts";
 import { allParagraphs, loadDocx, type WordDocument } from "../../formats/docx/load-docx.ts";
-import { liveText } from "../../formats/docx/paragraphs.ts";
-import { isOn } from "../../formats/docx/properties.ts";
+import { liveText, type WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { citeDocx } from "../../formats/docx/read-docx.ts";
-import { WordPackage } from "../../formats/docx/word-package.ts";
 import type { Change } from "../../text/word-diff.ts";
+import { syncControls } from "./controls.ts";
+import { followClauses } from "./follow-clauses.ts";
 import { Locator } from "./locate.ts";
+import { checkProtection, checkWritable, type EditOptions, explained, openDocx } from "./open-docx.ts";
 import { type NewComment, PackagePatch } from "./package-patch.ts";
 import type { Plan } from "./plan.ts";
 import { type DocxEdit, mergePlan, planEdit } from "./plan-edit.ts";
 import { quoteStyleOf } from "./quotes.ts";
 import { refusal } from "./refusal.ts";
+import { carryOut } from "./review/answer-changes.ts";
+import { findChanges } from "./review/find-changes.ts";
 import { Revisions } from "./revisions.ts";
-import { holdsUp } from "./self-check.ts";
+import { isFaithful } from "./self-check.ts";
 import { ParagraphWriter } from "./write-paragraph.ts";
-
-export interface EditOptions {
-  /** The file's name, for messages. */
-  name: string;
-  author: string;
-  date: Date;
-}
 
 export interface EditedDocx {
   bytes: Uint8Array;
-  /** One for each edit, in order. The pieces cover the paragraphs that it touches, whole. */
+  /** One for each place that an edit changes, in order. The pieces cover the paragraphs that it touches, whole. */
   changes: (Change & { comment?: string })[];
+  /** The changes to cross-references and the table of contents that follow from those. */
+  followed: Change[];
+  /** What the edits have left wrong elsewhere in the contract, each as a sentence. */
+  warnings: string[];
 }
 
-/** An encrypted Word file is wrapped in a compound file, which starts so. */
-const COMPOUND_FILE = "d0cf11e0";
+/** A file as it stands after one step. */
+interface Stage {
+  bytes: Uint8Array;
+  word: WordDocument;
+}
 
 /**
- * Makes the edits as tracked changes. Each `oldText` is looked up in the document as given, and must occur once.
- * All edits are made or none is, and the same arguments give the same bytes in one time zone.
+ * Makes the edits as tracked changes, or with `track` false as plain text. Each `oldText` is looked up in the document
+ * as given. All edits are made or none is, and the same arguments always give the same bytes.
  */
 export function editDocx(
   bytes: Uint8Array,
   edits: readonly DocxEdit[],
-  { name, author, date }: EditOptions,
+  { name, author, date, track = true }: EditOptions & { track?: boolean },
 ): EditedDocx {
-  if (Buffer.from(bytes.subarray(0, 4)).toString("hex") === COMPOUND_FILE) throw passwordProtected(name, "Word");
-  const document = loadDocx(new WordPackage(openZip(bytes, name), name));
-  citeDocx(document);
-  const paragraphs = allParagraphs(document);
-  const revisions = new Revisions(document.wordPackage.parsed, author, date);
-  const context = {
-    paragraphs,
-    locator: new Locator(paragraphs),
-    quote: quoteStyleOf(paragraphs.map(liveText).join("")),
-  };
+  const word = openDocx(bytes, name);
+  const original = citeDocx(word);
+  const paragraphs = allParagraphs(word);
+  const revisions = new Revisions(word.wordPackage.parsed, author, date);
+  const locator = new Locator(paragraphs);
+  const context = { paragraphs, quote: quoteStyleOf(paragraphs.map(liveText).join("")), mayUnbind: !track };
   const plan: Plan = new Map();
   const comments: NewComment[] = [];
 
-  const changes = edits.map((edit, index) =>
+  const changes = edits.flatMap((edit, index) =>
     explained(`${name} was not changed.${edits.length > 1 ? ` Edit ${index + 1} of ${edits.length}:` : ""}`, () => {
-      const text = edit.comment?.trim();
-      const comment = text ? { id: revisions.freshId(), text } : undefined;
-      const { place, pieces, plan: own } = planEdit(edit, comment?.id, context);
-      mergePlan(plan, own);
-      if (comment) comments.push(comment);
-      return { place, pieces, ...(text && { comment: text }) };
+      const { oldText, newText } = edit;
+      checkWritable(newText + (edit.comment ?? ""));
+      const places = edit.all ? locator.locateAll(oldText, newText) : [locator.locate(oldText, newText)];
+      return places.map((located, nth) => {
+        const text = nth === 0 ? edit.comment?.trim() : undefined;
+        const comment = text ? { id: revisions.freshId(), text } : undefined;
+        const { place, pieces, plan: own } = planEdit(edit, located, comment?.id, context);
+        mergePlan(plan, own);
+        if (comment) comments.push(comment);
+        return { place, pieces, ...(text && { comment: text }) };
+      });
     }),
   );
 
   return explained(`${name} was not changed.`, () => {
     if (edits.length === 0) throw refusal("No edit was given.");
-    checkProtection(
-      document,
-      changes.some(({ pieces }) => pieces.some(({ kind }) => kind !== "same")),
-    );
-    for (const [paragraph, own] of [...plan]) for (const twin of paragraph.twins) plan.set(twin, own);
-    const patch = new PackagePatch(document.wordPackage);
-    for (const [paragraph, own] of plan)
-      new ParagraphWriter(revisions, patch.story(paragraph.part)).write(paragraph, own);
-    patch.addComments(comments, revisions);
-    const { bytes: edited, reopened } = patch.finish();
-    if (!holdsUp(paragraphs, allParagraphs(loadDocx(reopened)), plan, revisions.ownIds)) {
-      throw refusal(
-        "The tracked changes failed their check: they would not give back the old text, or the new. Try a smaller edit.",
-      );
+    const changesWording = changes.some(({ pieces }) => pieces.some(({ kind }) => kind !== "same"));
+    checkProtection(word, !changesWording ? "comments" : track ? "edits" : "answers");
+    let stage = tracked(word, plan, comments, revisions);
+    if (!changesWording || (track && isOnlyProse(changes, plan))) {
+      return { bytes: stage.bytes, changes, followed: [], warnings: [] };
     }
-    return { bytes: edited, changes };
+
+    let edited = citeDocx(stage.word);
+    const followed = followClauses(paragraphs, allParagraphs(stage.word), revisions.ownIds);
+    if (followed.plan.size > 0) {
+      stage = tracked(stage.word, followed.plan, [], revisions);
+      edited = citeDocx(stage.word);
+    }
+    const warnings = [...new Set([...followed.warnings, ...newFindings(original, edited)])];
+    const patch = new PackagePatch(stage.word.wordPackage);
+    syncControls(allParagraphs(stage.word), patch, revisions.ownIds);
+    if (!patch.isEmpty) stage = finished(patch);
+    return {
+      bytes: track ? stage.bytes : withoutTracking(stage, revisions.ownIds),
+      changes,
+      followed: followed.changes,
+      warnings,
+    };
   });
 }
 
-/** Puts `opening` before the message of an edit that cannot be made. */
-function explained<Result>(opening: string, work: () => Result): Result {
-  try {
-    return work();
-  } catch (error) {
-    if (!(error instanceof DocumentError) || !error.code.startsWith("edit_")) throw error;
-    throw new DocumentError(error.code, `${opening} ${error.message}`);
-  }
+/** Changing small words inside a sentence cannot touch a number, a term, a heading or a control, so nothing follows. */
+function isOnlyProse(changes: Change[], plan: Plan): boolean {
+  const words = changes.flatMap(({ pieces }) => pieces.filter(({ kind }) => kind !== "same"));
+  const isSentence = (paragraph: WordParagraph): boolean =>
+    /[.;]$/.test(liveText(paragraph).trim()) &&
+    paragraph.outlineLevel === undefined &&
+    !paragraph.inlines.some(({ control }) => control);
+  return (
+    words.every(({ text }) => /^[\p{Ll} ,]*$/u.test(text) && !/mean/.test(text)) &&
+    [...plan].every(
+      ([paragraph, { end, before, after }]) =>
+        isSentence(paragraph) && end === "kept" && before.length + after.length === 0,
+    )
+  );
 }
 
-function checkProtection({ wordPackage }: WordDocument, changesWording: boolean): void {
-  if (wordPackage.zip.entries.some(({ name }) => name.startsWith("_xmlsignatures/"))) {
-    throw refusal("It is digitally signed, and any change would void the signature. Work on an unsigned copy.");
-  }
-  const protection = wordPackage.related("settings")?.root.child("w:documentProtection");
-  const allowed = isOn(protection?.attribute("w:enforcement")) ? protection?.attribute("w:edit") : undefined;
-  if (allowed === "readOnly" || allowed === "forms" || (allowed === "comments" && changesWording)) {
+function finished(patch: PackagePatch): Stage {
+  const { bytes, reopened } = patch.finish();
+  return { bytes, word: loadDocx(reopened) };
+}
+
+function tracked(word: WordDocument, plan: Plan, comments: NewComment[], revisions: Revisions): Stage {
+  const earlier = new Set(revisions.ownIds);
+  for (const [paragraph, own] of [...plan]) for (const twin of paragraph.twins) plan.set(twin, own);
+  const patch = new PackagePatch(word.wordPackage);
+  for (const [paragraph, own] of plan)
+    new ParagraphWriter(revisions, patch.story(paragraph.part)).write(paragraph, own);
+  patch.addComments(comments, revisions);
+  const stage = finished(patch);
+  const ownIds = new Set([...revisions.ownIds].filter((id) => !earlier.has(id)));
+  if (!isFaithful(allParagraphs(word), allParagraphs(stage.word), plan, ownIds)) {
     throw refusal(
-      "Its author has restricted editing. Stop the protection in Word (Review, Restrict Editing) and try again.",
+      "The tracked changes failed their check: they would not give back the old text, or the new. Try a smaller edit.",
     );
   }
+  return stage;
+}
+
+/** Accepts our own changes, and nobody else's. */
+function withoutTracking({ word }: Stage, ownIds: Set<string>): Uint8Array {
+  const ours = findChanges(word.wordPackage).map(({ elements, part }) => ({
+    part,
+    elements: elements.filter((element) => ownIds.has(element.attribute("w:id") ?? "")),
+  }));
+  return carryOut(word, new Map(ours.filter(({ elements }) => elements.length > 0).map((change) => [change, "accept"])))
+    .bytes;
 }

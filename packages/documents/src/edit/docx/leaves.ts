@@ -58,7 +58,7 @@ export function leavesOf(paragraph: WordParagraph, plan: ParagraphPlan): Leaf[] 
   };
   visit(paragraph.element, []);
   if (paragraph.element.name !== "w:p" || next < inlines.length) throw notPlainText();
-  deleteFieldCodes(leaves);
+  if (!plan.refreshesFields) deleteFieldCodes(leaves);
   return leaves;
 }
 

@@ -3,7 +3,8 @@ import { DocumentError } from "../../errors.ts";
 import { fullText, type WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { hasMark } from "../../model/query.ts";
 import { withoutMarks } from "./printed-marks.ts";
-import { type Match, SearchIndex } from "./search-index.ts";
+import { refusal } from "./refusal.ts";
+import { MAX_MATCHES, type Match, SearchIndex } from "./search-index.ts";
 import { fold, wordingsOf } from "./wording.ts";
 
 /** The one place that an edit names, with its texts cleaned of whatever was not the document's wording. */
@@ -53,6 +54,21 @@ export class Locator {
     const cited = this.#locateByCitation(withoutMarks(oldText, "literal"), withoutMarks(newText, "literal"));
     if (cited) return cited;
     throw new DocumentError("edit_not_found", `oldText was not found. ${this.#hint(oldText)}`);
+  }
+
+  /** Every place that has `oldText` as whole words, so that changing Fee leaves Feedback alone. */
+  locateAll(oldText: string, newText: string): Located[] {
+    const isWordy = (character = ""): boolean => /[\p{Ll}\p{Lu}\p{Nd}]/u.test(character);
+    const found = this.#find(oldText);
+    if (found.length >= MAX_MATCHES)
+      throw refusal(`oldText occurs ${MAX_MATCHES} times or more. Give more of the words around it.`);
+    const whole = found.filter(({ wordings, start, end }) => {
+      const [first = "", last = ""] = [wordings[0]?.text, wordings.at(-1)?.text];
+      return !(isWordy(first[start - 1]) && isWordy(first[start])) && !(isWordy(last[end - 1]) && isWordy(last[end]));
+    });
+    if (whole.length > 0) return whole.map((match) => ({ match, oldText, newText }));
+    if (found.length === 0) return [this.locate(oldText, newText)];
+    throw new DocumentError("edit_not_found", "oldText occurs only inside longer words. Give a whole word.");
   }
 
   #find(text: string): Match[] {
@@ -122,6 +138,6 @@ function only(matches: Match[]): Match {
   const listed = places.slice(0, 6).join("; ") + (places.length > 6 ? "; and more" : "");
   throw new DocumentError(
     "edit_ambiguous",
-    `oldText occurs more than once (${listed}). Add the clause number before it, or more of the words around it.`,
+    `oldText occurs more than once (${listed}). Add the clause number before it, or more of the words around it; or set all.`,
   );
 }

@@ -5,56 +5,76 @@ import { parseXml, type XmlElement } from "../../containers/xml.ts";
 import { escapeXml, RELATIONSHIP_NAMESPACE, WORD_NAMESPACE, XML_HEADER } from "../../containers/xml-text.ts";
 import { openZip } from "../../containers/zip.ts";
 import { WordPackage } from "../../formats/docx/word-package.ts";
-import { refusal } from "./refusal.ts";
-import { declareUtc, UTC_DECLARATIONS } from "./revision-time.ts";
+import { declarePrefixes, declareUtc, UTC_DECLARATIONS } from "./revision-time.ts";
 import { type Revisions, runXml } from "./revisions.ts";
 import { XmlPatch } from "./xml-source.ts";
 
 const STRICT_RELATIONSHIPS = "http://purl.oclc.org/ooxml/officeDocument/relationships";
-const COMMENTS_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.comments+xml";
+const CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml";
 
 export interface NewComment {
   id: number;
   text: string;
 }
 
+/** `paragraphId` is given to its last paragraph, by which a thread knows it. */
+export function commentXml({ id, text }: NewComment, revisions: Revisions, paragraphId?: string): string {
+  const paragraphs = text.split(/\r\n?|\n/).map((line, index, lines) => {
+    const sign = index === 0 ? "<w:r><w:annotationRef/></w:r>" : "";
+    const named = paragraphId && index === lines.length - 1 ? ` w14:paraId="${paragraphId}"` : "";
+    return `<w:p${named}>${sign}${runXml({ text: line, format: "" })}</w:p>`;
+  });
+  return `<w:comment ${revisions.attributes(id)}>${paragraphs.join("")}</w:comment>`;
+}
+
 /** The changes to a Word file's parts. Those that it is never asked for are copied still packed. */
 export class PackagePatch {
   readonly #package: WordPackage;
   readonly #patches = new Map<string, XmlPatch>();
+  readonly #declared = new Set<string>();
   readonly #added = new Map<string, string>();
 
   constructor(wordPackage: WordPackage) {
     this.#package = wordPackage;
   }
 
-  /** The patch of a part in WordprocessingML, where our markup may use the prefixes `w` and `w16du`. */
-  story(path: string): XmlPatch {
-    const isNew = !this.#patches.has(path);
-    const patch = this.#patch(path);
+  get isEmpty(): boolean {
+    return this.#patches.size + this.#added.size === 0;
+  }
+
+  /** The patch of a part in WordprocessingML, where our markup may use the prefixes `w`, `w16du` and `extensions`. */
+  story(path: string, extensions: Record<string, string> = {}): XmlPatch {
     const { root } = this.#package.part(path);
-    const bound = declaredNamespace(root, "w");
-    if (isNew && bound === undefined) {
-      patch.insert(root.start + 1 + root.writtenName.length, ` xmlns:w="${escapeXml(namespaceOf(root))}"`);
-    } else if (isNew && bound !== namespaceOf(root)) {
-      throw refusal("Its XML is of an unusual kind. Open and save it in Word, then try again.");
-    }
-    if (isNew) declareUtc(root, patch);
+    const patch = this.declaring(path, { w: namespaceOf(root) });
+    if (this.#isFirst(`${path} extensions`)) declareUtc(root, patch, extensions);
     return patch;
+  }
+
+  /** The patch of any part, where our markup may use these prefixes. */
+  declaring(path: string, prefixes: Record<string, string>): XmlPatch {
+    const patch = this.#patch(path);
+    const fresh = Object.entries(prefixes).filter(([prefix]) => this.#isFirst(`${path} ${prefix}`));
+    declarePrefixes(this.#package.part(path).root, patch, Object.fromEntries(fresh));
+    return patch;
+  }
+
+  remove(path: string, { start, end }: XmlElement): void {
+    this.#patch(path).splice(start, end, () => "");
   }
 
   addComments(comments: NewComment[], revisions: Revisions): void {
     if (comments.length === 0) return;
-    const xml = comments.map(({ id, text }) => {
-      const paragraphs = text.split(/\r\n?|\n/).map((line, index) => {
-        const sign = index === 0 ? "<w:r><w:annotationRef/></w:r>" : "";
-        return `<w:p>${sign}${runXml({ text: line, format: "" })}</w:p>`;
-      });
-      return `<w:comment ${revisions.attributes(id)}>${paragraphs.join("")}</w:comment>`;
-    });
+    const xml = comments.map((comment) => commentXml(comment, revisions)).join("");
     const part = this.#package.related("comments");
-    if (part) this.story(part.path).append(part.root, xml.join(""));
-    else this.#addCommentsPart(xml.join(""));
+    const namespace = namespaceOf(this.#package.main.root);
+    const relationships = namespace === WORD_NAMESPACE ? RELATIONSHIP_NAMESPACE : STRICT_RELATIONSHIPS;
+    if (part) this.story(part.path).append(part.root, xml);
+    else
+      this.addPart(
+        "comments",
+        `<w:comments xmlns:w="${escapeXml(namespace)}" ${UTC_DECLARATIONS}>${xml}</w:comments>`,
+        `${relationships}/comments`,
+      );
   }
 
   /** The finished file, and the same opened again with each changed part parsed afresh. */
@@ -75,22 +95,23 @@ export class PackagePatch {
     return patch;
   }
 
-  #addCommentsPart(comments: string): void {
+  #isFirst(key: string): boolean {
+    return !this.#declared.has(key) && Boolean(this.#declared.add(key));
+  }
+
+  /** Adds a part that the main document links to. `kind` is both its name and the end of its content type. */
+  addPart(kind: string, xml: string, type: string): void {
     const { main, zip } = this.#package;
-    const namespace = namespaceOf(main.root);
-    const dangling = this.#package.relationships(main.path).find(({ type }) => type === "comments");
-    let path = dangling?.path ?? posix.join(posix.dirname(main.path), "comments.xml");
+    const dangling = this.#package.relationships(main.path).find((link) => link.type === kind);
+    let path = dangling?.path ?? posix.join(posix.dirname(main.path), `${kind}.xml`);
     while (zip.has(path)) path = path.replace(/\.xml$/, "1.xml");
-    this.#added.set(
-      path,
-      `${XML_HEADER}<w:comments xmlns:w="${escapeXml(namespace)}" ${UTC_DECLARATIONS}>${comments}</w:comments>`,
-    );
+    this.#added.set(path, XML_HEADER + xml);
     const types = this.#package.part("[Content_Types].xml").root;
     if (!types.elements("Override").some((override) => override.attribute("PartName") === `/${path}`)) {
       this.#appendTo(
         "[Content_Types].xml",
         "Override",
-        `PartName="/${escapeXml(path)}" ContentType="${COMMENTS_TYPE}"`,
+        `PartName="/${escapeXml(path)}" ContentType="${CONTENT_TYPE}.${kind}+xml"`,
       );
     }
     if (dangling) return;
@@ -101,9 +122,8 @@ export class PackagePatch {
           .root.elements()
           .map((link) => link.attribute("Id"))
       : [];
-    let id = "rIdComments";
+    let id = `rId${kind.replace(/^./, (letter) => letter.toUpperCase())}`;
     while (taken.includes(id)) id += "1";
-    const type = `${namespace === WORD_NAMESPACE ? RELATIONSHIP_NAMESPACE : STRICT_RELATIONSHIPS}/comments`;
     const attributes = `Id="${id}" Type="${type}" Target="${posix.basename(path)}"`;
     if (zip.has(list)) this.#appendTo(list, "Relationship", attributes);
     else {

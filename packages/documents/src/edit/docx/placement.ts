@@ -12,14 +12,19 @@ export interface Placement {
 /**
  * New text joins a link or content control only when it replaces text there or has their text on both sides.
  * It never goes inside a field, nor inside someone's tracked insertion, which would make it theirs.
+ * `staysInside` is for the new result of a field, which belongs exactly where the old one was.
  */
-export function placementOf(addition: Addition, leaves: Leaf[]): Placement {
+export function placementOf(addition: Addition, leaves: Leaf[], staysInside = false): Placement {
   const hasText = ({ from, to }: Leaf): boolean => to > from;
   const step = addition.offset === 0 || addition.kind === "commentStart" ? -1 : 1;
   const character = step > 0 ? addition.offset - 1 : addition.offset;
   let at = leaves.findIndex(({ from, to }) => from <= character && character < to);
   const anchor = leaves[at];
   if (!anchor) return { index: leaves.length, path: [] };
+  if (staysInside) {
+    const depth = anchor.path.findIndex((element) => isRevision(element) || element.name === "w:r");
+    return { index: step > 0 ? at + 1 : at, path: anchor.path.slice(0, depth < 0 ? undefined : depth) };
+  }
 
   const passWhile = (belongs: (leaf: Leaf) => boolean): void => {
     for (let leaf = leaves[at + step]; leaf && belongs(leaf); leaf = leaves[at + step]) at += step;

@@ -1,7 +1,7 @@
 import type { WordParagraph } from "../../formats/docx/paragraphs.ts";
 import type { Change } from "../../text/word-diff.ts";
 import { attachComment } from "./comment-anchor.ts";
-import type { Locator } from "./locate.ts";
+import type { Located } from "./locate.ts";
 import { type Plan, planFor } from "./plan.ts";
 import { planRewrite } from "./plan-rewrite.ts";
 import { Planner } from "./planner.ts";
@@ -14,25 +14,30 @@ export interface DocxEdit {
   newText: string;
   /** Attached to the wording in `oldText`. With equal texts, the edit is this comment alone. */
   comment?: string | undefined;
+  /** Make the change wherever `oldText` stands as whole words. A comment goes on the first. */
+  all?: boolean | undefined;
 }
 
 export interface EditContext {
   paragraphs: WordParagraph[];
-  locator: Locator;
+  /** The document's data is being replaced for good, so a control may let go of it. */
+  mayUnbind: boolean;
   quote: QuoteStyle;
 }
 
-/** What XML cannot hold, and the signs that stand for other things here. */
-const UNWRITABLE = /[^\t\n\r\u0020-\ud7ff\ue000-\ufffb\ufffd\u{10000}-\u{10ffff}]/u;
-
-/** The tracked changes for one edit, and how an approval shows them. `commentId` is set when it has a comment. */
-export function planEdit(edit: DocxEdit, commentId: number | undefined, context: EditContext): Change & { plan: Plan } {
-  if (UNWRITABLE.test(edit.newText + (edit.comment ?? ""))) {
-    throw refusal("Its text holds a control character, which Word cannot store. Remove it and try again.");
-  }
-  const located = context.locator.locate(edit.oldText, edit.newText);
+/** The tracked changes for one edit at one place, and how an approval shows them. `commentId` is set when it has a comment. */
+export function planEdit(
+  edit: DocxEdit,
+  located: Located,
+  commentId: number | undefined,
+  context: EditContext,
+): Change & { plan: Plan } {
   const rewrite = rewriteOf(located);
-  const planner = new Planner(context.paragraphs, rewrite.isTypographic ? (text) => text : context.quote);
+  const planner = new Planner(
+    context.paragraphs,
+    rewrite.isTypographic ? (text) => text : context.quote,
+    context.mayUnbind,
+  );
   // A cell means little to the person who approves without the cells before it.
   const opening = rewrite.rows[0]?.[0];
   for (const { text } of opening?.row.slice(0, opening.row.indexOf(opening)) ?? []) planner.show("same", `${text} | `);

@@ -33,6 +33,8 @@ export interface ParagraphPlan {
   rowsBefore: NewParagraph[][];
   rowsAfter: NewParagraph[][];
   deletesRow: boolean;
+  /** The changes bring the results of fields up to date, so they stay inside the fields, which stay live. */
+  refreshesFields?: boolean;
 }
 
 export type Plan = Map<WordParagraph, ParagraphPlan>;

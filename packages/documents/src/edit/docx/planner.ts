@@ -15,8 +15,10 @@ export class Planner {
   readonly pieces: Piece[] = [];
   readonly paragraphs: WordParagraph[];
   readonly quote: QuoteStyle;
+  readonly #mayUnbind: boolean;
 
-  constructor(paragraphs: WordParagraph[], quote: QuoteStyle) {
+  constructor(paragraphs: WordParagraph[], quote: QuoteStyle, mayUnbind = false) {
+    this.#mayUnbind = mayUnbind;
     this.paragraphs = paragraphs;
     this.quote = quote;
   }
@@ -79,7 +81,7 @@ export class Planner {
 
   #deleteCharacters(paragraph: WordParagraph, offsets: number[]): void {
     for (const offset of offsets) {
-      checkEditable(inlineAt(paragraph, offset));
+      checkEditable(inlineAt(paragraph, offset), this.#mayUnbind);
       planFor(this.plan, paragraph).deleted.add(offset);
     }
   }
@@ -104,8 +106,9 @@ export class Planner {
     const [before, after] = [inlineAt(paragraph, offset - 1), inlineAt(paragraph, offset)];
     const holdsParagraph = (inline: Inline | undefined): boolean =>
       (inline?.control?.start ?? Infinity) < paragraph.element.start;
-    if (before?.control === after?.control && before?.inEquation === after?.inEquation) checkEditable(before);
-    checkEditable([before, after].find(holdsParagraph));
+    if (before?.control === after?.control && before?.inEquation === after?.inEquation)
+      checkEditable(before, this.#mayUnbind);
+    checkEditable([before, after].find(holdsParagraph), this.#mayUnbind);
     const replaces = replaced.length > 0;
     const format = replaces
       ? replacingFormat(paragraph, replaced)
@@ -118,13 +121,13 @@ export class Planner {
   }
 }
 
-function checkEditable(inline: Inline | undefined): void {
+function checkEditable(inline: Inline | undefined, mayUnbind: boolean): void {
   if (inline?.inEquation) throw refusal("It would change an equation. Add a comment instead, or change it in Word.");
   const control = inline?.control;
   if (/contentLocked/i.test(stringOf(control, "w:lock") ?? "")) {
     throw refusal("That text is in a locked content control. Add a comment instead, or unlock it in Word.");
   }
-  if (control?.child("w:dataBinding") ?? control?.child("w15:dataBinding")) {
+  if (!mayUnbind && (control?.child("w:dataBinding") ?? control?.child("w15:dataBinding"))) {
     throw refusal(
       "Word fills that text from the document's data and would undo the change. Add a comment instead, or change it in Word.",
     );

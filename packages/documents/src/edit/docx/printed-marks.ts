@@ -10,6 +10,7 @@ const NOTICES = [
   /\[row inserted by [^\]]*\] ?/g,
   /(?:^|\n)\[another table\](?=\n|$)/g,
   / ?\| \[merged with left\]|\[no cell\] \| ?|\[merged with above\] ?|\[inner table\] ?| ?\[end of inner table\]/g,
+  /(?:^|\n)\[field (?:at )?“.*(?=\n|$)/g,
   /\[reading: [^\]]*\]/g,
 ];
 const BRACKET =

@@ -1,5 +1,6 @@
 import { writeZip } from "../../containers/write-zip.ts";
 import { attributesAt, type XmlElement } from "../../containers/xml-element.ts";
+import { escapeXml } from "../../containers/xml-text.ts";
 import { openZip } from "../../containers/zip.ts";
 import { WordPackage } from "../../formats/docx/word-package.ts";
 import { refusal } from "./refusal.ts";
@@ -22,24 +23,35 @@ export function timeAttributes(date: Date): string {
   return `w:date="${clockTime(date)}" ${utcAttribute(date)}`;
 }
 
-/** Declares the prefix `w16du` on a part's root, and lets older versions of Word ignore it. */
-export function declareUtc(root: XmlElement, patch: XmlPatch): void {
-  const bound = root.attribute("xmlns:w16du");
+/** Declares the prefix `w16du` on a part's root, with any `others`, and lets older versions of Word ignore them. */
+export function declareUtc(root: XmlElement, patch: XmlPatch, others: Record<string, string> = {}): void {
+  const wanted = Object.entries({ w16du: UTC_NAMESPACE, ...others });
   const ignorable = root.attribute("mc:Ignorable");
   const nameEnd = root.start + 1 + root.writtenName.length;
   const compatibility = attributesAt(root.scope.source, nameEnd)
     .find(([name, value]) => name.startsWith("xmlns:") && value === COMPATIBILITY_NAMESPACE)?.[0]
     .slice("xmlns:".length);
-  if ((bound ?? UTC_NAMESPACE) !== UTC_NAMESPACE || (!compatibility && root.attribute("xmlns:mc") !== undefined)) {
-    throw refusal("Its XML is of an unusual kind. Open and save it in Word, then try again.");
-  }
-  if (!bound) patch.insert(nameEnd, ` xmlns:w16du="${UTC_NAMESPACE}"`);
-  if (!compatibility) patch.insert(nameEnd, ` xmlns:mc="${COMPATIBILITY_NAMESPACE}"`);
-  if (ignorable === undefined) patch.insert(nameEnd, ` ${compatibility ?? "mc"}:Ignorable="w16du"`);
-  else if (!ignorable.split(/\s+/).includes("w16du")) {
+  declarePrefixes(root, patch, {
+    ...Object.fromEntries(wanted),
+    ...(!compatibility && { mc: COMPATIBILITY_NAMESPACE }),
+  });
+  const missing = wanted.flatMap(([prefix]) => (ignorable?.split(/\s+/).includes(prefix) ? [] : prefix)).join(" ");
+  if (ignorable === undefined) patch.insert(nameEnd, ` ${compatibility ?? "mc"}:Ignorable="${missing}"`);
+  else if (missing) {
     const startTag = root.scope.source.slice(root.start, root.contentStart);
     const list = new RegExp(`\\s${compatibility}:Ignorable\\s*=\\s*["']`).exec(startTag);
-    if (list) patch.insert(root.start + list.index + list[0].length, ignorable ? "w16du " : "w16du");
+    if (list) patch.insert(root.start + list.index + list[0].length, ignorable ? `${missing} ` : missing);
+  }
+}
+
+/** Refuses a part in which one of these prefixes already means something else. */
+export function declarePrefixes(root: XmlElement, patch: XmlPatch, prefixes: Record<string, string>): void {
+  for (const [prefix, namespace] of Object.entries(prefixes)) {
+    const bound = root.attribute(`xmlns:${prefix}`);
+    if (bound === undefined)
+      patch.insert(root.start + 1 + root.writtenName.length, ` xmlns:${prefix}="${escapeXml(namespace)}"`);
+    else if (bound !== namespace)
+      throw refusal("Its XML is of an unusual kind. Open and save it in Word, then try again.");
   }
 }
 

@@ -1,3 +1,4 @@
+import { lastAtMost } from "../../text/places.ts";
 import { fold, liveLabel, type Wording } from "./wording.ts";
 
 /** Where some text was found. `start` indexes the first wording's text and `end` the last one's. */
@@ -11,7 +12,7 @@ export interface Match {
   opensWithLabel: boolean;
 }
 
-const MAX_MATCHES = 200;
+export const MAX_MATCHES = 2000;
 
 /** A document's wording as one folded string, and the way back from a place in it. */
 export class SearchIndex {
@@ -53,7 +54,7 @@ export class SearchIndex {
   }
 
   #indexAt(position: number): number {
-    return this.#places.findLastIndex(({ bar }) => bar <= position);
+    return lastAtMost(this.#places, position, ({ bar }) => bar);
   }
 
   #matchAt(from: number, to: number): Match | undefined {

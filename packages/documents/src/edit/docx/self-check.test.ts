@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import type { WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { paragraph, run, tracked, wordFile } from "../../formats/docx/test-support/word-file.ts";
 import { type Plan, planFor } from "./plan.ts";
-import { holdsUp } from "./self-check.ts";
+import { isFaithful } from "./self-check.ts";
 import { partOf } from "./test-support/editing.ts";
 import { paragraphsOf } from "./test-support/random-edits.ts";
 
@@ -24,5 +24,5 @@ test.each([
   own.additions.push({ kind: "text", offset: 2, text: "45", format: "", replaces: true });
   const after = wordFile(paragraph(written));
   const ownIds = [...partOf(after).matchAll(/w:id="(\d+)" w:author="Us"/g)].map(([, id = ""]) => id);
-  expect(holdsUp(before, paragraphsOf(after), plan, new Set(ownIds))).toBe(passes);
+  expect(isFaithful(before, paragraphsOf(after), plan, new Set(ownIds))).toBe(passes);
 });

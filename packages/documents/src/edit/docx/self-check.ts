@@ -6,7 +6,7 @@ import { type NewParagraph, type ParagraphPlan, type Plan, textOf } from "./plan
  * True when rejecting our changes in `after` gives `before`, with everyone else's changes on the same words,
  * and accepting them gives what the plan asks. `after` is read from the XML that we wrote.
  */
-export function holdsUp(before: WordParagraph[], after: WordParagraph[], plan: Plan, ownIds: Set<string>): boolean {
+export function isFaithful(before: WordParagraph[], after: WordParagraph[], plan: Plan, ownIds: Set<string>): boolean {
   const isOurs = ({ element }: WordMark): boolean => ownIds.has(element?.attribute("w:id") ?? "");
   const copies = before.reduce((most, { twins }) => Math.max(most, twins.length), 0);
   for (let copy = -1; copy < copies; copy++) {

@@ -19,9 +19,9 @@ export function writeContent(
   patch: XmlPatch,
 ): string[] {
   const leaves = leavesOf(paragraph, plan);
-  const writer = new NestingWriter(revisions, leaves);
+  const writer = new NestingWriter(revisions, plan.refreshesFields ? [] : leaves);
   const additions = plan.additions
-    .map((addition) => ({ addition, ...placementOf(addition, leaves) }))
+    .map((addition) => ({ addition, ...placementOf(addition, leaves, plan.refreshesFields) }))
     .sort((a, b) => a.addition.offset - b.addition.offset || ORDER[a.addition.kind] - ORDER[b.addition.kind]);
   const contents: string[] = [];
   for (let index = 0; index <= leaves.length; index++) {

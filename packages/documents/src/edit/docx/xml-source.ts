@@ -64,9 +64,13 @@ export class XmlPatch {
     return result + source.slice(at, to);
   }
 
-  /** The whole part, declared as UTF-8 whatever it was in before. */
+  /** The whole part. */
   toString(): string {
-    const xml = this.copy(0, this.#root.scope.source.length);
-    return xml.replace(/^(<\?xml[^>]*encoding\s*=\s*["'])(?!utf-8)[^"']*/i, "$1UTF-8");
+    return asUtf8(this.copy(0, this.#root.scope.source.length));
   }
+}
+
+/** A part's XML, declared as UTF-8 whatever it was in before. */
+export function asUtf8(xml: string): string {
+  return xml.replace(/^(<\?xml[^>]*encoding\s*=\s*["'])(?!utf-8)[^"']*/i, "$1UTF-8");
 }

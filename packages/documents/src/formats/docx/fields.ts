@@ -1,6 +1,7 @@
 import { LEVEL_COUNT, type List, type ListCounter } from "../../build/list-counter.ts";
 import { characterAt, symbolText } from "../../build/symbols.ts";
 import type { XmlElement } from "../../containers/xml.ts";
+import type { Run } from "../../model/document.ts";
 import type { Numbering } from "./numbering.ts";
 import { integerOf, switchOf } from "./properties.ts";
 
@@ -47,6 +48,12 @@ export interface FieldContext {
 
 export function fieldType(code: string): string {
   return (/^\s*(\S+)/.exec(code)?.[1] ?? "").toUpperCase();
+}
+
+/** Where a cross-reference points, and whether it shows that paragraph's number. Undefined for any other field. */
+export function referenceOf(code: string): Run["reference"] {
+  const bookmark = /^\s*REF\s+"?([^\s"\\]+)/i.exec(code)?.[1];
+  return bookmark ? { bookmark, showsNumber: /\\[rnw]\b/i.test(code) && !/\\p\b/i.test(code) } : undefined;
 }
 
 export function isOneValue(code: string): boolean {

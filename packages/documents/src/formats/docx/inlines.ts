@@ -118,6 +118,9 @@ export class InlineReader {
       case "w:commentReference":
         this.#story.noteComment(node, this.#paragraph);
         return;
+      case "w:bookmarkStart":
+        this.#paragraph.bookmarks.push(node.attribute("w:name") ?? "");
+        return;
       case "w:sdt":
         this.readChildren(node, { ...setting, control: node.child("w:sdtPr") });
         return;
@@ -216,7 +219,7 @@ export class InlineReader {
     }
     if (fieldType(open.code) === "TOC") this.#paragraph.inContents = true;
     if (!isOneValue(open.code)) return;
-    const field = { start: open.begin.start, end: end.end };
+    const field = { code: open.code, start: open.begin.start, end: end.end };
     for (const inline of inlines.slice(open.firstInline)) inline.field = field;
   }
 

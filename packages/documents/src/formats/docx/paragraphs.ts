@@ -16,6 +16,8 @@ export interface WordMark extends Mark {
 
 /** Text that Word computes, such as a cross-reference. It changes whole or not at all. Offsets index the part's XML. */
 export interface Field {
+  /** Such as `REF _Ref12 \r \h`. */
+  code: string;
   start: number;
   end: number;
 }
@@ -74,6 +76,7 @@ export interface WordParagraph {
   inTable: boolean;
   drawings: Drawing[];
   commentIds: string[];
+  bookmarks: string[];
   /** How it is cited. Empty until `citeDocx` has run. */
   place: string;
   /** Copies that must change with it: Word stores a text box twice, and often a header several times. */

@@ -1,10 +1,13 @@
 // From a Word file's own paragraphs to the Document, which keeps no XML.
 import { finishDocument } from "../../build/finish.ts";
+import type { XmlElement } from "../../containers/xml.ts";
 import type { Zip } from "../../containers/zip.ts";
 import type { Block, CommentThread, Document, Mark, Paragraph, Run } from "../../model/document.ts";
 import { allBlocks, contentOf, paragraphOf } from "../../model/query.ts";
 import type { ReadContext } from "../reader.ts";
 import type { WordComment } from "./comments.ts";
+import { controlsOf } from "./controls.ts";
+import { referenceOf } from "./fields.ts";
 import { loadDocx, type WordDocument } from "./load-docx.ts";
 import type { Drawing, Inline, WordBlock, WordMark, WordParagraph } from "./paragraphs.ts";
 import { stringOf, switchOf } from "./properties.ts";
@@ -52,6 +55,7 @@ class Converter {
   /** Where each embedded file stands, marked as not read. */
   readonly embedded: { path: string; blocks: Block[]; at: number }[] = [];
   readonly #word: WordDocument;
+  readonly #controls = new Set<XmlElement>();
   /** Runs share their marks, which keeps a document with many changes small. */
   readonly #marks = new Map<readonly WordMark[], Mark[]>();
 
@@ -126,6 +130,9 @@ class Converter {
     if (label) paragraph.label = label;
     if (outlineLevel !== undefined) paragraph.headingLevel = outlineLevel;
     if (own.endMarks.length > 0) paragraph.endMarks = this.#marked(own.endMarks).marks;
+    if (own.bookmarks.length > 0) paragraph.bookmarks = own.bookmarks;
+    const controls = inlines.some(({ control }) => control) ? controlsOf(own, this.#controls) : [];
+    if (controls.length > 0) paragraph.controls = controls;
     if (own.inContents) paragraph.inContents = true;
     const align = ALIGNMENTS.get(stringOf(properties, "w:jc") ?? this.#word.styles.ofParagraph(properties).align);
     if (align) paragraph.align = align;
@@ -155,6 +162,8 @@ class Converter {
         const run: Run = { text, ...this.#marked(inline.marks), source: { part, start: node.start, end: node.end } };
         if (note) run.note = { kind: note.kind, number: note.number };
         for (const style of ["bold", "italic", "underline"] as const) if (emphasis[style]) run[style] = true;
+        const reference = inline.field && referenceOf(inline.field.code);
+        if (reference) run.reference = reference;
         if (emphasis.script && !note) run.script = emphasis.script;
         runs.push(run);
       }
@@ -183,6 +192,7 @@ function continues(one: Inline, next: Inline): boolean {
     !one.note &&
     !next.note &&
     !one.ruby &&
+    one.field === next.field &&
     one.marks.length === next.marks.length &&
     one.marks.every((mark, index) => mark === next.marks[index]) &&
     !left.bold === !right.bold &&

@@ -37,6 +37,7 @@ export class Story implements StoryInProgress {
   #tableDepth = 0;
   /** Handed to the next paragraph that opens. */
   #cell: WordParagraph["cell"];
+  readonly #bookmarks: string[] = [];
   #rowMarks = NO_MARKS;
 
   constructor(context: StoryContext, part: string) {
@@ -70,6 +71,7 @@ export class Story implements StoryInProgress {
       else if (node.name === "w:sectPr") this.context.annotations?.endSection(node);
       else if (node.name === "w:altChunk") this.#readEmbedded(node, parent, setting.marks);
       else if (node.name.startsWith("w:commentRange")) this.noteComment(node, undefined);
+      else if (node.name === "w:bookmarkStart") this.#bookmarks.push(node.attribute("w:name") ?? "");
       else if (node.name === "w:sdt") this.#readBlocks(node, { ...setting, control: node.child("w:sdtPr") }, row);
       else if (node.name === "mc:AlternateContent") this.#readBlocks(node.elements()[0] ?? node, setting, row);
       else if (LOOSE_CONTENT.has(node.name)) this.#readLoose(node, parent, setting);
@@ -134,6 +136,7 @@ export class Story implements StoryInProgress {
       inTable: this.#tableDepth > 0,
       drawings: [],
       commentIds: [],
+      bookmarks: this.#bookmarks.splice(0),
       place: "",
       twins: [],
     };

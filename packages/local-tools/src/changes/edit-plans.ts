@@ -1,0 +1,166 @@
+// Works out the changes to an existing file: edits, and answers to tracked changes and comments.
+import { DocumentError, readDocument } from "@junior-sealed/documents";
+import { describePieces } from "@junior-sealed/documents/compare";
+import {
+  type Answers,
+  answerChanges,
+  type Change,
+  type DocxEdit,
+  editDocx,
+  editTextFile,
+  highlightPdf,
+  shortenContext,
+} from "@junior-sealed/documents/edit";
+import { JuniorError } from "@junior-sealed/protocol";
+import { type DocumentJob, documentBytes } from "../reading/document-bytes.ts";
+import { reporting } from "../reading/extract-reporting.ts";
+import { counted } from "../tools/listing.ts";
+import { isText, type Plan, type Report, savedAs, textPlan } from "./plan.ts";
+import type { Target } from "./target.ts";
+
+interface Job {
+  source: DocumentJob;
+  target: Target;
+  author: string;
+}
+
+type Draft = Omit<Plan, "path">;
+
+/** Words that a person types in place of what she wants nobody to read. */
+const LOOKS_REDACTED = /^\W*(?:redacted|withheld|confidential)\W*$|^\s*(?:\[\s*\*+\s*\]|[█■]{2,}|[Xx*]{3,})\s*$/i;
+
+function shown(changes: Change[]): string[] {
+  return changes.map(({ place, pieces }) => `${place && `${place}: `}${describePieces(shortenContext(pieces))}`);
+}
+
+export async function planEdit(
+  { source, target, author, edits, track }: Job & { edits: DocxEdit[]; track: boolean },
+  report: Report,
+): Promise<Plan> {
+  const { path } = source;
+  const options = reporting(path, report);
+  const { bytes } = await documentBytes(source, options);
+  // The usual case is told without reading the document twice.
+  const isWord = /\.docx$/i.test(path) && bytes[0] === 0x50 && bytes[1] === 0x4b;
+  const format = isWord
+    ? "docx"
+    : bytes[0] === 0x25 && /\.pdf$/i.test(path)
+      ? "pdf"
+      : (await readDocument(bytes, options)).format;
+  let draft: Draft;
+  if (format === "docx") draft = wordEdit(bytes, edits, { name: path, author, track });
+  else if (format === "pdf") draft = await pdfComments(bytes, edits, { ...options, author });
+  else if (isText(path, { format })) draft = textEdit(bytes, edits, path);
+  else {
+    throw new DocumentError(
+      "unsupported_format",
+      `${path} cannot be edited: only Word (.docx) and text files can. Save it as .docx, or write the changes to a new file.`,
+    );
+  }
+  return savedAs(target, { ...source, bytes }, draft);
+}
+
+function wordEdit(
+  old: Uint8Array,
+  edits: DocxEdit[],
+  options: { name: string; author: string; track: boolean },
+): Draft {
+  const { name, author, track } = options;
+  const { bytes, changes, followed, warnings } = editDocx(old, edits, { ...options, date: new Date() });
+  const added = changes.flatMap(({ pieces }) => pieces.flatMap(({ kind, text }) => (kind === "inserted" ? text : [])));
+  if (added.some((text) => LOOKS_REDACTED.test(text) && /redacted|withheld|[^\p{L}\s]|xxx/iu.test(text))) {
+    throw new JuniorError(
+      "edit_refused",
+      `${name} was not changed. This looks like a redaction, but an edit leaves the old words in the file, where anyone can read them. Use redactFile.`,
+    );
+  }
+  const reworded = changes.filter(({ pieces }) => pieces.some(({ kind }) => kind !== "same")).length;
+  const comments = changes.filter(({ comment }) => comment).length;
+  const parts = [
+    reworded && counted(reworded, track ? "tracked change" : "untracked change"),
+    comments && counted(comments, "comment"),
+  ];
+  const what = `${parts.filter(Boolean).join(" and ")} in ${name} as ${author}.`;
+  const following = followed.length > 0 ? " Cross-references and the table of contents follow their clauses." : "";
+  return {
+    bytes,
+    changes: [...changes, ...followed],
+    warnings,
+    summary: `Make ${what}${following}`,
+    result: [
+      `Made ${what}${following}`,
+      ...shown([...changes, ...followed]),
+      ...(warnings.length > 0 ? ["", "Mend these, or tell the user:", ...warnings] : []),
+    ].join("\n"),
+  };
+}
+
+async function pdfComments(
+  old: Uint8Array,
+  edits: DocxEdit[],
+  options: ReturnType<typeof reporting> & { author: string },
+): Promise<Draft> {
+  const { name, author } = options;
+  if (edits.some(({ oldText, newText, comment }) => oldText !== newText || !comment?.trim())) {
+    throw new DocumentError(
+      "unsupported_format",
+      `${name} cannot be edited: a PDF only takes comments. Give the same oldText and newText with a comment; to remove words, use redactFile.`,
+    );
+  }
+  const highlights = edits.map(({ oldText, comment }) => ({ phrase: oldText, comment }));
+  const { bytes, places } = await highlightPdf(old, highlights, { ...options, date: new Date() });
+  const changes = edits.map(({ oldText, comment }, index): Plan["changes"][number] => ({
+    place: `page ${places[index]?.[0]?.page}`,
+    pieces: [{ kind: "same", text: oldText }],
+    comment,
+  }));
+  const what = `${counted(edits.length, "highlight with a comment", "highlights with comments")} to ${name} as ${author}.`;
+  return { bytes, changes, summary: `Add ${what}`, result: [`Added ${what}`, ...shown(changes)].join("\n") };
+}
+
+function textEdit(old: Uint8Array, edits: DocxEdit[], path: string): Draft {
+  if (edits.some((edit) => edit.comment)) {
+    throw new JuniorError(
+      "edit_refused",
+      `${path} is a text file, which cannot hold comments. Repeat the edit without one.`,
+    );
+  }
+  const change = editTextFile(old, edits, path);
+  if (change.changes.length === 0) throw new JuniorError("edit_refused", `These edits would leave ${path} as it is.`);
+  const what = `${counted(edits.length, "edit")} in ${path}.`;
+  return textPlan(path, change, `Make ${what}`, `Made ${what}`);
+}
+
+/** The bytes of a file that has to be a Word file. */
+export async function wordBytes(source: DocumentJob, report: Report): Promise<Uint8Array> {
+  const options = reporting(source.path, report);
+  const { bytes } = await documentBytes(source, options);
+  const isWord = /\.docx$/i.test(source.path) && bytes[0] === 0x50 && bytes[1] === 0x4b;
+  if (isWord || (await readDocument(bytes, options)).format === "docx") return bytes;
+  throw new DocumentError(
+    "unsupported_format",
+    `${source.path} is not a .docx file, so its changes cannot be listed or answered. readFile shows them; to answer them, save it as .docx.`,
+  );
+}
+
+export async function planAnswers(
+  { source, target, author, answers }: Job & { answers: Answers },
+  report: Report,
+): Promise<Plan> {
+  const { path } = source;
+  const old = await wordBytes(source, report);
+  const { bytes, changes, counts, warnings } = answerChanges(old, answers, { name: path, author, date: new Date() });
+  const steps: [count: number, todo: string, done: string, noun: string][] = [
+    [counts.accepted, "accept", "accepted", "change"],
+    [counts.rejected, "reject", "rejected", "change"],
+    [counts.replied, "reply to", "replied to", "comment"],
+    [counts.resolved, "resolve", "resolved", "comment"],
+    [counts.deleted, "delete", "deleted", "comment"],
+  ];
+  const sentence = (tense: 1 | 2): string =>
+    `In ${path}, ${steps.flatMap((step) => (step[0] ? `${step[tense]} ${counted(step[0], step[3])}` : [])).join(", ")}.`;
+  const left = `${counted(counts.left, "tracked change is", "tracked changes are")} still open.`;
+  const result = [`${sentence(2)} ${left}`, ...warnings].join("\n");
+  const summary = `${sentence(1)}${counts.rejected > 0 ? " A rejected change leaves no mark for the other side to see." : ""}`;
+  return savedAs(target, { ...source, bytes: old }, { bytes, changes, summary, result, warnings, details: counts });
+}
