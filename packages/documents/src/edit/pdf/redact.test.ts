@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { at, column, outputOf, pdfOf, pdfWith, pictureOf } from "../../test-support/pdf-sample.ts";
+import { at, column, outputOf, pdfOf, pdfWith, pictureOf, printedByChromium } from "../../test-support/pdf-sample.ts";
 import { textOf } from "../../test-support/samples.ts";
 import { redactPdf } from "./index.ts";
 import { checkRedacted } from "./redact.ts";
@@ -160,6 +160,12 @@ test("words in nearly the shade of their ground leave no trace in the pixels", a
   expect(shadesIn(file)).toBeGreaterThan(1);
   const { bytes, places } = await redactPdf(file, [SECRET], options);
   expect([places[0].hidden, shadesIn(bytes)]).toEqual([true, 1]);
+});
+
+test("a word is taken out of a line that reads from the right", async (context) => {
+  const file = printedByChromium(context, `<p dir="rtl" style="font:14px 'DejaVu Sans'">השוכר כהן ישלם בכל חודש</p>`);
+  const { bytes } = await redactPdf(file, ["כהן"], options);
+  expect(await textOf(bytes)).toBe("[page 1]\nהשוכר ███ ישלם בכל חודש\n");
 });
 
 const SCAN = { words: "The Seller is Halvorsen of Bergen.\nThe Buyer pays the price." };

@@ -284,7 +284,10 @@ function layerOf(signs: Sign[], covers: Rect[]): LayerWord[] {
     if (!covers.some((cover) => holdsCentre(cover, sign))) left.push(sign);
     else if (last?.text !== BLACK_BOX || sign.before === "\n" || !touches(last, sign, 2 * sign.size)) {
       left.push({ ...sign, text: BLACK_BOX, mark: undefined });
-    } else Object.assign(last, union([last, sign]), { baseline: baselineOf([last, sign]) });
+    } else {
+      const isBackwards = sign.baseline[0] < last.baseline[0] && sign.baseline[0] < sign.baseline[2];
+      Object.assign(last, union([last, sign]), { baseline: baselineOf(isBackwards ? [sign, last] : [last, sign]) });
+    }
   }
   const words = wordsOf(left);
   return words.map((word, index): LayerWord => {
