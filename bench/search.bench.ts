@@ -32,6 +32,7 @@ import { promisify } from "node:util";
 import { openSealedStore } from "@junior-sealed/client-vault";
 import { blobSealer, type VaultKey } from "@junior-sealed/crypto-envelope/seal";
 import { createToolbox, type Toolbox } from "@junior-sealed/local-tools";
+import type { ToolDetails } from "@junior-sealed/protocol";
 import { type Figure, median, paired, timed } from "./measure.ts";
 
 const PHRASE = "force majeure";
@@ -106,19 +107,23 @@ function open({ root, cache, key }: Omit<Matter, "paths">): Toolbox {
 
 /** The number of files that hold the phrase. */
 async function search(toolbox: Toolbox, pattern = PHRASE): Promise<number> {
-  const { text } = await toolbox.run("grep", { pattern, ignoreCase: true });
-  const [, files] = /^\d+ matches in (\d+) of \d+ files searched\.\n/.exec(text) ?? [];
-  if (!files) throw new Error(`The search did not read every file: ${text.slice(0, 200)}`);
-  return Number(files);
+  const { details } = await toolbox.run("grep", { pattern, ignoreCase: true });
+  const { files, unread } = details as ToolDetails<"grep">;
+  if (unread.length > 0) throw new Error(`The search did not read every file: ${unread[0]?.reason}`);
+  return files.length;
 }
 
-async function coldSearch({
-  root,
-  cache,
-  key,
-}: Matter): Promise<{ files: number; coldMs: number; cachedMs: number; peakMib: number }> {
+async function rankedSearch(toolbox: Toolbox): Promise<void> {
+  const { details, text } = await toolbox.run("searchPassages", { query: "change of control" });
+  if (!(details as ToolDetails<"searchPassages">)?.passages.length) throw new Error(`Nothing was ranked: ${text}`);
+}
+
+async function coldSearch(
+  { root, cache, key }: Matter,
+  ranked = false,
+): Promise<Record<"files" | "coldMs" | "cachedMs" | "peakMib", number>> {
   const startedAt = Date.now();
-  const { stdout } = await run(process.execPath, [import.meta.filename, root, cache, key]);
+  const { stdout } = await run(process.execPath, [import.meta.filename, root, cache, key, ranked ? "ranked" : ""]);
   const { answeredAt, ...figures } = JSON.parse(stdout);
   return { ...figures, coldMs: answeredAt - startedAt };
 }
@@ -193,7 +198,41 @@ export default async function* searchBenchmark(): AsyncIterable<Figure> {
       ...(await paired(PAIRS, () => search(toolbox, GROUPED_PHRASE), rg)),
     };
 
-    const many = await coldSearch(buildMatter(join(scratch, "many"), corpus, MANY_FILES));
+    yield {
+      name: "a repeated ranked search, against grep, both from the sealed cache",
+      atMost: 3,
+      ...(await paired(
+        PAIRS,
+        () => rankedSearch(open(matter)),
+        () => search(open(matter)),
+      )),
+    };
+    yield {
+      name: "the same, both from memory",
+      atMost: 3,
+      ...(await paired(
+        PAIRS,
+        () => rankedSearch(toolbox),
+        () => search(toolbox),
+      )),
+    };
+
+    const large = buildMatter(join(scratch, "many"), corpus, MANY_FILES);
+    const many = await coldSearch(large);
+    const [rankedSome, rankedMany] = [await coldSearch(matter, true), await coldSearch(large, true)];
+    yield {
+      name: `time a file of a repeated ranked search at ${MANY_FILES} files against ${FILES}`,
+      value: rankedMany.cachedMs / MANY_FILES / (rankedSome.cachedMs / FILES),
+      atMost: 1.25,
+      detail: `${seconds(rankedMany.cachedMs)} and ${seconds(rankedSome.cachedMs)}`,
+    };
+    yield {
+      name: `peak memory of indexing and ranking ${MANY_FILES} files`,
+      value: rankedMany.peakMib,
+      unit: "MiB",
+      atMost: 1024,
+      detail: `indexed in ${seconds(rankedMany.coldMs)}`,
+    };
     for (const [name, figure] of [
       ["cold", "coldMs"],
       ["from the sealed cache", "cachedMs"],
@@ -214,12 +253,13 @@ export default async function* searchBenchmark(): AsyncIterable<Figure> {
 
 // The new process of `coldSearch`.
 if (process.argv[1] === import.meta.filename) {
-  const [root = "", cache = "", key = ""] = process.argv.slice(2);
+  const [root = "", cache = "", key = "", ranked] = process.argv.slice(2);
   const matter = { root, cache, key };
-  const files = await search(open(matter));
+  const once = (): Promise<unknown> => (ranked ? rankedSearch : search)(open(matter));
+  const files = await once();
   const answeredAt = Date.now();
   const cached: number[] = [];
-  while (cached.length < 3) cached.push(await timed(() => search(open(matter))));
+  while (cached.length < 3) cached.push(await timed(once));
   const peakMib = process.resourceUsage().maxRSS / 1024;
   console.log(JSON.stringify({ files, answeredAt, cachedMs: median(cached), peakMib }));
 }

@@ -166,6 +166,17 @@ test("a wrongly cited quotation says what was cited and where the words really a
   ]);
 });
 
+test("a quotation runs across the quoted lines of an email, with or without their signs", async () => {
+  const mail =
+    "From: a@example.com\nTo: b@example.com\nSubject: Fee\n\nAgreed.\n\n> We will waive the fee\n>> for the first year.\n";
+  const reply = [
+    '"We will waive the fee for the first year"',
+    '"waive the fee >> for the first"',
+    '"waive the fee for the second year"',
+  ];
+  expect((await check(reply.join("\n\n"), { "a.eml": mail })).map(({ found }) => found)).toEqual([true, true, false]);
+});
+
 test("a row is judged with its columns, and a deleted row as deleted", async () => {
   const rows = [row(["Hosting fee", "", "9,000"]), row(["Exit fee", "Year two", "5,000"], tracked("del", "Seller"))];
   const reply = [
