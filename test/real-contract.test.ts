@@ -10,7 +10,7 @@ test("a review of an SEC filing ticks what is rightly cited, and flags the wrong
   const folder = scratchFolder();
   copyFileSync(needTestData(context, "cuad/contracts/012.pdf"), join(folder, "Filed.pdf"));
   writeFileSync(join(folder, "Playbook.txt"), "We never agree to a court outside our home state.");
-  let passage;
+  const found = { text: "" };
   const model = await mockModel(({ messages }) => {
     if (messages.at(-1).role === "user") {
       return calls(
@@ -18,8 +18,8 @@ test("a review of an SEC filing ticks what is rightly cited, and flags the wrong
         ["readFile", { path: "Playbook.txt" }],
       );
     }
-    const words = passage.text
-      .slice(passage.text.search(/governed by/))
+    const words = found.text
+      .slice(found.text.search(/governed by/))
       .split(" ")
       .slice(0, 12)
       .join(" ")
@@ -40,7 +40,7 @@ test("a review of an SEC filing ticks what is rightly cited, and flags the wrong
     "--args",
     '{"query": "governing law"}',
   ]);
-  [passage] = details.passages;
+  found.text = details.passages[0].text;
 
   const { stdout } = await device.run(["chat", "--folder", folder, "-p", "Which law governs?"]);
   const marks = stdout.split("\n").filter((line) => /found in/.test(line));

@@ -1,5 +1,5 @@
 // A team upgrades its server and its laptops on different days, so each release must work with today's, both ways.
-import { writeFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { docx } from "../../packages/local-tools/src/test-support/documents.ts";
@@ -55,9 +55,21 @@ const NEW_WORK: Record<string, (today: Machine) => Promise<string>> = {
   "tools that it has never heard of, with an approval": async (today) => {
     const folder = scratchFolder();
     writeFileSync(join(folder, "Theirs.docx"), docx("Pay within {-thirty}{+sixty} days.{#Why?}"));
-    const run = (tool: string, args: object, ...flags: string[]) => today.json(["tool", tool, "--args", JSON.stringify(args), ...flags]);
-    const { conversationId } = await run("searchPassages", { query: "payment terms" }, "--folder", folder, "--mode", "read-write");
-    for (const [tool, args] of [["listChanges", {}], ["checkDocument", {}], ["answerChanges", { accept: ["all"] }]] as const) {
+    const run = (tool: string, args: object, ...flags: string[]) =>
+      today.json(["tool", tool, "--args", JSON.stringify(args), ...flags]);
+    const { conversationId } = await run(
+      "searchPassages",
+      { query: "payment terms" },
+      "--folder",
+      folder,
+      "--mode",
+      "read-write",
+    );
+    for (const [tool, args] of [
+      ["listChanges", {}],
+      ["checkDocument", {}],
+      ["answerChanges", { accept: ["all"] }],
+    ] as const) {
       const { status } = await run(tool, { path: "Theirs.docx", ...args }, "--conversation", conversationId, "--yes");
       expect(status).toBe("ok");
     }

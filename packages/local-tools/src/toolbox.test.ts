@@ -1,4 +1,5 @@
 import { type Proposal, TOOL_NAMES } from "@junior-sealed/protocol";
+import { countTokens } from "gpt-tokenizer";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { scratchToolbox } from "./test-support/scratch-toolbox.ts";
@@ -38,6 +39,11 @@ test("each mode offers its own tools, each with a schema", () => {
     "listChanges",
     "checkDocument",
   ]);
+});
+
+test("the definitions of all the tools take under 3,500 tokens", () => {
+  const { definitions } = scratchToolbox({}, { sandbox: () => expect.unreachable() }).toolbox;
+  expect(countTokens(JSON.stringify(definitions))).toBeLessThan(3500);
 });
 
 test("an invented tool or a bad argument comes back as an error that says what to fix", async () => {

@@ -75,7 +75,14 @@ export function assembleToolbox(tools: Tool[], context: ToolContext): Toolbox {
 }
 
 function define({ name, description, args }: Tool, options: Pick<ToolboxOptions, "programs">): ToolDefinition {
-  const { $schema: _, ...inputSchema } = z.toJSONSchema(args, { io: "input" });
+  const { $schema: _, ...inputSchema } = z.toJSONSchema(args, {
+    io: "input",
+    // Every request carries the definitions, and these bounds tell a model nothing.
+    override({ jsonSchema }) {
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      if (jsonSchema.minLength === 1) delete jsonSchema.minLength;
+    },
+  });
   return { name, description: typeof description === "string" ? description : description(options), inputSchema };
 }
 
