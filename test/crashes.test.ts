@@ -9,6 +9,7 @@ import type { MockScript } from "./support/mock-provider.ts";
 import { type Machine, machine, type Running, teamServer, waitFor } from "./support/product.ts";
 import { type Passing, startProxy } from "./support/proxy.ts";
 import { calls, inSteps, mockModel } from "./support/suite.ts";
+import { recorded, rowAsked } from "./support/table-model.ts";
 
 const cluster = sharedCluster();
 
@@ -211,4 +212,43 @@ test("two resumes at once run an approved command once", async (context) => {
   command.release();
   expect((await Promise.all(both)).map(({ code }) => code).sort()).toEqual([0, 1]);
   expect(command.runs()).toBe(1);
+});
+
+test("a device killed in the middle of a review table repeats no finished row, and then saves the table", async () => {
+  let stalls = true;
+  const { model, proxy, device, folder } = await setUp((request) => {
+    const { path = "" } = rowAsked(request) ?? {};
+    return stalls && path > "c3.txt" ? { text: "Reading", hold: true } : recorded([`About ${path}`]);
+  });
+  const paths = Array.from({ length: 9 }, (_, number) => `c${number}.txt`);
+  for (const path of paths) writeFileSync(join(folder, path), `This is ${path}.`);
+  let [id, appends] = ["", 0];
+  proxy.watch = async (passing) => {
+    if (!isAppend(passing) || passing.moment !== "after") return undefined;
+    id = passing.path.split("/")[3];
+    appends++;
+    return undefined;
+  };
+  const args = JSON.stringify({ questions: ["What is it?"], paths, output: "table.csv" });
+  const running = device.start([
+    "tool",
+    "reviewTable",
+    "--args",
+    args,
+    "--folder",
+    folder,
+    "--mode",
+    "read-write",
+    "--yes",
+  ]);
+  // The Conversation, the Turn, the approval and its answer, the plan, and four rows.
+  await waitFor(() => appends === 9 && model.requests.length === 9);
+  await running.kill();
+
+  stalls = false;
+  model.requests.length = 0;
+  const { toolResult } = await device.json(["resume", id]);
+  expect(model.requests.map((request) => rowAsked(request)?.path).sort()).toEqual(paths.slice(4));
+  expect(toolResult.details.rows.map(({ cells }) => cells[0].answer)).toEqual(paths.map((path) => `About ${path}`));
+  expect(readFileSync(join(folder, "table.csv"), "utf8").match(/About/g)).toHaveLength(9);
 });

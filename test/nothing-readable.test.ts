@@ -10,6 +10,7 @@ import type { MockScript } from "./support/mock-provider.ts";
 import { type Machine, machine, teamServer, waitFor } from "./support/product.ts";
 import { smallPdf } from "./support/small-pdf.ts";
 import { calls, inSteps, mockModel, sharedPostgres } from "./support/suite.ts";
+import { recorded, rowAsked } from "./support/table-model.ts";
 
 const SECRET = {
   folder: "Project Kingfisher",
@@ -32,6 +33,16 @@ const SECRET = {
   deviceName: "Laptop of the conservatory",
   title: "Renamed to Quince Negotiation",
   search: "nineteen marigolds",
+  tableQuestion: "Who tends the delphiniums",
+  tableAnswer: "The under-gardener at Foxglove",
+  tableName: "Snapdragon matrix",
+  libraryName: "Hollyhock precedents",
+  playbookName: "Columbine playbook",
+  playbookText: "never concede the orangery",
+  standingInstruction: "Address me as the keeper of the pergola",
+  skillName: "prune-the-wisteria",
+  skillText: "Cut back to the second bud",
+  ownVocabulary: "espalier covenant",
   modelKey: "sk-bergamot-0123456789",
 };
 const CORPUS = {
@@ -54,6 +65,22 @@ function contracts(): string {
   return folder;
 }
 
+function library(): string {
+  const folder = join(scratchFolder(), SECRET.libraryName);
+  mkdirSync(folder);
+  writeFileSync(join(folder, `${SECRET.playbookName}.docx`), markdownToDocx(SECRET.playbookText));
+  writeFileSync(join(folder, "instructions.md"), SECRET.standingInstruction);
+  writeFileSync(
+    join(folder, "SKILL.md"),
+    `---\nname: ${SECRET.skillName}\ndescription: Prunes.\n---\n${SECRET.skillText}`,
+  );
+  writeFileSync(
+    join(folder, "vocabulary.json"),
+    JSON.stringify([{ names: [SECRET.ownVocabulary], words: ["heliotrope"] }]),
+  );
+  return folder;
+}
+
 const review = inSteps(
   calls(...[DOCX, PDF, ...corpus.map(([name]) => name)].map((path): [string, unknown] => ["readFile", { path }])),
   calls(
@@ -65,6 +92,12 @@ const review = inSteps(
 );
 const script: MockScript = (request) => {
   const asked = request.messages.findLast(({ role }) => role === "user")?.text;
+  if (rowAsked(request)) return recorded([SECRET.tableAnswer, SECRET.zippedText]);
+  if (asked?.includes(SECRET.skillText) && request.system.includes(SECRET.standingInstruction))
+    return inSteps(
+      calls(["readFile", { path: `library:/${SECRET.playbookName}.docx` }]),
+      `"${SECRET.playbookText}"`,
+    )(request);
   if (asked === "Fail now")
     return { error: { status: 400, body: { error: { message: `${SECRET.providerError}: ${request.body}` } } } };
   return asked === SECRET.followUp ? `${SECRET.reply}, the tenant does.` : review(request);
@@ -112,6 +145,30 @@ async function useEverythingElse(device: Machine, folder: string, id: string): P
   const command = await tool("bash", { command: `${SECRET.command} > notes.txt` });
   if (findProgram("bwrap")) expect(command.json.status).toBe("ok");
 
+  const skill = await device.run([
+    "chat",
+    "--conversation",
+    id,
+    "--library",
+    library(),
+    "-p",
+    `/${SECRET.skillName}`,
+    "--json",
+  ]);
+  expect(skill.json.quotations).toMatchObject([{ text: SECRET.playbookText, inLibrary: {} }]);
+  const ranked = await tool("searchPassages", { query: SECRET.ownVocabulary });
+  const attached = `mail.eml/a.zip/${SECRET.zippedName}.txt`;
+  expect(ranked.json.details.passages).toContainEqual(expect.objectContaining({ path: attached }));
+  const table = await tool("reviewTable", {
+    questions: [SECRET.tableQuestion],
+    paths: [attached, PDF],
+    output: `${SECRET.tableName}.xlsx`,
+  });
+  expect(table.json.details.rows).toMatchObject([
+    { path: attached, cells: [{ answer: SECRET.tableAnswer, found: true }] },
+    { path: PDF, cells: [{ found: false }] },
+  ]);
+
   await device.json(["rename", id, SECRET.title]);
   expect(await device.json(["search", SECRET.search])).toContainEqual(
     expect.objectContaining({ id, title: SECRET.title }),
@@ -126,7 +183,7 @@ async function useEverythingElse(device: Machine, folder: string, id: string): P
   await device.json(["rename", brief.conversationId, SECRET.title]);
   await device.json(["delete", brief.conversationId]);
   expect(await device.json(["receipts"])).toMatchObject([{ conversationId: brief.conversationId }]);
-  return [failed, edit, command, mistaken, rotated].map(({ stderr }) => stderr).join("");
+  return [failed, edit, command, skill, ranked, table, mistaken, rotated].map(({ stderr }) => stderr).join("");
 }
 
 function expectEarlierResultsInContext(bodies: string[]): void {

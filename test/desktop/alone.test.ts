@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { extractDocument } from "@junior-sealed/documents";
 import { expect, onTestFinished, test } from "vitest";
 import { findLeaks } from "../support/leaks.ts";
 import { type MockProvider, startMockProvider } from "../support/mock-provider.ts";
@@ -180,12 +181,24 @@ async function reviewTable(app: App): Promise<void> {
   await app.page.getByRole("heading", { name: OURS }).waitFor();
   await app.click("Close the panel");
 
-  await app.click("Export as CSV");
+  await app.click("Add a question");
+  await app.field("Questions").fill("When does it end?");
+  await app.click("Add to the table");
+  await app.page.getByText("2027-03-01").nth(2).waitFor();
+  await app.button("Stop").waitFor({ state: "detached" });
+
+  await app.click("Export to Excel");
+  const [workbook] = await Promise.all([app.page.waitForEvent("download"), app.click("Save unsealed copy")]);
+  const { text } = await extractDocument(readFileSync(await workbook.path()), { name: workbook.suggestedFilename() });
+  expect(text).toMatch(/=There is no cap\..*Not found in this contract.*2027-03-01/);
+
+  await app.click("Export to Excel");
+  await app.field("Format").selectOption("csv");
   await app.sees("The copy is not sealed");
   await app.inspect("export");
   const [download] = await Promise.all([app.page.waitForEvent("download"), app.click("Save unsealed copy")]);
   expect(readFileSync(await download.path(), "utf8").split("\r\n")[1]).toBe(
-    `Mutual NDA.docx,"Two years, and the duties last seven more.",This Agreement lasts for two years.,"found in Mutual NDA.docx, clause 3.1",'=There is no cap.,Liability under this Agreement is wholly unlimited.,not found in the documents that were read`,
+    `Mutual NDA.docx,"Two years, and the duties last seven more.",This Agreement lasts for two years.,"found in Mutual NDA.docx, clause 3.1",'=There is no cap.,Liability under this Agreement is wholly unlimited.,not found in the documents that were read,2027-03-01,,no quotation`,
   );
 }
 

@@ -1,4 +1,5 @@
 // The host as Electron mounts it: requests on a private scheme, with no port and no browser.
+
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -8,6 +9,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { scratchFolder } from "../support/environment.ts";
 import { type MockReply, type MockScript, startMockProvider } from "../support/mock-provider.ts";
 import { waitFor } from "../support/product.ts";
+import { rowAsked } from "../support/table-model.ts";
 import { OURS, sampleModel } from "./test-support/sample-model.ts";
 
 const PASSPHRASE = "harbour lantern quarry";
@@ -120,17 +122,14 @@ test("a table that was stopped halfway keeps its rows across a restart, and asks
   const script =
     (stalls: boolean): MockScript =>
     (request): MockReply | string => {
-      const reply = sampleModel(request);
-      if (typeof reply !== "string") asked.push((reply.toolCalls?.[0]?.input as Json)?.path);
-      return stalls && typeof reply === "string" && reply.includes(OURS)
-        ? { text: reply.slice(0, 14), hold: true }
-        : reply;
+      asked.push(`${rowAsked(request)?.path}`);
+      return stalls && asked.at(-1) === OURS ? { text: "Three", hold: true } : sampleModel(request);
     };
   const first = await ready(script(true), { home });
   const id = await first.samples();
   const running = first.watch("watch", { id });
   await first.call("startTable", { id, files: ["Mutual NDA.docx", OURS], questions: ["How long?", "", "What cap?"] });
-  await waitFor(() => running.activity?.text.includes("Three"));
+  await waitFor(() => asked.length === 2 && running.table?.rows[0].cells[0]);
   await first.close();
 
   const provider = await startMockProvider(script(false));
@@ -142,8 +141,8 @@ test("a table that was stopped halfway keeps its rows across a restart, and asks
   expect(answers()).toEqual(["Two years, and the duties last seven more.", undefined]);
   await second.call("continueTable", { id });
   await waitFor(() => answers()[1]);
-  expect(asked).toEqual(["Mutual NDA.docx", OURS, OURS]);
-  for (const format of ["csv", "docx"])
+  expect(asked.sort()).toEqual(["Mutual NDA.docx", OURS, OURS]);
+  for (const format of ["xlsx", "csv", "docx"])
     expect((await second.call("export", { id, format })).problem.code).toBe("policy_forbids");
 });
 

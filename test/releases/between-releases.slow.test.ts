@@ -7,6 +7,7 @@ import { newFileStore } from "../erasure/test-support/key-stores.ts";
 import { scratchFolder } from "../support/environment.ts";
 import { type Machine, machine, teamServer } from "../support/product.ts";
 import { calls, inSteps, mockModel, sharedPostgres } from "../support/suite.ts";
+import { recorded, rowAsked } from "../support/table-model.ts";
 import { mixedAccount, newAccount, pair, RELEASES, releasedCommand } from "./test-support/releases.ts";
 
 const postgres = sharedPostgres();
@@ -23,7 +24,10 @@ function contracts(): string {
 
 /** A server's settings, with a model behind its relay. */
 async function serverSettings(more: NodeJS.ProcessEnv = {}): Promise<NodeJS.ProcessEnv> {
-  const model = await mockModel(inSteps(calls(["readFile", { path: "terms.txt" }]), ANSWER));
+  const turn = inSteps(calls(["readFile", { path: "terms.txt" }]), ANSWER);
+  const model = await mockModel((request) =>
+    rowAsked(request) ? recorded(["4.2 million", "The cap is 4.2 million"]) : turn(request),
+  );
   return {
     DATABASE_URL: await postgres().createDatabase(),
     JUNIOR_SERVER_HOME: scratchFolder(),
@@ -50,6 +54,22 @@ async function eventsOn(device: Machine, id: string): Promise<unknown[]> {
  */
 const NEW_WORK: Record<string, (today: Machine) => Promise<string>> = {
   "a Turn": review,
+  "a review table, approved and saved": async (today) => {
+    const args = JSON.stringify({ questions: ["What is the cap?"], output: "caps.xlsx" });
+    const table = await today.json([
+      "tool",
+      "reviewTable",
+      "--folder",
+      contracts(),
+      "--mode",
+      "read-write",
+      "--yes",
+      "--args",
+      args,
+    ]);
+    expect(table.details.rows).toMatchObject([{ cells: [{ found: true }] }]);
+    return table.conversationId;
+  },
   "a search with today's arguments and details": async (today) =>
     (await today.json(["tool", "grep", "--folder", contracts(), "--args", '{"pattern": "cap"}'])).conversationId,
   "tools that it has never heard of, with an approval": async (today) => {

@@ -2,6 +2,7 @@ import { conversations } from "./procedures/conversations.ts";
 import { devices } from "./procedures/devices.ts";
 import { documents } from "./procedures/documents.ts";
 import { folders } from "./procedures/folders.ts";
+import { library } from "./procedures/library.ts";
 import { session } from "./procedures/session.ts";
 import { settings } from "./procedures/settings.ts";
 import { turns } from "./procedures/turns.ts";
@@ -15,6 +16,7 @@ export const api = {
   ...conversations,
   ...turns,
   ...folders,
+  ...library,
   ...documents,
   ...unsealed,
 };

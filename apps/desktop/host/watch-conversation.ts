@@ -26,6 +26,7 @@ export type ShownCell = Omit<ReviewCell, "quotations"> & { quotations: ShownQuot
 
 export interface ShownTable {
   questions: string[];
+  byModel?: boolean;
   rows: (Omit<ReviewRow, "cells"> & { cells: (ShownCell | null)[] })[];
 }
 
@@ -55,6 +56,12 @@ async function shownTable(conversation: Conversation): Promise<ShownTable | unde
   const shown = (cell: ReviewCell | null): ShownCell | null =>
     cell && { ...cell, quotations: cell.quotations.map(shownQuotation) };
   return table && { ...table, rows: table.rows.map((row) => ({ ...row, cells: row.cells.map(shown) })) };
+}
+
+/** Where the newest page starts. A table's rows are no messages, so they take up none of it. */
+function newestPageOf({ events }: Conversation): number {
+  const shown = events.filter((event) => !(event.type === "tool_result" && event.content?.table));
+  return shown.at(-PAGE_EVENTS)?.seq ?? 0;
 }
 
 /** Only a tool's item changes once it has been sent. */
@@ -97,7 +104,7 @@ export async function watchConversation({ id, seq }: { id: string; seq?: number 
   const { agent, desk, emit, signal } = call;
   if (!desk.isOpen(id)) emit({ items: shownItems(await agent.peek(id, PAGE_EVENTS)) });
   const conversation = await desk.open(id);
-  const from = Math.max(0, Math.min(conversation.events.length - PAGE_EVENTS, seq ?? Number.POSITIVE_INFINITY));
+  const from = Math.max(0, Math.min(newestPageOf(conversation), seq ?? Number.POSITIVE_INFINITY));
   const sent = new Map<string, string>();
   let syncs = 0;
   let shown: string | undefined;

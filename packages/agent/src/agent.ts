@@ -10,7 +10,7 @@ import {
   rotateForErasure,
   SealedConversation,
 } from "@junior-sealed/client-vault";
-import { openSandbox, type Sandbox } from "@junior-sealed/local-tools";
+import { type Library, openLibrary, openSandbox, type Sandbox } from "@junior-sealed/local-tools";
 import { hasCode, JuniorError, type Policy, type Receipt, type RetentionState } from "@junior-sealed/protocol";
 import { decodeEvent, type HistoryEvent, type TranscriptItem, transcriptOf } from "@junior-sealed/replay";
 import { Conversation, type ConversationSettings } from "./conversation/conversation.ts";
@@ -38,6 +38,7 @@ import {
   statusOf,
 } from "./device/status.ts";
 import { serverHomeFrom } from "./environment.ts";
+import { readLibrary, setLibrary } from "./library/library.ts";
 
 import { type PendingApproval, SHUTDOWN } from "./turn/turn-options.ts";
 
@@ -62,6 +63,7 @@ export class Agent {
       account,
       env,
       closing: this.#closing.signal,
+      readLibrary: openLibrary(),
       sandbox: () => {
         sandbox ??= openSandbox({
           env,
@@ -121,6 +123,16 @@ export class Agent {
   async changePreferences(change: Preferences): Promise<void> {
     savedModelSettings(change);
     await changePreferences(this.#account.vault, change);
+  }
+
+  /** Sets the library folder for every Conversation on this device, or with undefined stops using one. */
+  setLibrary(folder: string | undefined): Promise<void> {
+    return setLibrary(this.#device, folder);
+  }
+
+  /** What the library offers to a Conversation on the folder `matter`. Undefined when none is set. */
+  library(matter?: string): Promise<Library | undefined> {
+    return readLibrary(this.#device, matter);
   }
 
   changePassphrase(passphrase: string): Promise<void> {

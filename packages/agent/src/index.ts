@@ -9,7 +9,7 @@ export {
   type RotationResult,
 } from "@junior-sealed/client-vault";
 export type * from "@junior-sealed/documents";
-export type { FolderEntry } from "@junior-sealed/local-tools";
+export type { FolderEntry, Library, QuestionSet, Skill } from "@junior-sealed/local-tools";
 export type { CallResult, HistoryEvent, Rule, StandingRule, TranscriptItem } from "@junior-sealed/replay";
 export type { Agent } from "./agent.ts";
 export type { Conversation, ConversationOverview, ConversationSettings } from "./conversation/conversation.ts";
@@ -18,6 +18,7 @@ export { type Preferences, savedModelSchema } from "./device/preferences.ts";
 export type { ModelDescription, SandboxStatus, Status } from "./device/status.ts";
 export { runTrial, type Trial, type TrialStep } from "./device/trial.ts";
 export { homeFrom, passphraseFrom, serverHomeFrom } from "./environment.ts";
+export { skillMessage, skillsWith } from "./library/library.ts";
 export { fenced, withoutEmbeds } from "./markdown.ts";
 export { type Problem, problemOf } from "./problem.ts";
 export { writeSamples } from "./samples/write-samples.ts";

@@ -15,6 +15,7 @@ export function describeCall({ toolName, input }: { toolName: string; input: unk
     findFiles: `Find files named ${field("pattern")}`,
     grep: `Search ${place} for “${field("pattern")}”`,
     searchPassages: `Search ${place} for clauses on “${field("query")}”`,
+    reviewTable: "Build a review table",
     writeFile: `Write ${field("path")}`,
     editFile: `Edit ${field("path")}`,
     compareFiles: `Compare ${field("original")} with ${field("revised")}`,
@@ -28,7 +29,11 @@ export function describeCall({ toolName, input }: { toolName: string; input: unk
 
 const WITHIN = { deleted: "as deleted text", hidden: "as hidden text", comment: "in a comment" } as const;
 
-export function describeQuotation({ found, source, citation, cited }: Quotation): string {
+export function describeQuotation({ found, source, citation, cited, inLibrary }: Quotation): string {
+  if (inLibrary) {
+    const where = [inLibrary.path, inLibrary.place].filter(Boolean).join(", ");
+    return `${citation === "wrong" ? `wrongly cited: not in ${cited}; ` : ""}your library's words, not a contract's: ${where}`;
+  }
   if (!found || !source) return "not found in the documents that were read";
   const where = [source.path, source.place].filter(Boolean).join(", ");
   const there = source.within ? `found in ${where}, but only ${WITHIN[source.within]}` : `found in ${where}`;

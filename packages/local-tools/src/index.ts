@@ -1,7 +1,12 @@
+export { errorOutput } from "./call-tool.ts";
 export { commandRule, ruleAllows } from "./changes/index.ts";
 export { checkFolder } from "./folder/check-folder.ts";
+export { isWithin } from "./folder/real-paths.ts";
+export { type Library, NO_STORE, openLibrary, type QuestionSet, type Skill } from "./library/open-library.ts";
+export { checkQuotationIn } from "./quotations/check-quotations.ts";
 export { extractFile } from "./reading/extract-file.ts";
 export { openSandbox, type Sandbox } from "./sandbox/index.ts";
 export { installedPrograms } from "./sandbox/installed-programs.ts";
+export { RESULT_LIMIT } from "./tool.ts";
 export { createToolbox, toolDefinitions } from "./toolbox.ts";
 export type * from "./toolbox-api.ts";

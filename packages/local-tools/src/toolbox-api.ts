@@ -25,6 +25,21 @@ export interface CallOptions {
   signal?: AbortSignal;
   /** A short line for the screen, such as `Reading Lease.pdf: OCR of page 2 of 9`. */
   onProgress?: (message: string) => void;
+  /** For `reviewTable`: the finished table, as the file to save. */
+  tableFile?: Uint8Array;
+}
+
+/** A call of `reviewTable`, checked, with every file that it covers. */
+export interface TableRequest {
+  questions: string[];
+  output?: string;
+  files: {
+    path: string;
+    /** A hash of its text, and that text's size. Absent when it cannot be read. */
+    text?: { hash: string; bytes: number };
+    error?: string;
+    partlyRead?: string;
+  }[];
 }
 
 export interface FolderEntry {
@@ -50,6 +65,8 @@ export interface Toolbox {
    * A call that needs approval is refused unless `approved` is still exactly what it would do.
    */
   run(name: string, input: unknown, options?: CallOptions & { approved?: Proposal }): Promise<ToolOutput>;
+  /** Reads the files of a `reviewTable` call. Asking the model about them is the agent's work. */
+  tableRequest(input: unknown, options?: CallOptions): Promise<TableRequest>;
   /** Reverts the last change, unless the user has since changed one of its files. */
   undo(): Promise<{ paths: string[] }>;
   /** Checks each passage that `reply` quotes against the documents at `paths`. */

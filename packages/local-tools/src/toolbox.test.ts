@@ -35,6 +35,7 @@ test("each mode offers its own tools, each with a schema", () => {
     "findFiles",
     "grep",
     "searchPassages",
+    "reviewTable",
     "compareFiles",
     "listChanges",
     "checkDocument",

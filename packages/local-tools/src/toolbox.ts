@@ -16,9 +16,10 @@ import { grep } from "./tools/grep.ts";
 import { listDir } from "./tools/list-dir.ts";
 import { folderEntryOf } from "./tools/page-of-entries.ts";
 import { readFile } from "./tools/read-file.ts";
+import { reviewTable, tableRequest } from "./tools/review-table.ts";
 import { searchPassages } from "./tools/search-passages.ts";
 
-const TOOLS: Tool[] = [readFile, listDir, findFiles, grep, searchPassages, ...changeTools];
+const TOOLS: Tool[] = [readFile, listDir, findFiles, grep, searchPassages, reviewTable, ...changeTools];
 
 /** The tools of one Conversation on its granted folder. */
 export function createToolbox(options: ToolboxOptions): Toolbox {
@@ -56,18 +57,22 @@ export function assembleToolbox(tools: Tool[], context: ToolContext): Toolbox {
         return errorOutput(error, name);
       }
     },
+    tableRequest: (input, options = {}) =>
+      explained(reviewTable.name, () =>
+        tableRequest(parseCall(tools, reviewTable.name, input, context).args, context, options),
+      ),
     undo: () => explained("Undo", () => undoLastChange(context)),
     checkQuotations: (reply, paths, options = {}) =>
       explained("Checking quotations", () => checkQuotations(reply, paths, context, options)),
-    readDocument: (path, options) => explained(path, () => reader.read(resolveDocument(root, path), options)),
-    showDocument: (path, options) => explained(path, () => showFile(resolveDocument(root, path), options)),
+    readDocument: (path, options) => explained(path, () => reader.read(resolveDocument(context, path), options)),
+    showDocument: (path, options) => explained(path, () => showFile(resolveDocument(context, path), options)),
     findInDocument: (path, words, options) =>
       explained(path, async () => {
-        const document = await reader.read(resolveDocument(root, path), options);
+        const document = await reader.read(resolveDocument(context, path), options);
         return findMatches(document, compilePattern(words, { literal: true, ignoreCase: true }));
       }),
     findQuotation: (path, quotation, options) =>
-      explained(path, async () => findAgain(await reader.read(resolveDocument(root, path), options), quotation)),
+      explained(path, async () => findAgain(await reader.read(resolveDocument(context, path), options), quotation)),
     listFolder: (path) =>
       explained(path, async () => listEntries(root, resolveExisting(root, path)).map(folderEntryOf)),
     close: () => reader.close(),

@@ -83,6 +83,28 @@ export const TOOL_DETAILS = {
   checkDocument: z.object({
     findings: z.array(z.object({ kind: z.string(), place: z.string(), text: z.string(), problem: z.string() })),
   }),
+  reviewTable: z.object({
+    questions: z.array(z.string()),
+    rows: z.array(
+      z.object({
+        path: z.string(),
+        /** One for each question, or none when the row has an `error`. */
+        cells: z.array(
+          z.object({
+            answer: z.string(),
+            quotation: z.string().optional(),
+            /** Whether the quotation is this contract's live wording. `check` says it in words. */
+            found: z.boolean().optional(),
+            place: z.string().optional(),
+            check: z.string().optional(),
+          }),
+        ),
+        error: z.string().optional(),
+        /** The parts of the file that could not be read. */
+        partlyRead: z.string().optional(),
+      }),
+    ),
+  }),
   searchPassages: z.object({
     /** Best first. `start` and `end` are the passage in the document's text. */
     passages: z.array(range.extend({ path: z.string(), place: z.string(), text: z.string(), line: z.int() })),

@@ -44,11 +44,17 @@ export type StubToolName = (typeof STUB_TOOL_NAMES)[number];
 export const TOOL_NAMES = [
   ...STUB_TOOL_NAMES,
   "searchPassages",
+  "reviewTable",
   "listChanges",
   "answerChanges",
   "checkDocument",
 ] as const;
 export type ToolName = (typeof TOOL_NAMES)[number];
+
+/** Starts the path of everything in the user's library, as in `library:/Playbook.docx`. */
+export const LIBRARY = "library:";
+
+export const isLibraryPath = (path: string): boolean => path === LIBRARY || path.startsWith(`${LIBRARY}/`);
 
 export const modeSchema = z.enum(["read-only", "read-write"]);
 export type Mode = z.infer<typeof modeSchema>;
@@ -108,6 +114,8 @@ export const quotationSchema = z.object({
   citation: z.enum(["right", "wrong", "none"]).optional().catch(undefined),
   /** The file and place that the reply gives. */
   cited: z.string().optional(),
+  /** Where the library has these words. They are not `found` for that, since a playbook is not the contract. */
+  inLibrary: z.object({ path: z.string(), place: z.string() }).optional(),
   source: z
     .object({
       path: z.string(),

@@ -34,6 +34,31 @@ export type CallResult = z.infer<typeof resultSchema>;
 const ruleSchema = z.object({ tool: z.string(), prefix: z.string().optional() });
 export type Rule = z.infer<typeof ruleSchema>;
 
+const tablePlanSchema = z.object({
+  questions: z.array(z.string()),
+  /** `version` stands for the file's path and text and the instructions. A file that cannot be read has none. */
+  files: z.array(
+    z.object({
+      path: z.string(),
+      version: z.string().optional(),
+      error: z.string().optional(),
+      partlyRead: z.string().optional(),
+    }),
+  ),
+});
+export type TablePlan = z.infer<typeof tablePlanSchema>;
+
+const tableCellSchema = z.object({ question: z.string(), answer: z.string(), quotations: z.array(quotationSchema) });
+export type TableCell = z.infer<typeof tableCellSchema>;
+
+/** A review table's plan, or one row, sealed while the call `of` still runs. */
+const tableStepSchema = z.object({
+  of: callRefSchema,
+  plan: tablePlanSchema.optional(),
+  row: z.object({ version: z.string(), cells: z.array(tableCellSchema), error: z.string().optional() }).optional(),
+});
+export type TableStep = z.infer<typeof tableStepSchema>;
+
 /** The `seq` of the Turn event that this one was decided after, or null for the first. It tells a stale draft. */
 const after = countSchema.nullable();
 const call = callRefSchema;
@@ -69,7 +94,8 @@ export const CONTENT_SCHEMAS = {
   guardian_action_reviewed: z.object({ after, call, request: hashSchema, reason: z.string() }),
   approval_decided: z.object({ after, call, request: hashSchema, by: z.enum(["user", "yes", "rule", "clock"]) }),
   tool_execution_started: z.object({ after, call }),
-  tool_result: z.object({ call, result: resultSchema }),
+  /** With `table`, its `call` names no real call, so the first release passes over it. */
+  tool_result: z.object({ call, result: resultSchema, table: tableStepSchema.optional() }),
   /** The summary stands for all that entered the model's context up to `through`. */
   compaction: z.object({ after, through: countSchema, summary: z.string() }),
   turn_completed: z.object({ after }),

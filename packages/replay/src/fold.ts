@@ -1,5 +1,6 @@
 // The one transition function: every device that reads the same events reaches the same state.
 import { type Draft, needsLease } from "@junior-sealed/protocol";
+import type { TableStep } from "./content.ts";
 import { type HistoryEvent, parseContent } from "./history-event.ts";
 import { type Call, type ConversationState, emptyState, openTurn, pendingCall, type Turn } from "./state.ts";
 
@@ -76,6 +77,17 @@ type CallEvent = HistoryEvent<
   "approval_requested" | "guardian_action_reviewed" | "approval_decided" | "tool_execution_started" | "tool_result"
 >;
 
+function advanceTable(state: ConversationState, { of, plan, row }: TableStep): void {
+  const call = pendingCall(state, of);
+  if (!call) return;
+  if (plan) state.table = { ...plan, call, direct: state.turn?.direct ?? false, failures: new Map() };
+  if (!row) return;
+  const cells = state.cells.get(row.version) ?? new Map();
+  state.cells.set(row.version, cells);
+  for (const cell of row.cells) cells.set(cell.question, cell);
+  if (row.error !== undefined) state.table?.failures.set(row.version, row.error);
+}
+
 function advanceCall(state: ConversationState, event: CallEvent): void {
   const call = event.content && pendingCall(state, event.content.call);
   if (!call || !event.content) return;
@@ -149,7 +161,8 @@ function apply(state: ConversationState, event: HistoryEvent): void {
       return;
     }
     default:
-      advanceCall(state, event);
+      if (event.type === "tool_result" && event.content?.table) advanceTable(state, event.content.table);
+      else advanceCall(state, event);
   }
 }
 
@@ -163,6 +176,7 @@ export function fold(events: readonly HistoryEvent[], state: ConversationState =
 export function stillFits(draft: Draft, state: ConversationState): boolean {
   const content = parseContent(draft.type, draft.content);
   if ("after" in content) return content.after === state.lastTurnSeq;
+  if ("table" in content && content.table) return pendingCall(state, content.table.of) !== undefined;
   // Parallel reads finish in any order, so a result only needs its call to be waiting.
   return "call" in content ? pendingCall(state, content.call) !== undefined : true;
 }

@@ -1,4 +1,4 @@
-export type { CallResult, Content, Rule, Settings } from "./content.ts";
+export type { CallResult, Content, Rule, Settings, TableCell, TablePlan, TableStep } from "./content.ts";
 export { type CompactionPlan, dayOf, estimateTokens, modelContext, planCompaction } from "./context.ts";
 export { fold, stillFits } from "./fold.ts";
 export { decodeEvent, draftOf, type HistoryEvent } from "./history-event.ts";
@@ -9,6 +9,7 @@ export {
   type ConversationState,
   openTurn,
   type StandingRule,
+  type Table,
   type Turn,
   textOf,
 } from "./state.ts";

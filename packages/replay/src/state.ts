@@ -1,5 +1,5 @@
 import type { AssistantPart, Stub } from "@junior-sealed/protocol";
-import type { CallRef, CallResult, Content, Rule, Settings } from "./content.ts";
+import type { CallRef, CallResult, Content, Rule, Settings, TableCell, TablePlan } from "./content.ts";
 
 export interface Approval extends Omit<Content<"approval_requested">, "after" | "call"> {
   eventHash: string;
@@ -61,6 +61,14 @@ export interface StandingRule extends Rule {
   grantId: string;
 }
 
+export interface Table extends TablePlan {
+  call: Call;
+  /** The user's own call, not the model's. */
+  direct: boolean;
+  /** Why a row got no answer in this call, by its file's version. */
+  failures: Map<string, string>;
+}
+
 /** All that follows from a Conversation's events. */
 export interface ConversationState {
   /** How many events it has taken in. */
@@ -79,6 +87,10 @@ export interface ConversationState {
   rules: StandingRule[];
   /** The documents that tools have shown, which quotations are checked against. */
   documents: Set<string>;
+  /** The newest review table. */
+  table?: Table;
+  /** Every cell of every table, by its file's version and then its question. None is asked twice. */
+  cells: Map<string, Map<string, TableCell>>;
   summary?: { seq: number; text: string; time: number };
   blocks: Block[];
 }
@@ -93,6 +105,7 @@ export function emptyState(): ConversationState {
     lastTurnSeq: null,
     rules: [],
     documents: new Set(),
+    cells: new Map(),
     blocks: [],
   };
 }

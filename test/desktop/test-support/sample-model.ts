@@ -1,5 +1,6 @@
 // What a model might say about the sample contracts.
 import type { MockReply, MockRequest } from "../../support/mock-provider.ts";
+import { recorded, rowAsked } from "../../support/table-model.ts";
 
 export const THEIRS = "Services Agreement - supplier's draft.docx";
 export const OURS = "Services Agreement - our draft.docx";
@@ -19,25 +20,31 @@ const REVIEW = `The supplier's draft departs from your playbook in **three place
 
 Your draft said sixty days. The supplier also promises "service credits of ten per cent for each outage".`;
 
-const SERVICES_ROW = (file: string, cap: string): string =>
-  `## 1\nThree years, renewing yearly.\n> "This Agreement lasts for three years" (${file}, clause 4.1)\n\n## 2\nA multiple of the yearly fees.\n> "limited to ${cap} the fees paid in the twelve months" (${file}, clause 5.1)`;
+const servicesRow = (cap: string): MockReply =>
+  recorded(
+    ["Three years, renewing yearly.", "This Agreement lasts for three years"],
+    ["A multiple of the yearly fees.", `limited to ${cap} the fees paid in the twelve months`],
+  );
 
-const ROWS: Record<string, string> = {
-  "Mutual NDA.docx":
-    '## 1\nTwo years, and the duties last seven more.\n> "This Agreement lasts for two years." (Mutual NDA.docx, clause 3.1)\n\n## 2\n=There is no cap.\n> "Liability under this Agreement is wholly unlimited." (Mutual NDA.docx, clause 4.1)',
-  [OURS]: SERVICES_ROW(OURS, "twice"),
-  [THEIRS]: SERVICES_ROW(THEIRS, "half"),
+const ROWS: Record<string, MockReply> = {
+  "Mutual NDA.docx": recorded(
+    ["Two years, and the duties last seven more.", "This Agreement lasts for two years."],
+    ["=There is no cap.", "Liability under this Agreement is wholly unlimited."],
+  ),
+  [OURS]: servicesRow("twice"),
+  [THEIRS]: servicesRow("half"),
 };
 
 const read = (...paths: string[]): MockReply => ({
   toolCalls: paths.map((path) => ({ name: "readFile", input: { path } })),
 });
 
-export function sampleModel({ messages }: MockRequest): MockReply | string {
+export function sampleModel(request: MockRequest): MockReply | string {
+  const { messages } = request;
   const question = messages.findLast(({ role }) => role === "user")?.text ?? "";
   const hasResult = messages.at(-1)?.role === "tool";
-  const row = /^Review table row: "(.*)"$/m.exec(question)?.[1];
-  if (row) return hasResult ? `${ROWS[row]}` : read(row);
+  const row = rowAsked(request);
+  if (row) return row.questions.length === 2 ? ROWS[row.path] : recorded(["2027-03-01"]);
   if (question.startsWith("Review ")) return hasResult ? REVIEW : read(THEIRS, "Playbook.docx");
   if (!question.includes(EDIT_REQUEST)) return "Nothing else needs your attention.";
   if (hasResult && messages.at(-1)?.text.includes("The user denied this")) return "Nothing was changed.";

@@ -21,6 +21,7 @@ const KINDS = new Map<string, ToolKind>(
     listChanges: "read",
     checkDocument: "read",
     answerChanges: "edit",
+    reviewTable: "read",
     compareFiles: "read",
     writeFile: "edit",
     editFile: "edit",

@@ -1,6 +1,14 @@
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
-import { type Agent, type Conversation, problemOf, type TurnResult } from "@junior-sealed/agent";
+import {
+  type Agent,
+  type Conversation,
+  problemOf,
+  type Skill,
+  skillMessage,
+  skillsWith,
+  type TurnResult,
+} from "@junior-sealed/agent";
 import type { Command } from "commander";
 import { command, invalid } from "../command.ts";
 import type { Output } from "../terminal/output.ts";
@@ -11,6 +19,12 @@ import { conversationFor, type TurnFlags, withTurnFlags } from "../turn-flags.ts
 
 const RECALLED_ITEMS = 4;
 
+interface ChatFlags extends TurnFlags {
+  prompt?: string;
+  /** False for --no-library. */
+  library?: string | false;
+}
+
 function report(output: Output, result: TurnResult): void {
   output.result(turnJson(result));
   showEnding(output, result);
@@ -18,6 +32,35 @@ function report(output: Output, result: TurnResult): void {
 
 function sayHowToContinue(output: Output, id: string): void {
   if (!output.json) output.note(["dim", `To continue: junior-sealed chat --conversation ${id}`]);
+}
+
+async function applyLibraryFlag(agent: Agent, { library }: ChatFlags): Promise<void> {
+  if (library !== undefined) await agent.setLibrary(library === false ? undefined : library);
+}
+
+/** The skills on offer. It also warns of whatever in the library cannot be used. */
+async function skillsFor(output: Output, agent: Agent, conversation: Conversation): Promise<Skill[]> {
+  const library = await agent.library((await conversation.overview()).folder?.path);
+  const problems = library?.problems ?? [];
+  // Off a terminal, standard error is often a log, and a problem may name a file.
+  if (process.stderr.isTTY) for (const problem of problems) output.note(["yellow", problem]);
+  else if (problems.length > 0)
+    output.note("Some or all of your library cannot be used. Run chat on a terminal to see why.");
+  return skillsWith(library);
+}
+
+/** `/NAME and a request` starts the skill of that name. Anything else is sent as it is. */
+function withSkill(typed: string, skills: Skill[]): string {
+  const skill = skills.find(({ name }) => `${typed.trim().replace(/\s/g, " ")} `.startsWith(`/${name} `));
+  return skill
+    ? skillMessage(
+        skill,
+        typed
+          .trim()
+          .slice(skill.name.length + 1)
+          .trim(),
+      )
+    : typed;
 }
 
 async function* messages(): AsyncIterable<string> {
@@ -44,24 +87,31 @@ async function introduce(output: Output, conversation: Conversation, audience: s
   ]);
   output.note([
     "dim",
-    `${audience}\nCtrl-C stops a reply. /undo reverts the last change, /resume carries on, and /exit or Ctrl-D quits.`,
+    `${audience}\nCtrl-C stops a reply. /skills lists the skills, /undo reverts the last change, /resume carries on, and /exit or Ctrl-D quits.`,
   ]);
   if (turn !== "idle") output.note(["yellow", "The last question is unfinished. Type /resume to carry on with it."]);
 }
 
-async function chatInteractively(output: Output, agent: Agent, flags: TurnFlags): Promise<void> {
+async function chatInteractively(output: Output, agent: Agent, flags: ChatFlags): Promise<void> {
+  await applyLibraryFlag(agent, flags);
   const { audience } = await agent.model();
   const conversation = await conversationFor(output, agent, flags, "");
   await introduce(output, conversation, audience);
+  const skills = await skillsFor(output, agent, conversation);
   for await (const typed of messages()) {
     const line = typed.trim();
     if (line === "/exit" || line === "/quit") break;
     try {
       if (line === "/undo") output.line(`Undid the last change: ${(await conversation.undo()).paths.join(", ")}`);
+      else if (line === "/skills")
+        for (const { name, description } of skills) output.line(["bold", `/${name}`], ` ${description}`);
       else if (line === "/resume")
         showEnding(output, await runOnTerminal(output, flags.yes, (options) => conversation.resume(options)));
       else if (line)
-        showEnding(output, await runOnTerminal(output, flags.yes, (options) => conversation.send(line, options)));
+        showEnding(
+          output,
+          await runOnTerminal(output, flags.yes, (options) => conversation.send(withSkill(line, skills), options)),
+        );
     } catch (error) {
       output.failure(problemOf(error));
     }
@@ -77,17 +127,21 @@ export function addChatCommands(program: Command, output: Output): void {
   withTurnFlags(command(program, "chat", "Ask about a folder: one question with -p, or else interactively", example))
     .option("--conversation <id>", "continue this Conversation, with its folder and mode")
     .option("-p, --prompt <text>", "ask this and exit; - reads it from standard input")
-    .action(async ({ prompt, ...flags }: TurnFlags & { prompt?: string }) => {
+    .option("--library <dir>", "set this device's folder of playbooks, instructions and skills, from now on")
+    .option("--no-library", "stop using a library on this device")
+    .action(async ({ prompt, ...flags }: ChatFlags) => {
       if (prompt === undefined && !output.json)
         return withAgent(output, (agent) => chatInteractively(output, agent, flags));
       if (prompt === undefined && process.stdin.isTTY) throw invalid("With --json, give the question with -p.");
       const question = prompt === undefined || prompt === "-" ? await text(process.stdin) : prompt;
       if (!question.trim()) throw invalid("The question is empty. Give one with -p.");
       await withAgent(output, async (agent) => {
+        await applyLibraryFlag(agent, flags);
         // Before anything is created, so that a missing model leaves no empty Conversation behind.
         if (flags.conversation === undefined) await agent.model();
         const conversation = await conversationFor(output, agent, flags, question);
-        report(output, await runOnTerminal(output, flags.yes, (options) => conversation.send(question, options)));
+        const message = withSkill(question, await skillsFor(output, agent, conversation));
+        report(output, await runOnTerminal(output, flags.yes, (options) => conversation.send(message, options)));
         sayHowToContinue(output, conversation.id);
       });
     });

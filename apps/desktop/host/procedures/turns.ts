@@ -1,4 +1,5 @@
-import { fillReviewTable, reviewPlan } from "@junior-sealed/agent/review-table";
+import { fillReviewTable } from "@junior-sealed/agent/review-table";
+import { JuniorError } from "@junior-sealed/protocol";
 import { z } from "zod";
 import { unlocked } from "../procedure.ts";
 import { inConversation } from "./inputs.ts";
@@ -35,24 +36,35 @@ export const turns = {
   /** A table takes an unused Conversation, or else gets a read-only one on the same folder. */
   startTable: unlocked(
     inConversation.extend({ files: z.array(z.string()), questions: z.array(z.string()) }),
-    async ({ id, ...wanted }, { agent, desk }) => {
-      const plan = reviewPlan(wanted);
+    async ({ id, files: paths, questions }, { agent, desk }) => {
+      if (paths.length === 0) throw new JuniorError("invalid_arguments", "Choose at least one contract.");
       await agent.model();
       const current = await desk.open(id);
       const { folder, retentionSeconds } = await current.overview();
-      const title = `Review table: ${plan.questions.join(" ")}`;
+      const title = `Review table: ${questions.join(" ")}`;
       const isUnused = current.transcript().length === 0;
       if (isUnused) await current.update({ title });
       const conversation = isUnused ? current : await desk.start({ title, folder: folder?.path, retentionSeconds });
-      desk.begin(conversation, (options) => fillReviewTable(conversation, { ...options, plan }));
+      desk.begin(conversation, (options) => conversation.callTool("reviewTable", { questions, paths }, options));
       return { id: conversation.id };
     },
   ),
 
-  continueTable: unlocked(inConversation, async ({ id }, { desk }) => {
-    const conversation = await desk.open(id);
-    desk.begin(conversation, (options) => fillReviewTable(conversation, options));
-  }),
+  /** Fills the table's gaps, and adds a column for each of `more`. */
+  continueTable: unlocked(
+    inConversation.extend({ more: z.array(z.string()).optional() }),
+    async ({ id, more }, { agent, desk }) => {
+      await agent.model();
+      const conversation = await desk.open(id);
+      desk.begin(conversation, async (options) => {
+        const result = await fillReviewTable(conversation, { ...options, more });
+        // The table's own view does not show the results of calls.
+        const { status, code = "tool_failed", text = "" } = result.toolResult ?? {};
+        if (status === "error") throw new JuniorError(code, text);
+        return result;
+      });
+    },
+  ),
 
   stop: unlocked(inConversation, ({ id }, { desk }) => desk.stop(id)),
 

@@ -10,7 +10,7 @@ export interface Saved {
   download?: { name: string; base64: string };
 }
 
-const EXTENSIONS = { docx: "docx", markdown: "md", csv: "csv" } as const;
+const EXTENSIONS = { docx: "docx", markdown: "md", csv: "csv", xlsx: "xlsx" } as const;
 
 async function save({ session, signal }: Call, name: string, bytes: Uint8Array): Promise<Saved> {
   if (signal.aborted) return { saved: false };
@@ -21,13 +21,15 @@ async function save({ session, signal }: Call, name: string, bytes: Uint8Array):
 
 export const unsealed = {
   export: unlocked(
-    inConversation.extend({ format: z.enum(["docx", "markdown", "csv"]), toolResults: z.boolean().optional() }),
+    inConversation.extend({ format: z.enum(["docx", "markdown", "csv", "xlsx"]), toolResults: z.boolean().optional() }),
     async ({ id, format, toolResults }, call) => {
       const { agent } = call;
-      const bytes =
-        format === "csv" ? await exportReviewTable(agent, id) : await agent.export(id, { format, toolResults });
+      const isTable = format === "csv" || format === "xlsx";
+      const bytes = isTable
+        ? await exportReviewTable(agent, id, format)
+        : await agent.export(id, { format, toolResults });
       // Never the title: a browser keeps the names of its downloads, and a system those of recent files.
-      const name = `${format === "csv" ? "Review table" : "Conversation"} ${new Date().toISOString().slice(0, 10)}`;
+      const name = `${isTable ? "Review table" : "Conversation"} ${new Date().toISOString().slice(0, 10)}`;
       return save(call, `${name}.${EXTENSIONS[format]}`, bytes);
     },
   ),

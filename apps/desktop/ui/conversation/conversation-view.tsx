@@ -34,7 +34,9 @@ export function ConversationView({ id, seq, onFolder }: ConversationViewProps): 
   const [chosen, setChosen] = useState<Beside | null>();
   const hasRoomBeside = useMedia("(min-width: 1180px)");
   const [stored, setStored] = useState<ShownItem>();
-  const [view, setView] = useState<(typeof VIEWS)[number]>(seq === undefined ? "Table" : "Messages");
+  const [chosenView, setView] = useState<(typeof VIEWS)[number]>();
+  // A table that the model makes must not hide the answer that it is part of.
+  const view = chosenView ?? (seq === undefined && !table?.byModel ? "Table" : "Messages");
   const actions = useMemo(
     () => ({ id, showBeside: (beside?: Beside) => setChosen(beside ?? null), showStored: setStored }),
     [id],

@@ -12,14 +12,15 @@ import { useConversation } from "./conversation-context.ts";
 type Format = Input<"export">["format"];
 
 const FORMATS: [Format, string][] = [
-  ["csv", "The table, for Excel (CSV)"],
+  ["xlsx", "The table, for Excel (XLSX)"],
+  ["csv", "The table, as CSV"],
   ["docx", "The messages, for Word (DOCX)"],
   ["markdown", "The messages, as Markdown"],
 ];
 
 export function ExportDialog({ hasTable, onClose }: { hasTable: boolean; onClose(): void }): ReactNode {
   const { id } = useConversation();
-  const [format, setFormat] = useState<Format>(hasTable ? "csv" : "docx");
+  const [format, setFormat] = useState<Format>(hasTable ? "xlsx" : "docx");
   const [toolResults, setToolResults] = useState(false);
   const action = useAction();
   const forbidden = useWindow().policy?.allowExport === false;
@@ -38,10 +39,10 @@ export function ExportDialog({ hasTable, onClose }: { hasTable: boolean; onClose
           first
           label="Format"
           value={format}
-          options={FORMATS.slice(hasTable ? 0 : 1)}
+          options={FORMATS.slice(hasTable ? 0 : 2)}
           onChange={(value) => setFormat(value as Format)}
         />
-        {format !== "csv" && (
+        {format !== "csv" && format !== "xlsx" && (
           <Tick checked={toolResults} onChange={setToolResults}>
             Include the text that was read from documents
           </Tick>

@@ -10,6 +10,20 @@ const ASIDES = { deleted: "Deleted text", hidden: "Hidden text", comment: "In a 
 export function QuotationCheck({ quotation }: { quotation: ShownQuotation }): ReactNode {
   const { showBeside } = useConversation();
   const { found, source, verdict, isSound, citation } = quotation;
+  if (quotation.inLibrary) {
+    const { path } = quotation.inLibrary;
+    return (
+      <button
+        type="button"
+        className="check aside"
+        title={`Quotation: ${verdict}`}
+        onClick={() => showBeside({ kind: "document", path, quotation })}
+      >
+        <Icon name={citation === "wrong" ? "alert" : "playbook"} />
+        {citation === "wrong" ? "Wrongly cited: from your library" : "From your library"}
+      </button>
+    );
+  }
   if (!found || !source) {
     return (
       <span className="check missing" title={`Quotation ${verdict}`}>

@@ -7,6 +7,7 @@ import { Form, SelectField, TextField } from "../parts/fields.tsx";
 import { NewPassphrase } from "../parts/new-passphrase.tsx";
 import { Notice, ProblemNotice } from "../parts/notice.tsx";
 import { roughly } from "../plain-words.ts";
+import { LibrarySetting } from "../tasks/library-setting.tsx";
 import { keysFor, SHORTCUTS } from "../window/shortcuts.ts";
 
 function PassphraseDialog({ onClose }: { onClose(changed: boolean): void }): ReactNode {
@@ -73,6 +74,7 @@ export function GeneralPage({ settings, onChanged }: { settings: Result<"setting
       )}
       {passphrase === "changed" && <Notice tone="good">Your passphrase has been changed.</Notice>}
       <ProblemNotice problem={naming.problem ?? timing.problem} />
+      <LibrarySetting />
       <h3>Keyboard</h3>
       <dl className="facts shortcuts">
         {Object.values(SHORTCUTS).map((shortcut) => (

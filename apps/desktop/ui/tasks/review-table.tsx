@@ -6,8 +6,14 @@ import { useConversation } from "../conversation/conversation-context.ts";
 import { ExportDialog } from "../conversation/export-dialog.tsx";
 import { QuotationCheck } from "../conversation/quotation-check.tsx";
 import { Button } from "../parts/button.tsx";
+import { Dialog } from "../parts/dialog.tsx";
+import { LongField } from "../parts/fields.tsx";
 import { Busy, ProblemNotice } from "../parts/notice.tsx";
 import { counted } from "../plain-words.ts";
+import { TaskForm } from "./task-forms.tsx";
+
+/** A table of thousands of rows would make every update slow. */
+const ROWS_AT_A_TIME = 100;
 
 function Cell({ cell, blank }: { cell: ShownCell | null; blank: string }): ReactNode {
   if (!cell) return <td className="muted">{blank}</td>;
@@ -24,6 +30,29 @@ function Cell({ cell, blank }: { cell: ShownCell | null; blank: string }): React
   );
 }
 
+function AddQuestions({ id, onClose }: { id: string; onClose(): void }): ReactNode {
+  const [text, setText] = useState("");
+  return (
+    <Dialog title="Add a question" onClose={onClose}>
+      <TaskForm
+        verb="Add to the table"
+        work={() => call("continueTable", { id, more: text.split("\n") })}
+        onDone={onClose}
+      >
+        <LongField
+          first
+          required
+          rows={3}
+          label="Questions"
+          hint="One on each line. The answers that you have are kept."
+          value={text}
+          onChange={setText}
+        />
+      </TaskForm>
+    </Dialog>
+  );
+}
+
 interface ReviewTableProps {
   table: ShownTable;
   running: boolean;
@@ -35,12 +64,15 @@ interface ReviewTableProps {
 export function ReviewTable({ table: { questions, rows }, running, waiting, children }: ReviewTableProps): ReactNode {
   const { id, showBeside } = useConversation();
   const [exporting, setExporting] = useState(false);
+  const [adding, setAdding] = useState(false);
+  const [shown, setShown] = useState(ROWS_AT_A_TIME);
   const action = useAction();
   const done = rows.filter(({ cells }) => !cells.includes(null)).length;
   const unfound = rows
     .flatMap(({ cells }) => cells.flatMap((cell) => cell?.quotations ?? []))
-    .filter(({ found }) => !found).length;
-  const progress = `${done} of ${counted(rows.length, "contract")} reviewed.${unfound ? ` ${counted(unfound, "quotation")} not found.` : ""}`;
+    .filter(({ isSound }) => !isSound).length;
+  const failed = rows.filter(({ error }) => error).length;
+  const progress = `${done} of ${counted(rows.length, "contract")} reviewed.${failed ? ` ${failed} could not be.` : ""}${unfound ? ` ${counted(unfound, "quotation")} not found.` : ""}`;
   return (
     <div className="review stack" role="tabpanel" aria-label="Table">
       <div className="buttons spread">
@@ -56,8 +88,13 @@ export function ReviewTable({ table: { questions, rows }, running, waiting, chil
               Fill in the rest
             </Button>
           )}
+          {!running && !waiting && (
+            <Button icon="add" onClick={() => setAdding(true)}>
+              Add a question
+            </Button>
+          )}
           <Button icon="export" onClick={() => setExporting(true)}>
-            Export as CSV
+            Export to Excel
           </Button>
         </div>
       </div>
@@ -71,18 +108,20 @@ export function ReviewTable({ table: { questions, rows }, running, waiting, chil
             </tr>
           </thead>
           <tbody>
-            {rows.map(({ file, asked, cells }) => (
+            {rows.slice(0, shown).map(({ file, cells, error, partlyRead }) => (
               <tr key={file}>
                 <th scope="row">
                   <button type="button" className="link" onClick={() => showBeside({ kind: "document", path: file })}>
                     {file}
                   </button>
+                  {error && <p className="row-problem">{error}</p>}
+                  {partlyRead && <p className="row-problem">Read only in part: {partlyRead}</p>}
                 </th>
                 {cells.map((cell, index) => (
                   <Cell
                     key={questions[index]}
                     cell={cell}
-                    blank={running ? "…" : asked ? "No answer" : "Not asked yet"}
+                    blank={error ? "Not reviewed" : running ? "…" : "No answer yet"}
                   />
                 ))}
               </tr>
@@ -90,6 +129,10 @@ export function ReviewTable({ table: { questions, rows }, running, waiting, chil
           </tbody>
         </table>
       </div>
+      {shown < rows.length && (
+        <Button onClick={() => setShown(shown + ROWS_AT_A_TIME)}>Show more rows ({rows.length - shown} left)</Button>
+      )}
+      {adding && <AddQuestions id={id} onClose={() => setAdding(false)} />}
       {exporting && <ExportDialog hasTable onClose={() => setExporting(false)} />}
     </div>
   );

@@ -1,19 +1,34 @@
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import type { ShownOverview } from "../../host/watch-conversation.ts";
+import { useQuery } from "../calls/use-query.ts";
 import { Choice } from "../parts/button.tsx";
 import { Dialog } from "../parts/dialog.tsx";
 import { IconButton } from "../parts/icon.tsx";
-import { TASKS, type Task, TaskDialog } from "./task-dialog.tsx";
+import { LibraryProblems, libraryChanges } from "./library-setting.tsx";
+import { skillTask, TASKS, type Task, TaskDialog } from "./task-dialog.tsx";
 
-function TaskChoices({ onChoose }: { onChoose(task: Task): void }): ReactNode {
-  return (
+function TaskChoices({ overview, onChoose }: { overview: ShownOverview; onChoose(task: Task): void }): ReactNode {
+  const { data: library, reload } = useQuery("library", { folder: overview.folder?.path });
+  useEffect(() => {
+    libraryChanges.addEventListener("change", reload);
+    return () => libraryChanges.removeEventListener("change", reload);
+  }, [reload]);
+  const choices = (tasks: Task[]): ReactNode => (
     <div className="choices">
-      {TASKS.map((task) => (
+      {tasks.map((task) => (
         <Choice key={task.title} icon={task.icon} title={task.title} onClick={() => onChoose(task)}>
           {task.purpose}
         </Choice>
       ))}
     </div>
+  );
+  return (
+    <>
+      <LibraryProblems library={library} />
+      {choices(TASKS)}
+      {library && <h3>Skills</h3>}
+      {library && choices(library.skills.map(skillTask))}
+    </>
   );
 }
 
@@ -30,7 +45,7 @@ export function StartingPoints({ overview }: { overview: ShownOverview }): React
             ? "Start with one of these, or ask in your own words. Every quotation is checked against the document."
             : "Ask below, or add a folder above to work on your documents."}
         </p>
-        {hasFolder && <TaskChoices onChoose={setTask} />}
+        {hasFolder && <TaskChoices overview={overview} onChoose={setTask} />}
       </div>
       {task && <TaskDialog task={task} overview={overview} onClose={() => setTask(undefined)} />}
     </div>
@@ -46,7 +61,7 @@ export function TaskMenu({ overview, disabled }: { overview: ShownOverview; disa
       <IconButton icon="add" label="Start a task" disabled={disabled} onClick={() => setOpen("menu")} />
       {open === "menu" && (
         <Dialog title="Start a task" onClose={close}>
-          <TaskChoices onChoose={setOpen} />
+          <TaskChoices overview={overview} onChoose={setOpen} />
         </Dialog>
       )}
       {typeof open === "object" && <TaskDialog task={open} overview={overview} onClose={close} />}

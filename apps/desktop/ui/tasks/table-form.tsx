@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { call } from "../calls/call.ts";
 import { Button } from "../parts/button.tsx";
-import { LongField, Tick } from "../parts/fields.tsx";
+import { LongField, SelectField, Tick } from "../parts/fields.tsx";
 import { useWindow } from "../window/window-context.ts";
 import { isPlaybook, TaskForm, type TaskFormProps } from "./task-forms.tsx";
 
@@ -10,9 +10,9 @@ const USUAL_QUESTIONS =
 /** With more than this, choosing them all is the user's own decision. */
 const MOST_TICKED_AT_FIRST = 25;
 
-export function TableForm({ files, overview, onDone }: TaskFormProps): ReactNode {
+export function TableForm({ files, library: { questionSets }, overview, onDone }: TaskFormProps): ReactNode {
   const { show, relist } = useWindow();
-  const likely = files.filter((path) => /\.(docx?|pdf|rtf|odt)$/i.test(path) && !isPlaybook(path));
+  const likely = files.filter((path) => /\.(docx?|pdf|rtf|odt|zip)$/i.test(path) && !isPlaybook(path));
   const [chosen, setChosen] = useState(likely.length <= MOST_TICKED_AT_FIRST ? likely : []);
   const [questions, setQuestions] = useState(USUAL_QUESTIONS);
   async function start(): Promise<void> {
@@ -22,6 +22,17 @@ export function TableForm({ files, overview, onDone }: TaskFormProps): ReactNode
   }
   return (
     <TaskForm verb="Build the table" work={start} onDone={onDone}>
+      {questionSets.length > 0 && (
+        <SelectField
+          label="Question set"
+          value={questionSets.find((set) => set.questions.join("\n") === questions)?.path ?? ""}
+          options={[
+            ["", "Your own questions"],
+            ...questionSets.map(({ path, name }): [string, string] => [path, name]),
+          ]}
+          onChange={(path) => setQuestions(questionSets.find((set) => set.path === path)?.questions.join("\n") ?? "")}
+        />
+      )}
       <LongField
         first
         required

@@ -4,33 +4,37 @@ import { call } from "../calls/call.ts";
 import { useAction } from "../calls/use-action.ts";
 import { useConversation } from "../conversation/conversation-context.ts";
 import { Button } from "../parts/button.tsx";
-import { Form, SelectField, TextField } from "../parts/fields.tsx";
+import { Form, LongField, SelectField, TextField } from "../parts/fields.tsx";
 import { ProblemNotice } from "../parts/notice.tsx";
 import { useWindow } from "../window/window-context.ts";
+import type { ShownLibrary } from "./library-setting.tsx";
 
 export interface TaskFormProps {
   files: string[];
+  library: ShownLibrary;
   overview: ShownOverview;
   onDone(): void;
 }
 
 export const isPlaybook = (path: string): boolean => /playbook/i.test(path);
 
-function FileField({
+export function FileField({
   files,
+  optional,
   ...field
 }: {
   files: string[];
   label: string;
   first?: boolean;
+  optional?: boolean;
   value: string;
   onChange(path: string): void;
 }): ReactNode {
   return (
     <SelectField
-      required
+      required={!optional}
       {...field}
-      options={[["", "Choose a file"], ...files.map((path): [string, string] => [path, path])]}
+      options={[["", optional ? "None" : "Choose a file"], ...files.map((path): [string, string] => [path, path])]}
     />
   );
 }
@@ -74,16 +78,17 @@ export function SummaryForm({ files, overview: { id }, onDone }: TaskFormProps):
   );
 }
 
-export function PlaybookForm({ files, overview: { id }, onDone }: TaskFormProps): ReactNode {
+export function PlaybookForm({ files, library, overview: { id }, onDone }: TaskFormProps): ReactNode {
+  const playbooks = [...library.documents, ...files];
   const [contract, setContract] = useState("");
-  const [playbook, setPlaybook] = useState(files.find(isPlaybook) ?? "");
+  const [playbook, setPlaybook] = useState(playbooks.find(isPlaybook) ?? "");
   const [client, setClient] = useState("");
   const side = client.trim() && ` We act for ${client.trim()}.`;
   const text = `Review ${contract} against ${playbook}.${side}\nFor each position, quote what the contract says, say whether it is acceptable, and suggest wording where it is not. Put the most serious first.`;
   return (
     <TaskForm verb="Review" work={() => call("send", { id, text })} onDone={onDone}>
       <FileField first label="Contract" files={files} value={contract} onChange={setContract} />
-      <FileField label="Playbook" files={files} value={playbook} onChange={setPlaybook} />
+      <FileField label="Playbook" files={playbooks} value={playbook} onChange={setPlaybook} />
       <TextField label="We act for" placeholder="Optional, such as the Customer" value={client} onChange={setClient} />
     </TaskForm>
   );
@@ -103,6 +108,30 @@ export function CompareForm({ files, onDone }: TaskFormProps): ReactNode {
         onChange={setRevised}
       />
       <p className="muted">The comparison is made on this computer, with no model.</p>
+    </TaskForm>
+  );
+}
+
+export function SkillForm({ name, files, overview: { id }, onDone }: TaskFormProps & { name: string }): ReactNode {
+  const [file, setFile] = useState("");
+  const [wishes, setWishes] = useState("");
+  const request = `Apply it to ${file || "this folder"}. ${wishes}`.trim();
+  return (
+    <TaskForm verb="Start" work={() => call("startSkill", { id, name, request })} onDone={onDone}>
+      <SelectField
+        first
+        label="Apply it to"
+        value={file}
+        onChange={setFile}
+        options={[["", "The whole folder"], ...files.map((path): [string, string] => [path, path])]}
+      />
+      <LongField
+        rows={3}
+        label="Anything to add"
+        hint="Optional, such as which party we act for."
+        value={wishes}
+        onChange={setWishes}
+      />
     </TaskForm>
   );
 }

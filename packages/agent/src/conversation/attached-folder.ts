@@ -1,12 +1,17 @@
-import { installedPrograms, type Toolbox } from "@junior-sealed/local-tools";
+import { createToolbox, installedPrograms, NO_STORE, type Toolbox } from "@junior-sealed/local-tools";
 import type { Mode } from "@junior-sealed/protocol";
 import type { ThisDevice } from "../device/device.ts";
 import { cappedMode, confirmGrant, readGrant, toolboxFor } from "../device/grants.ts";
 import { authorName, readPreferences } from "../device/preferences.ts";
+import { locateLibrary } from "../library/library.ts";
+
+const NO_GRANT = "0".repeat(32);
 
 export interface OpenFolder {
   grantId: string;
-  mode: Mode;
+  /** Absent, like `root`, when the tools have the library alone. */
+  mode?: Mode;
+  root?: string;
   toolbox: Toolbox;
 }
 
@@ -31,16 +36,37 @@ export class AttachedFolder {
     const { policy } = account.view.state;
     const mode = cappedMode(grant.mode, policy);
     const author = authorName(env, await readPreferences(account.vault));
-    const key = JSON.stringify([grant.id, mode, author, policy.allowBash]);
+    const { root: library } = await locateLibrary(this.#device, grant.root);
+    const key = JSON.stringify([grant.id, mode, author, policy.allowBash, library]);
     if (this.#open?.key !== key) {
       this.close();
       const toolbox = toolboxFor(account.vault, grant, {
         conversationId,
         mode,
         author,
+        library,
         ...(policy.allowBash && { sandbox, programs: installedPrograms(env) }),
       });
-      this.#open = { key, folder: { grantId: grant.id, mode, toolbox } };
+      this.#open = { key, folder: { grantId: grant.id, mode, root: grant.root, toolbox } };
+    }
+    return this.#open.folder;
+  }
+
+  /** For a Conversation with no folder: tools that read the library and nothing else. Undefined when there is none. */
+  async openLibrary(): Promise<OpenFolder | undefined> {
+    const { root } = await locateLibrary(this.#device);
+    if (root === undefined) return undefined;
+    if (this.#open?.key !== root) {
+      this.close();
+      const toolbox = createToolbox({
+        root,
+        library: root,
+        mode: "read-only",
+        author: "",
+        cache: NO_STORE,
+        undo: NO_STORE,
+      });
+      this.#open = { key: root, folder: { grantId: NO_GRANT, toolbox } };
     }
     return this.#open.folder;
   }

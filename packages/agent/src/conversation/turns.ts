@@ -14,6 +14,7 @@ import type { ThisDevice } from "../device/device.ts";
 import { cappedMode } from "../device/grants.ts";
 import { chooseModel } from "../device/model-route.ts";
 import { authorName, readPreferences } from "../device/preferences.ts";
+import { readLibrary } from "../library/library.ts";
 import { describeApproval, recordDecision } from "../turn/approvals.ts";
 import { abandonTurn, driveTurn, type Parked } from "../turn/drive-turn.ts";
 import { review } from "../turn/guardian.ts";
@@ -52,8 +53,8 @@ async function prepare(
   const { account, env, sandbox, closing } = device;
   const { policy } = (await account.refresh()).state;
   const state = (): ConversationState => stateOf(sealed.events);
-  const folder = await attached.open();
   const elsewhere = state().settings.grant;
+  const folder = (await attached.open()) ?? (elsewhere ? undefined : await attached.openLibrary());
   const mode = folder?.mode ?? (elsewhere ? cappedMode(elsewhere.mode, policy) : undefined);
   return {
     ...options,
@@ -71,6 +72,7 @@ async function prepare(
     isRevoked: (id) => isRevokedIn(device, id),
     folder,
     mode,
+    library: await readLibrary(device, folder?.root),
     tools: folder?.toolbox.definitions ?? (mode ? toolDefinitions({ mode, ...(policy.allowBash && { sandbox }) }) : []),
     model: () => chooseModel(account, env),
     signal: AbortSignal.any([lease.lost, closing, ...(options.signal ? [options.signal] : [])]),
@@ -117,7 +119,7 @@ export function sendMessage(host: TurnHost, text: string, options: TurnOptions):
 
 export function callTool(host: TurnHost, directCall: DirectCall, options: TurnOptions): Promise<TurnResult> {
   return runTurn(host, options, async (run) => {
-    if (!run.folder) throw noFolder(run.mode !== undefined);
+    if (!run.folder || !run.mode) throw noFolder(run.mode !== undefined);
     // Looking at a file before answering an approval must not cost the user that approval.
     const aside = pendingApproval(host) && !run.folder.toolbox.needsApproval(directCall.toolName, directCall.input);
     if (!aside) await abandonTurn(run);

@@ -1,5 +1,5 @@
 import type { Account } from "@junior-sealed/client-vault";
-import type { Sandbox } from "@junior-sealed/local-tools";
+import type { Library, Sandbox } from "@junior-sealed/local-tools";
 
 /** What all of a process's Conversations share. */
 export interface ThisDevice {
@@ -7,6 +7,8 @@ export interface ThisDevice {
   env: NodeJS.ProcessEnv;
   /** Runs the self-test once. */
   sandbox(): Promise<Sandbox>;
+  /** Reads the library at a real path. */
+  readLibrary(root: string): Promise<Library>;
   /** Aborts when the agent closes. */
   closing: AbortSignal;
 }

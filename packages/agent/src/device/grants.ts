@@ -71,6 +71,7 @@ export interface ToolSetting {
   conversationId: string;
   mode: Mode;
   author: string;
+  library?: string;
   sandbox?: () => Promise<Sandbox>;
 }
 

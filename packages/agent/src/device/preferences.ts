@@ -14,6 +14,8 @@ const preferencesSchema = z.object({
   author: z.string().optional(),
   /** A direct model. Without one, a team's device uses the relay. */
   model: savedModelSchema.optional(),
+  /** The real path of the library folder. */
+  library: z.string().optional(),
   /** The desktop locks after this long without use; 0 for never. */
   idleLockMinutes: z.int().nonnegative().optional(),
 });

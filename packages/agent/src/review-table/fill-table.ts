@@ -1,34 +1,20 @@
-import { JuniorError } from "@junior-sealed/protocol";
+import { openTurn } from "@junior-sealed/replay";
 import type { Conversation } from "../conversation/conversation.ts";
+import { stateOf } from "../conversation/history.ts";
 import type { TurnOptions, TurnResult } from "../turn/turn-options.ts";
-import { type ReviewPlan, reviewPlan, rowMessage } from "./plan.ts";
-import { tableOf } from "./read-table.ts";
+import { requireReviewTable } from "./read-table.ts";
 
-export function noTable(): JuniorError {
-  return new JuniorError("invalid_arguments", "This Conversation has no review table. Start one first.");
-}
-
-function unfinishedPart(conversation: Conversation): ReviewPlan {
-  const table = tableOf(conversation.transcript());
-  if (!table) throw noTable();
-  const files = table.rows.filter(({ cells }) => cells.includes(null)).map(({ file }) => file);
-  return { files, questions: table.questions };
-}
-
-/**
- * Starts the table in `plan`, or without one asks again for each row that has a gap. It stops at the first Turn that
- * does not complete, and gives that Turn's result.
- */
+/** Fills the gaps of the Conversation's table, and a new column for each of `more`. No answered cell is asked again. */
 export async function fillReviewTable(
   conversation: Conversation,
-  { plan, ...options }: TurnOptions & { plan?: ReviewPlan } = {},
+  { more = [], ...options }: TurnOptions & { more?: string[] } = {},
 ): Promise<TurnResult> {
-  const work = plan ? reviewPlan(plan) : unfinishedPart(conversation);
-  let result: TurnResult = { conversationId: conversation.id, status: "completed", reply: "", quotations: [] };
-  for (const [index, file] of work.files.entries()) {
-    if (options.signal?.aborted) return { ...result, status: "cancelled" };
-    result = await conversation.send(rowMessage(file, work, plan !== undefined && index === 0), options);
-    if (result.status !== "completed") break;
-  }
-  return result;
+  const { questions, rows } = await requireReviewTable(conversation);
+  const state = stateOf(conversation.events);
+  const call = state.table?.call;
+  // What follows an interrupted table, such as the model's answer or the file to save, goes on too.
+  if (more.length === 0 && call && !call.result && openTurn(state)?.calls.includes(call))
+    return conversation.resume(options);
+  const paths = rows.map(({ file }) => file);
+  return conversation.callTool("reviewTable", { questions: [...questions, ...more], paths }, options);
 }

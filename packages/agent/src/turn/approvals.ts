@@ -43,9 +43,19 @@ export async function propose(
   const planned = await toolbox.propose(call.toolName, call.input, callOptions(run));
   if (run.signal.aborted) return;
   if ("output" in planned) return closeCall(run, call, planned.output);
-  const { proposal } = planned;
+  await requestApproval(run, call, grantId, planned.proposal, ruleFor(call.toolName, planned.proposal));
+}
+
+/** With no `rule`, the call can only be approved once. */
+export async function requestApproval(
+  run: TurnRun,
+  call: Call,
+  grantId: string,
+  proposal: Proposal,
+  rule: Rule | null,
+): Promise<void> {
   const expiresAt = Date.now() + run.policy.approvalSeconds * 1000;
-  const request = { call: call.ref, grantId, proposal, rule: ruleFor(call.toolName, proposal), expiresAt };
+  const request = { call: call.ref, grantId, proposal, rule, expiresAt };
   await run.append("approval_requested", toolOf(call), request).catch((error) => {
     if (!hasCode(error, "event_too_large")) throw error;
     const text = "This change is too large to show for approval, so nothing was changed. Make it in smaller parts.";

@@ -111,7 +111,7 @@ function explainOverflow(reply: Answer, asked: number, overhead: number, rest: n
 async function answer(run: TurnRun, chosen: ChosenModel): Promise<Answer> {
   await chosen.model.learnWindow?.(run.signal);
   const { contextWindow } = chosen.model.info;
-  const system = systemPrompt(run.mode, { author: run.author, firstDay: dayOf(run.state().startedAt) });
+  const system = systemPrompt(run.mode, { author: run.author, firstDay: dayOf(run.state().startedAt) }, run.library);
   const overhead = estimateTokens(system + JSON.stringify(run.tools));
   let shown = false;
   function onText(text: string): void {

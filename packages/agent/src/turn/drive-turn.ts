@@ -1,5 +1,6 @@
 // The agent loop: `nextStep` decides, and this carries it out.
 import { type Circumstances, nextStep, openTurn, type Step } from "@junior-sealed/replay";
+import { isTableCall, proposeTable, runTable } from "../review-table/run-table.ts";
 import { decide, propose, recordDecision } from "./approvals.ts";
 import { askModel } from "./ask-model.ts";
 import { review } from "./guardian.ts";
@@ -12,7 +13,10 @@ function circumstancesOf({ deviceId, folder, mode, isRevoked, policy, signal }: 
   return {
     deviceId,
     grant: folder ? { id: folder.grantId } : mode ? "elsewhere" : "none",
-    needsApproval: ({ toolName, input }) => folder?.toolbox.needsApproval(toolName, input) ?? false,
+    // A review table asks for approval only once it has found that it is large.
+    needsApproval: (call) =>
+      (isTableCall(call) && call.approval !== undefined) ||
+      (folder?.toolbox.needsApproval(call.toolName, call.input) ?? false),
     isRevoked,
     guardian: policy.guardian,
     cancelled: signal.aborted,
@@ -33,12 +37,19 @@ async function perform(run: TurnRun, step: Step): Promise<Parked | undefined> {
     case "ask-model":
       await askModel(run);
       return;
-    case "run-reads":
-      await runReads(run, folder().toolbox, step.calls);
+    case "run-reads": {
+      // A table runs alone, after the reads that came before it.
+      const next = step.calls.findIndex(isTableCall);
+      const [first] = step.calls;
+      if (first && next === 0) {
+        announce(run, first);
+        await runTable(run, folder(), first);
+      } else await runReads(run, folder().toolbox, next < 0 ? step.calls : step.calls.slice(0, next));
       return;
+    }
     case "propose":
       announce(run, step.call);
-      await propose(run, folder(), step.call);
+      await (isTableCall(step.call) ? proposeTable : propose)(run, folder(), step.call);
       return;
     case "review":
       await review(run, step.call, step.approval);
@@ -47,7 +58,8 @@ async function perform(run: TurnRun, step: Step): Promise<Parked | undefined> {
       await recordDecision(run, step.call, step.approval, { decision: "expired", by: "clock" });
       return;
     case "run-approved":
-      await runApproved(run, folder().toolbox, step.call, step.approval);
+      if (isTableCall(step.call)) await runTable(run, folder(), step.call, step.approval.proposal);
+      else await runApproved(run, folder().toolbox, step.call, step.approval);
       return;
     case "close-call":
       await closeCall(run, step.call, step.result);

@@ -1,4 +1,4 @@
-import type { Toolbox } from "@junior-sealed/local-tools";
+import type { Library, Toolbox } from "@junior-sealed/local-tools";
 import type { EventType, Mode, Policy, Stub, ToolDefinition } from "@junior-sealed/protocol";
 import type { Content, ConversationState } from "@junior-sealed/replay";
 import type { ChosenModel } from "../device/model-route.ts";
@@ -20,6 +20,8 @@ export interface TurnRun extends Omit<TurnOptions, "signal"> {
   folder?: { grantId: string; toolbox: Toolbox };
   /** What the model is told of the folder, wherever that is. */
   mode?: Mode;
+  /** Undefined when this device has none set. */
+  library?: Library;
   tools: ToolDefinition[];
   /** Rejects when no model is set, or policy refuses it. */
   model(): Promise<ChosenModel>;

@@ -19,8 +19,8 @@ type Args = z.infer<typeof args>;
 
 const redline = plannedWrite<Args>(
   ({ output = "" }) => output,
-  (given, target, { root, author }, call) => {
-    const [original, revised] = [resolveDocument(root, given.original), resolveDocument(root, given.revised)];
+  (given, target, { author, ...folders }, call) => {
+    const [original, revised] = [resolveDocument(folders, given.original), resolveDocument(folders, given.revised)];
     if (target.real === original.real || target.real === revised.real) {
       throw new JuniorError(
         "invalid_arguments",
@@ -61,10 +61,7 @@ export const compareFiles = defineTool({
   propose: redline.propose,
   async run(given, context, call): Promise<ToolResult> {
     // Before the write, so that nothing can fail after it.
-    const [original, revised] = [
-      resolveDocument(context.root, given.original),
-      resolveDocument(context.root, given.revised),
-    ];
+    const [original, revised] = [resolveDocument(context, given.original), resolveDocument(context, given.revised)];
     const subject = `The comparison of ${revised.path}`;
     const { text, details } = await changePool.run(
       "compare",

@@ -33,9 +33,9 @@ export const editFile = defineTool({
   writes: () => true,
   ...plannedWrite<z.infer<typeof args>>(
     ({ path, output }) => output ?? path,
-    (given, target, { root, author }, call) => {
+    (given, target, { author, ...folders }, call) => {
       const job = {
-        source: sourceFor(root, given, target),
+        source: sourceFor(folders, given, target),
         target,
         author,
         edits: given.edits,

@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 import { JuniorError, type Proposal } from "@junior-sealed/protocol";
-import { resolveDocument } from "../folder/resolve-path.ts";
+import { type Folders, resolveDocument } from "../folder/resolve-path.ts";
 import { type DocumentJob, jobOf } from "../reading/document-bytes.ts";
 import type { Tool, ToolContext } from "../tool.ts";
 import type { CallOptions } from "../toolbox-api.ts";
@@ -18,12 +18,12 @@ const LARGEST_PROPOSAL_BYTES = 3 * 2 ** 20;
 
 /** The file that a tool reads, when it may save its result in place or as a copy of the same kind. */
 export function sourceFor(
-  root: string,
+  folders: Folders,
   { path, output }: { path: string; output?: string | undefined },
   target: Target,
 ): DocumentJob {
   // Its refusal suggests similar names.
-  const source = jobOf(resolveDocument(root, path));
+  const source = jobOf(resolveDocument(folders, path));
   if (output === undefined) return { ...source, path: target.path };
   if (source.real === target.real) {
     throw new JuniorError("invalid_arguments", `The copy would replace ${target.path} itself. Give it another name.`);

@@ -11,7 +11,7 @@ import {
   redlineDrafts,
 } from "@junior-sealed/documents/compare";
 import { lineChanges, writeTextFile } from "@junior-sealed/documents/edit";
-import { markdownToDocx } from "@junior-sealed/documents/write";
+import { markdownToDocx, markdownToWorkbook } from "@junior-sealed/documents/write";
 import { JuniorError, type ToolDetails } from "@junior-sealed/protocol";
 import { type DocumentJob, documentBytes } from "../reading/document-bytes.ts";
 import { reporting } from "../reading/extract-reporting.ts";
@@ -20,7 +20,7 @@ import type { Target } from "./target.ts";
 import { hashOf } from "./undo/entry.ts";
 
 /** Plain text under one of these names would be a file that its program calls damaged. */
-const NOT_WRITTEN = /\.(?:pdf|doc|docm|dot[xm]?|od[tsp]|xls[xmb]?|pptx?|msg|pages|numbers|zip|png|jpe?g|gif|tiff?)$/i;
+const NOT_WRITTEN = /\.(?:pdf|doc|docm|dot[xm]?|od[tsp]|xls[mb]?|pptx?|msg|pages|numbers|zip|png|jpe?g|gif|tiff?)$/i;
 
 async function readDraft(file: DocumentJob, report: Report): Promise<Draft> {
   const options = reporting(file.path, report);
@@ -33,7 +33,7 @@ export async function planWrite({ target, content }: { target: Target; content: 
   if (NOT_WRITTEN.test(path)) {
     throw new JuniorError(
       "unsupported_format",
-      `${path} is a kind of file that cannot be written. Write a .docx, .csv, .md or .txt file.`,
+      `${path} is a kind of file that cannot be written. Write a .docx, .xlsx, .csv, .md or .txt file.`,
     );
   }
   const old = await readReplaced(target);
@@ -43,6 +43,12 @@ export async function planWrite({ target, content }: { target: Target; content: 
     const bytes = markdownToDocx(content);
     const { text } = await extractDocument(bytes, { name: path });
     const summary = old ? replacement(path, old, "a new Word document") : `Create the Word document ${path}.`;
+    return { path, bytes, replaces, summary, changes: lineChanges(old?.document?.text ?? "", text), result };
+  }
+  if (/\.xlsx$/i.test(path)) {
+    const bytes = markdownToWorkbook(content);
+    const { text } = await extractDocument(bytes, { name: path });
+    const summary = old ? replacement(path, old, "a new Excel workbook") : `Create the Excel workbook ${path}.`;
     return { path, bytes, replaces, summary, changes: lineChanges(old?.document?.text ?? "", text), result };
   }
   if (old && !isText(path, old.document)) {

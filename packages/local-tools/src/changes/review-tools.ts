@@ -53,8 +53,8 @@ export const listChanges = defineTool({
   description:
     "Lists a .docx file's tracked changes and comments, with ids. It cannot see untracked edits: use compareFiles.",
   args: listArgs,
-  async run({ path, offset }, { root }, call) {
-    const file = resolveDocument(root, path);
+  async run({ path, offset }, context, call) {
+    const file = resolveDocument(context, path);
     const { changes, comments } = await changePool.run("listChanges", jobOf(file), { ...call, subject: file.path });
     const key =
       changes.length > 0
@@ -111,8 +111,8 @@ export const checkDocument = defineTool({
   description:
     "Finds broken cross-references, undefined and unused terms, and blanks in an English contract. It cannot judge meaning.",
   args: listArgs,
-  async run({ path, offset }, { root }, call) {
-    const file = resolveDocument(root, path);
+  async run({ path, offset }, context, call) {
+    const file = resolveDocument(context, path);
     const findings = await changePool.run("checkDocument", jobOf(file), { ...call, subject: file.path });
     const summary = findings.length
       ? `${counted(findings.length, "finding")} in ${file.path}. Check each against the text before you rely on it.`

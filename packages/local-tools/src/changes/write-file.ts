@@ -4,7 +4,7 @@ import { changePool, plannedWrite } from "./planned-write.ts";
 
 const args = z.object({
   path: z.string().min(1).describe("Relative to the granted folder. Missing folders are created."),
-  content: z.string().describe("The whole text, or Markdown for a .docx path."),
+  content: z.string().describe("The whole text, Markdown for .docx, or Markdown tables for .xlsx."),
 });
 
 export const writeFile = defineTool({

@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync } from "node:fs";
 import { sep } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { JuniorError } from "@junior-sealed/protocol";
+import { JuniorError, LIBRARY } from "@junior-sealed/protocol";
 import { explain, throwIfCancelled } from "../failure.ts";
 import { pinFolder } from "./containment.ts";
 import { isHousekeeping } from "./housekeeping.ts";
@@ -30,6 +30,7 @@ export function listEntries(root: string, folder: ExistingPath): Entry[] {
   const describe = (name: string): Entry => {
     const path = childPath(folder.path, stubbedName(name) ?? name);
     if (stubbedName(name)) return { path, problem: notDownloaded(path), mayHoldFiles: false };
+    if (path === LIBRARY) return { path: `./${path}`, problem: reservedName(), mayHoldFiles: true };
     const real = folder.real + sep + name;
     try {
       const stats = lstatSync(pinned.at + sep + name);
@@ -85,6 +86,10 @@ function listSubfolder(root: string, folder: ExistingPath): Entry[] {
   } catch (error) {
     return [{ path, problem: explain(error, path), mayHoldFiles: true }];
   }
+}
+
+function reservedName(): JuniorError {
+  return new JuniorError("unsupported_format", `./${LIBRARY} has the name that stands for your library. Rename it.`);
 }
 
 function badName(path: string): JuniorError {

@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
-import { JuniorError } from "@junior-sealed/protocol";
+import { isLibraryPath, JuniorError, LIBRARY } from "@junior-sealed/protocol";
 import { explain } from "../failure.ts";
 import { badLink, type FolderPath, pinFolder } from "./containment.ts";
 import { notDownloaded, stubbedName } from "./placeholders.ts";
@@ -20,18 +20,27 @@ export interface DocumentPath extends ExistingPath {
   size?: number | undefined;
 }
 
+/** The granted folder, alone or with the library. A Conversation with no folder has its library as both. */
+export type Folders = string | { root: string; library?: string };
+
+/** The real folder that `path` lies under, and the name that paths there start with. */
+export function rootFor(folders: Folders, path: string): { root: string; name: string } {
+  const { root, library } = typeof folders === "string" ? { root: folders, library: undefined } : folders;
+  return library && (isLibraryPath(path) || library === root) ? { root: library, name: LIBRARY } : { root, name: "." };
+}
+
 /** As `resolveExisting`, but the path may go on inside a file. Only reading it shows whether that part exists. */
-export function resolveDocument(root: string, path: string): DocumentPath {
-  const { found, missing } = descend(root, path, true);
+export function resolveDocument(folders: Folders, path: string): DocumentPath {
+  const { found, missing } = descend(folders, path, true);
   if (missing.length === 0) return found;
-  if (found.stats.isDirectory()) return resolveExisting(root, path);
+  if (found.stats.isDirectory()) return resolveExisting(folders, path);
   const inner = missing.join("/").normalize();
   return { ...found, path: `${found.path}/${inner}`, inner };
 }
 
 /** Finds a file or folder inside `root`. Links are followed only while they stay inside. */
-export function resolveExisting(root: string, path: string): ExistingPath {
-  const { found, missing } = descend(root, path);
+export function resolveExisting(folders: Folders, path: string): ExistingPath {
+  const { found, missing } = descend(folders, path);
   const [name] = missing;
   if (name === undefined) return found;
   const similar = similarNames(name, namesIn(found)).map((other) => childPath(found.path, other));
@@ -65,9 +74,17 @@ export function locate(root: string, entry: FolderPath): ExistingPath {
 }
 
 /** Walks down from `root` as far as `path` exists. */
-function descend(root: string, path: string, stopsAtFile = false): { found: ExistingPath; missing: string[] } {
-  const names = split(root, path);
-  let found = rootOf(root);
+function descend(folders: Folders, path: string, stopsAtFile = false): { found: ExistingPath; missing: string[] } {
+  const { root, name: top } = rootFor(folders, path);
+  const names = split(root, top === LIBRARY && isLibraryPath(path) ? `.${path.slice(LIBRARY.length)}` : path);
+  // Or a folder of that name, sent by the other side, could pass for the library.
+  if (names[0] === LIBRARY) {
+    throw new JuniorError(
+      "outside_folder",
+      `${path} cannot be used here. A path that starts with ${LIBRARY} can only be read, and only when a library is set.`,
+    );
+  }
+  let found = { ...rootOf(root), path: top };
   try {
     for (const [index, name] of names.entries()) {
       if (!found.stats.isDirectory()) {

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { PrintedDocument } from "@junior-sealed/documents";
 import { notLiveIn, placeAt, type Range, sourceRange, type Wording, wordingsOf } from "@junior-sealed/documents/text";
-import type { Quotation } from "@junior-sealed/protocol";
+import { isLibraryPath, type Quotation } from "@junior-sealed/protocol";
 import { throwIfCancelled } from "../failure.ts";
 import { resolveDocument } from "../folder/resolve-path.ts";
 import type { ToolContext } from "../tool.ts";
@@ -27,23 +27,37 @@ type Read = (path: string) => Promise<PrintedDocument | undefined>;
 export async function checkQuotations(
   reply: string,
   paths: string[],
-  { root, reader }: Pick<ToolContext, "root" | "reader">,
+  { reader, ...folders }: Pick<ToolContext, "root" | "library" | "reader">,
   options: CallOptions,
 ): Promise<Quotation[]> {
-  const files = [...new Set(paths)];
+  const files = [...new Set(paths)].sort((a, b) => Number(isLibraryPath(a)) - Number(isLibraryPath(b)));
   const passages = quotedPassages(reply).filter((passage) => !namesFile(passage.text, files));
   if (passages.length === 0) return [];
   const citations = new Citations(reply, files, passages);
   const read: Read = async (path) => {
     // A document that is gone or unreadable bears nothing out.
-    const document = await (async () => reader.read(resolveDocument(root, path), options))().catch(() => undefined);
+    const document = await (async () => reader.read(resolveDocument(folders, path), options))().catch(() => undefined);
     await nextTurn();
     throwIfCancelled(options.signal);
     return document;
   };
   const checked: Quotation[] = [];
   for (const passage of passages) checked.push(await check(passage, citations.of(passage), files, read));
-  return checked;
+  return checked.map(apartFromLibrary);
+}
+
+/** Checks words that are given as a quotation from this very document, however few they are. */
+export function checkQuotationIn(document: PrintedDocument, path: string, text: string): Quotation {
+  const [first] = occurrencesIn(document, interpretations(text));
+  const source = first && { path, ...first };
+  return apartFromLibrary({ text, start: 0, end: text.length, found: source !== undefined, citation: "none", source });
+}
+
+/** A playbook's preferred wording must never pass for the contract's, even on a device that knows of no library. */
+function apartFromLibrary(quotation: Quotation): Quotation {
+  const { source, ...rest } = quotation;
+  if (!source || !isLibraryPath(source.path)) return quotation;
+  return { ...rest, found: false, inLibrary: { path: source.path, place: source.place } };
 }
 
 /** The file that the reply cites comes first, even where the passage is struck there and live elsewhere. */

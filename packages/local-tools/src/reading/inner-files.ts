@@ -2,7 +2,7 @@
 import { MAX_PATH_DEPTH, type PrintedDocument } from "@junior-sealed/documents";
 import { JuniorError } from "@junior-sealed/protocol";
 import { type Entry, walk } from "../folder/list-entries.ts";
-import { type DocumentPath, resolveDocument } from "../folder/resolve-path.ts";
+import { type DocumentPath, resolveDocument, rootFor } from "../folder/resolve-path.ts";
 import type { ToolContext } from "../tool.ts";
 import type { CallOptions } from "../toolbox-api.ts";
 import { noInnerFile } from "./document-bytes.ts";
@@ -58,11 +58,11 @@ export class InnerFiles {
 /** Every file at or under `path`, which may lead into a file: to one inside it, or to a folder of a zip. */
 export async function walkDocuments(
   path: string,
-  { root, reader }: Pick<ToolContext, "root" | "reader">,
+  { reader, ...folders }: Pick<ToolContext, "root" | "library" | "reader">,
   call: CallOptions,
 ): Promise<{ start: DocumentPath; entries: Entry[] }> {
-  const start = resolveDocument(root, path);
-  if (!start.inner) return { start, entries: await walk(root, start, call.signal) };
+  const start = resolveDocument(folders, path);
+  if (!start.inner) return { start, entries: await walk(rootFor(folders, path).root, start, call.signal) };
   const outer = start.path.slice(0, -start.inner.length - 1);
   const inside = new InnerFiles();
   for (let holder: Entry | undefined = { path: outer, real: start.real, stats: start.stats }; holder; ) {
@@ -103,10 +103,10 @@ export async function withInnerFiles(
 /** What the email, zip or PDF at `path` holds, or a folder of a zip. Undefined for a folder on the disk, or a plain file. */
 export async function listInside(
   path: string,
-  context: Pick<ToolContext, "root" | "reader">,
+  context: Pick<ToolContext, "root" | "library" | "reader">,
   call: CallOptions,
 ): Promise<Entry[] | undefined> {
-  if (!resolveDocument(context.root, path).stats.isFile()) return undefined;
+  if (!resolveDocument(context, path).stats.isFile()) return undefined;
   const { start, entries } = await walkDocuments(path, context, call);
   const [first] = entries;
   if (!first || "problem" in first || first.path !== start.path) return entries;

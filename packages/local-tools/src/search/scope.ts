@@ -26,7 +26,7 @@ export interface Unread {
 
 /** `whyNone` is a sentence for the model, when there is no file. */
 export async function filesToSearch(
-  context: Pick<ToolContext, "root" | "reader">,
+  context: Pick<ToolContext, "root" | "library" | "reader">,
   { path = ".", glob }: { path?: string; glob?: string },
   call: CallOptions,
 ): Promise<{ entries: Entry[]; whyNone?: string }> {

@@ -28,10 +28,10 @@ export const grep = defineTool({
     "Searches the text of every document and attachment, across line wraps and tracked changes. A match gives file, line and clause or page, " +
     "and says if it is deleted, hidden or a comment. It cannot find synonyms. Tell the user of files that it could not search.",
   args,
-  async run(input, { root, reader }, call) {
+  async run(input, { root, library, reader }, call) {
     const { limit = DEFAULT_LIMIT } = input;
     const pattern = patternOf(input);
-    const { entries, whyNone } = await filesToSearch({ root, reader }, input, call);
+    const { entries, whyNone } = await filesToSearch({ root, library, reader }, input, call);
     if (whyNone) return { text: whyNone, details: { hits: [], files: [], searched: 0, unread: [] } };
     const page = { skip: (input.offset || 1) - 1, limit: Math.min(limit, MOST_HITS) };
     const wanted = input.filesOnly ? 0 : page.skip + page.limit;

@@ -19,8 +19,8 @@ export const readFile = defineTool({
     "Reads Word, PDF (scans by OCR), RTF, ODT, Excel, slides, email, zips or text, with Word's clause numbers. Square brackets mark " +
     "tracked changes, comments, hidden text and pages. A long document comes in parts. It cannot see pictures, handwriting or signatures.",
   args,
-  async run({ path, ...range }, { root, reader }, call) {
-    const file = resolveDocument(root, path);
+  async run({ path, ...range }, { reader, ...folders }, call) {
+    const file = resolveDocument(folders, path);
     const document = await reader.read(file, call);
     const part = partOf(file.path, document, range);
     const inner = document.files?.[0]?.name;

@@ -51,7 +51,7 @@ export const searchPassages = defineTool({
         "The query has only common words. Name a kind of clause, or use grep.",
       );
     }
-    const { entries, whyNone } = await filesToSearch({ root, reader }, input, call);
+    const { entries, whyNone } = await filesToSearch({ root, library, reader }, input, call);
     if (whyNone) return { text: whyNone, details: { passages: [], searched: 0, unread: [] } satisfies Details };
 
     const ranking = new Ranking(query);

@@ -1,37 +1,17 @@
 import type { Quotation } from "@junior-sealed/protocol";
 import type { TranscriptItem } from "@junior-sealed/replay";
-import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { cellsOf } from "./cells.ts";
-import { parseRowMessage, reviewPlan, rowMessage } from "./plan.ts";
-import { tableOf } from "./read-table.ts";
+import { cellsOf, releasedTableIn } from "./released-table.ts";
 
 const at = { seq: 0, deviceId: "", time: 0 };
 const user = (text: string): TranscriptItem => ({ ...at, kind: "user", text });
 const reply = (text: string): TranscriptItem => ({ ...at, kind: "assistant", text, model: "", quotations: [] });
 const answers = (items: TranscriptItem[]): unknown =>
-  tableOf(items)?.rows.map(({ cells }) => cells.map((cell) => cell?.answer));
-const plan = { files: ["A.docx", "B.docx"], questions: ["Term?", "Cap?"] };
+  releasedTableIn(items)?.rows.map(({ cells }) => cells.map((cell) => cell?.answer));
 
-test("any file names and questions come back from the message as they went in", async () => {
-  const words = fc
-    .oneof(fc.string({ unit: "binary", maxLength: 30 }), fc.constantFrom("a\n\nb", '"- x', "1. one"))
-    .filter((text) => text.trim() !== "");
-  const list = fc.array(words, { minLength: 1, maxLength: 5 });
-  await fc.assert(
-    fc.property(list, list, (files, questions) => {
-      const tidy = reviewPlan({ files, questions });
-      expect(parseRowMessage(rowMessage(`${files[0]}`, tidy, true))).toEqual({ file: files[0], plan: tidy });
-    }),
-    { seed: 7 },
-  );
-});
-
-test("a table with no contracts, no questions or too many is refused in plain words", () => {
-  expect(() => reviewPlan({ ...plan, files: [] })).toThrow("Choose from 1 to 200 contracts");
-  expect(() => reviewPlan({ ...plan, questions: [" "] })).toThrow("Ask from 1 to 20 questions");
-  expect(() => reviewPlan({ ...plan, questions: ["?".repeat(501)] })).toThrow("within 500 characters");
-});
+/** As the first release wrote it, with its instructions shortened. */
+const rowMessage = (file: string, startsTable: boolean): string =>
+  `Review table row: "${file}"\n\n1. Term?\n2. Cap?\n\nRead that whole file.${startsTable ? '\n\nThe table\'s contracts:\n- "A.docx"\n- "B.docx"' : ""}`;
 
 test.each([
   "## 1\nTwo years.\n## 2\nNone.",
@@ -55,11 +35,11 @@ test("each quotation stays with its own question, and a bold figure starts no ne
 test("a reply that was cut short, or that answers a later question, fills no cell", () => {
   const stopped: TranscriptItem = { ...at, kind: "notice", text: "Stopped.", code: "cancelled" };
   const items = [
-    user(rowMessage("A.docx", plan, true)),
+    user(rowMessage("A.docx", true)),
     reply("## 1\nTwo years."),
     user("And the parties?"),
     reply("## 2\nNot a cell."),
-    user(rowMessage("B.docx", plan, false)),
+    user(rowMessage("B.docx", false)),
     reply("## 1\nEUR 18"),
     stopped,
   ];
@@ -74,5 +54,5 @@ test("a reply that was cut short, or that answers a later question, fills no cel
 });
 
 test("only the user's own well-formed message starts a table", () => {
-  expect(tableOf([reply(rowMessage("A.docx", plan, true)), user("Review table row: what is one?")])).toBeUndefined();
+  expect(releasedTableIn([reply(rowMessage("A.docx", true)), user("Review table row: what is one?")])).toBeUndefined();
 });

@@ -1,0 +1,70 @@
+import { Parser } from "htmlparser2";
+import { lexer, type MarkedToken, type Token } from "marked";
+import { DocumentError } from "../../errors.ts";
+import { runsXml } from "../markdown/runs.ts";
+import { type Sheet, writeWorkbook } from "./write-workbook.ts";
+
+/** Under such a heading, 4.10 is a name and not a quantity. */
+const NAMES_A_PLACE =
+  /^(?:clause|section|article|paragraph|place|ref|reference|version|id)s?\b(?: no\.?| number)?\.?$/i;
+
+/** The words of a line of Markdown, exactly as a Word document would show them. */
+function plainText(tokens: Token[]): string {
+  let text = "";
+  const onopentagname = (name: string): void => {
+    if (name === "w:br") text += "\n";
+  };
+  new Parser({ ontext: (part) => (text += part), onopentagname }, { xmlMode: true }).end(runsXml(tokens));
+  return text;
+}
+
+/** A sheet for each table, named by the heading above it. Any other text goes on a last sheet, so that none is lost. */
+export function markdownToWorkbook(markdown: string): Uint8Array {
+  const sheets: Sheet[] = [];
+  const notes: string[][] = [];
+  let heading = "";
+  for (const token of lexer(markdown) as MarkedToken[]) {
+    if (token.type === "table") {
+      const columns = token.header.map(({ tokens, text }) => ({
+        heading: plainText(tokens),
+        textOnly: NAMES_A_PLACE.test(text),
+      }));
+      checkWidth(token.raw, columns.length);
+      sheets.push({
+        name: heading,
+        columns,
+        rows: token.rows.map((row) => row.map(({ tokens }) => plainText(tokens))),
+      });
+    } else if (token.type === "heading") {
+      heading = plainText(token.tokens);
+      notes.push([heading]);
+    } else if (token.type !== "space" && token.type !== "hr") {
+      notes.push([token.type === "paragraph" ? plainText(token.tokens) : token.raw.trim()]);
+    }
+  }
+  if (sheets.length === 0) {
+    throw new DocumentError(
+      "edit_refused",
+      "A workbook is made from Markdown tables, and this has none. Give a heading row, a row of |---|, and then the rows.",
+    );
+  }
+  // A short heading is already there, as its sheet's name.
+  if (notes.some(([note = ""]) => note.length > 31 || !sheets.some(({ name }) => name === note)))
+    sheets.push({ name: "Notes", columns: [{ heading: "Notes", textOnly: true }], rows: notes });
+  return writeWorkbook(sheets);
+}
+
+/** Markdown silently drops the cells that a row has beyond its heading's. */
+function checkWidth(table: string, columns: number): void {
+  const cellsIn = (line: string): number =>
+    line
+      .replace(/\\./g, "x")
+      .replace(/^\s*\||[|\s]+$/g, "")
+      .split("|").length;
+  const wide = table.split("\n").findIndex((line) => cellsIn(line) > columns);
+  if (wide < 0) return;
+  throw new DocumentError(
+    "edit_refused",
+    `Row ${wide - 1} of a table has more cells than its heading. Write a | inside a cell as \\|.`,
+  );
+}
