@@ -1,9 +1,11 @@
 import { setImmediate } from "node:timers/promises";
+import type { Policy } from "@junior-sealed/protocol";
 import { type Database, type Erasure, purge, sweep, vacuum } from "@junior-sealed/server-store";
 import { describeFailure } from "./http/failures.ts";
-import type { Job } from "./metrics/meter.ts";
+import type { Log } from "./log.ts";
+import type { Job, Meter } from "./metrics/meter.ts";
 import { sendNotices } from "./notices/send-notices.ts";
-import type { Settings } from "./services.ts";
+import type { Webhook } from "./notices/webhook.ts";
 
 const SWEEP_MS = 60_000;
 const NOTICES_MS = 15_000;
@@ -22,7 +24,7 @@ export interface Upkeep {
 export async function startUpkeep(
   db: Database,
   erasure: Erasure,
-  { policy, log, meter, webhook }: Settings,
+  { policy, log, meter, webhook }: { policy: Policy; log: Log; meter: Meter; webhook?: Webhook },
 ): Promise<Upkeep> {
   const closing = new AbortController();
   const running = new Map<Job, Promise<unknown>>();

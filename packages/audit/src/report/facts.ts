@@ -5,7 +5,8 @@ import type { Erasable, ErasureSettings } from "../verify/erasures.ts";
 import { type Evidence, type Standing, standingOf } from "../verify/examine.ts";
 import type { Finding } from "../verify/findings.ts";
 import { type DescribedTable, describeTables } from "../verify/known-columns.ts";
-import type { Action, Deletion, Ledger } from "../verify/ledger.ts";
+import type { Deletion, Ledger } from "../verify/ledger.ts";
+import type { Action } from "./words.ts";
 
 export type Stored = Standing & { row: InventoryRow; retentionSeconds: number };
 

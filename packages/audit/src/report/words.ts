@@ -1,5 +1,7 @@
-import { describeDuration } from "@junior-sealed/protocol";
-import type { Action } from "../verify/ledger.ts";
+import { type AuditRecord, describeDuration } from "@junior-sealed/protocol";
+
+/** Something that a person or the server did, as opposed to the start or end of a Conversation. */
+export type Action = Exclude<AuditRecord, { kind: "created" | "purged" }>;
 
 const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 const UNITS = [

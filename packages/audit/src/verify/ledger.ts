@@ -8,7 +8,7 @@ import {
 } from "@junior-sealed/crypto-envelope/verify";
 import { type AuditRecord, MAX_RETENTION_SECONDS, type Receipt } from "@junior-sealed/protocol";
 import type { LogLine } from "../bundle/format.ts";
-import { duration, moment } from "../report/words.ts";
+import { type Action, duration, moment } from "../report/words.ts";
 import { Deadlines } from "./deadlines.ts";
 import { Erasures } from "./erasures.ts";
 import { type Finding, type FindingKind, finding, findingAbout } from "./findings.ts";
@@ -23,7 +23,6 @@ export interface Deletion {
 }
 
 /** Every record but the two that each Conversation has. */
-export type Action = Exclude<AuditRecord, { kind: "created" | "purged" }>;
 
 /** The audit log, replayed from its start. Each record is judged by what came before it, never by its own claims. */
 export class Ledger {

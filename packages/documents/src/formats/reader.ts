@@ -22,3 +22,8 @@ export interface ReadContext extends ReadOptions {
    */
   attach(name: string, open: () => Uint8Array | Promise<Uint8Array>, size?: number): Attachment;
 }
+
+/** The folder in which the user keeps Tesseract's data for languages other than English, if she has one. */
+export function ocrDataFolder(): string | undefined {
+  return process.env.JUNIOR_OCR_DATA || process.env.TESSDATA_PREFIX;
+}

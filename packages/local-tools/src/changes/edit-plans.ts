@@ -8,7 +8,6 @@ import {
   type DocxEdit,
   editDocx,
   editTextFile,
-  highlightPdf,
   shortenContext,
 } from "@junior-sealed/documents/edit";
 import { JuniorError } from "@junior-sealed/protocol";
@@ -107,6 +106,7 @@ async function pdfComments(
       `${name} cannot be edited: a PDF only takes comments. Give the same oldText and newText with a comment; to remove words, use redactFile.`,
     );
   }
+  const { highlightPdf } = await import("@junior-sealed/documents/edit-pdf");
   const highlights = edits.map(({ oldText, comment }) => ({ phrase: oldText, comment }));
   const { bytes, places } = await highlightPdf(old, highlights, { ...options, date: new Date() });
   const changes = edits.map(({ oldText, comment }, index): Plan["changes"][number] => ({

@@ -1,11 +1,12 @@
 import { utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { needTestData, scratchFolder } from "../../../../test/support/environment.ts";
 import { docx } from "../test-support/documents.ts";
 import { memoryStore } from "../test-support/memory-store.ts";
 import { scratchToolbox, writeFiles } from "../test-support/scratch-toolbox.ts";
-import { decodeSieve } from "./cache-record.ts";
+import { createToolbox } from "../toolbox.ts";
+import { decodeBytes } from "./cache-record.ts";
 import { extractFile } from "./extract-file.ts";
 import { LayeredCache } from "./layered-cache.ts";
 
@@ -69,7 +70,7 @@ test("a search opens the cached text of only those files that may match", async 
 });
 
 test("memory keeps what was used last, within its bound", () => {
-  const kind = { name: "sieve", decode: decodeSieve, weigh: (value: Uint8Array) => value.length, mostBytes: 25 };
+  const kind = { name: "sieve", decode: decodeBytes, weigh: (value: Uint8Array) => value.length, mostBytes: 25 };
   const cache = new LayeredCache(memoryStore(), kind);
   const keep = (path: string, bytes: number): unknown =>
     cache.remember(path, { stamp: "now", value: new Uint8Array(bytes) });
@@ -97,4 +98,16 @@ test("a scan is read by OCR in a worker, with progress", async (context) => {
   const { text } = await extractFile(path, { onProgress: (message) => progress.push(message) });
   expect(text).toContain("OCR");
   expect(progress[0]).toMatch(/scan-ccitt.pdf: OCR of page 1 of \d/);
+});
+
+test("a file is read again once the user has added a language for OCR", async () => {
+  const { toolbox, context } = scratchToolbox({ "a.txt": "rent" });
+  await toolbox.readDocument("a.txt");
+  const put = vi.spyOn(context.cache, "put");
+  await createToolbox(context).readDocument("a.txt");
+  expect(put).not.toHaveBeenCalled();
+  vi.stubEnv("JUNIOR_OCR_DATA", scratchToolbox({ "deu.traineddata": "x" }).root);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  await createToolbox(context).readDocument("a.txt");
+  expect(put).toHaveBeenCalled();
 });

@@ -1,4 +1,6 @@
+import { readdirSync, statSync } from "node:fs";
 import type { PrintedDocument } from "@junior-sealed/documents";
+import { ocrDataFolder } from "@junior-sealed/documents";
 import type { ErrorCode, SealedStore } from "@junior-sealed/protocol";
 import { cancelled, explain, throwIfCancelled } from "../failure.ts";
 import { checkReadable, stampOf } from "../folder/read-bytes.ts";
@@ -46,6 +48,23 @@ const INDEXES: CacheKind<PassageIndex> = {
   weigh: ({ terms }) => terms.buffer.byteLength + 10 * BYTES_PER_OBJECT,
 };
 
+/** A scan reads differently once its language has been added, so each set of languages has entries of its own. */
+function forOcrLanguages(store: SealedStore): SealedStore {
+  const folder = ocrDataFolder();
+  const languages =
+    folder && statSync(folder, { throwIfNoEntry: false })?.isDirectory()
+      ? readdirSync(folder).filter((name) => name.includes(".traineddata"))
+      : [];
+  if (languages.length === 0) return store;
+  const named = (name: string): string => `${languages.sort().join()} ${name}`;
+  return {
+    get: (name) => store.get(named(name)),
+    has: (name) => store.has(named(name)),
+    put: (name, bytes) => store.put(named(name), bytes),
+    delete: (name) => store.delete(named(name)),
+  };
+}
+
 interface SharedExtraction {
   result: Promise<Reading>;
   callers: Set<CallOptions>;
@@ -60,7 +79,8 @@ export class DocumentReader {
   /** By path and stamp. */
   readonly #extracting = new Map<string, SharedExtraction>();
 
-  constructor(cache: SealedStore) {
+  constructor(store: SealedStore) {
+    const cache = forOcrLanguages(store);
     this.#readings = new LayeredCache(cache, READINGS);
     this.#sieves = new LayeredCache(cache, SIEVES);
     this.#indexes = new LayeredCache(cache, INDEXES);

@@ -113,8 +113,10 @@ export function fileStore(path: string): KeyStore {
       const file = await read();
       return { id: file?.id ?? null, oldest: file?.oldest ?? 1, newest: newestIn(file) };
     },
-    allocate: (epoch) =>
+    allocate: (epoch, mayBeEmpty) =>
       change((file) => {
+        // The volume may have gone since the store was checked. A key made now would be hidden when it came back.
+        if (!file && !mayBeEmpty) throw new ErasureStopped("store_missing", path);
         const secret = toHex(newErasureSecret());
         if (!file) return { version: 1, id: randomBytes(32).toString("hex"), oldest: epoch, keys: [secret] };
         if (newestIn(file) === epoch - 1) return { ...file, keys: [...file.keys, secret] };

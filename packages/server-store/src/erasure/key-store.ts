@@ -14,8 +14,8 @@ export interface StoreContents {
 export interface KeyStore {
   /** Changes nothing. */
   describe(): Promise<StoreContents>;
-  /** Makes `epoch` the newest, durably. It never replaces a key. */
-  allocate(epoch: number): Promise<void>;
+  /** Makes `epoch` the newest, durably. It never replaces a key, and starts an empty store only when `mayBeEmpty`. */
+  allocate(epoch: number, mayBeEmpty: boolean): Promise<void>;
   /** A handle for a key of the newest epoch. The database keeps it, and it is useless without the store. */
   issue(epoch: number): Promise<string>;
   open(epoch: number, handle: string): Promise<ErasureKey>;

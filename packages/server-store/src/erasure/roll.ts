@@ -44,7 +44,7 @@ export async function startRoll(db: Database, store: KeyStore, from: number): Pr
   await db.transaction(async (tx) => {
     const state = await lockState(tx);
     if (state.epoch !== from) return;
-    if ((await checkInCharge(tx, state, store)).newest === from) await store.allocate(from + 1);
+    if ((await checkInCharge(tx, state, store)).newest === from) await store.allocate(from + 1, from === BARE);
     await makeCurrent(tx, state, store, from + 1);
   });
 }

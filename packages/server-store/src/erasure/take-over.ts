@@ -57,7 +57,7 @@ export function takeOver(db: Database, store: KeyStore, { by, storeLost }: TakeO
       .update(erasureRolls)
       .set({ retiredAtMs: await countRunningTime(tx) })
       .where(and(isNull(erasureRolls.erasedPosition), isNotNull(erasureRolls.retiredAtMs)));
-    await store.allocate(epoch);
+    await store.allocate(epoch, newest === 0);
     await makeCurrent(tx, state, store, epoch);
     if (storeLost) dropped.unshift({ kind: "admin", action: "key_store_lost", accountId: null, by });
     await appendRecords(tx, await lockLog(tx), dropped);

@@ -75,9 +75,10 @@ export function transitStore({ mountUrl, keyName, namespace, token }: TransitSet
 
   return {
     describe,
-    async allocate(epoch) {
+    async allocate(epoch, mayBeEmpty) {
       const { newest } = await describe();
       if (newest >= epoch) throw new ErasureStopped("store_ahead");
+      if (newest < epoch - 1 && !(mayBeEmpty && newest === 0)) throw new ErasureStopped("store_stale");
       // More than once only for a new key that takes the place of a lost one.
       for (let next = newest + 1; next <= epoch; next++) await ask(`${keyPath}/rotate`, {});
     },

@@ -1,9 +1,11 @@
 // Reads words from the picture of a page, with Tesseract. English data is installed; the user may have other data.
+
 import { createHash } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import type Tesseract from "tesseract.js";
+import { ocrDataFolder } from "../reader.ts";
 import { invert, type Matrix, median, moveRect, multiply, quarterTurns, type Rect } from "./geometry.ts";
 import { foreignLanguageOf } from "./languages.ts";
 import { drawWithout, type PdfPage, type Pixels, scaleWithin, viewMatrix } from "./page.ts";
@@ -33,7 +35,7 @@ export interface Recognition {
 /** An engine starts at the first picture that is not blank. */
 export class Ocr {
   readonly #engines = new Map<string, Promise<Tesseract.Worker>>();
-  readonly #folder = process.env.JUNIOR_OCR_DATA || process.env.TESSDATA_PREFIX;
+  readonly #folder = ocrDataFolder();
   /** The language of the last page, which the next one probably shares. */
   #language = "eng";
   /** Without their text, the pages of a letterhead all look alike, and are read once. */
