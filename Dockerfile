@@ -2,10 +2,11 @@
 FROM node:24-bookworm-slim AS build
 WORKDIR /app
 COPY . .
+# A server reads no scan and draws no redline, so those engines are left out.
 RUN npm ci --ignore-scripts \
  && npm run build \
- && npm prune --omit=dev --ignore-scripts \
- && rm -r node_modules/@junior-sealed
+ && npm pkg delete workspaces dependencies.docxodus 'dependencies[tesseract.js]' 'dependencies[@tesseract.js-data/eng]' \
+ && npm prune --omit=dev --ignore-scripts
 
 FROM node:24-bookworm-slim
 WORKDIR /app

@@ -85,6 +85,32 @@ test.for([
   expect(violations(file, source)).toHaveLength(1);
 });
 
+const manifestOf = (folder: string) => JSON.parse(readFileSync(join(ROOT, folder, "package.json"), "utf8"));
+const workspaces = [...new Set(files.map((file) => file.split("/").slice(0, 2).join("/")))];
+
+test.for(workspaces)("%s declares just the packages that it uses, at the versions that ship", (workspace) => {
+  const { name, dependencies, devDependencies } = manifestOf(workspace);
+  const declared = { ...dependencies, ...devDependencies };
+  const paths = [...files, "apps/desktop/build-ui.js"].filter((file) => file.startsWith(`${workspace}/`));
+  const used = paths.flatMap((file) => {
+    const source = readFileSync(join(ROOT, file), "utf8");
+    const required = source.matchAll(/createRequire\([\w.]+\)(?:\.resolve)?\("([^"]+)"/g);
+    return [...importsOf(file, source), ...Array.from(required, (match) => match[1])];
+  });
+  const names = used.flatMap((specifier) => /^(?!node:)(?:@[\w.-]+\/)?\w[\w.-]*/.exec(specifier)?.[0] ?? []);
+  expect(Object.keys(declared).sort()).toEqual([...new Set(names)].filter((other) => other !== name).sort());
+
+  const root = manifestOf(".");
+  const outside = (list = {}) => Object.entries(list).filter(([other]) => !other.startsWith("@junior-sealed/"));
+  expect(Object.entries(root.dependencies)).toEqual(expect.arrayContaining(outside(dependencies)));
+  expect(Object.entries(root.devDependencies)).toEqual(expect.arrayContaining(outside(devDependencies)));
+});
+
+test("the installed package depends on nothing that no workspace uses", () => {
+  const used = workspaces.flatMap((workspace) => Object.keys(manifestOf(workspace).dependencies));
+  expect(Object.keys(manifestOf(".").dependencies).filter((name) => !used.includes(name))).toEqual([]);
+});
+
 /** Each source file's imports from its own package, type imports included. */
 const graph = new Map(
   files.map((file) => [

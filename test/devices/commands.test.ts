@@ -17,10 +17,16 @@ const sloppy = (code: string): string =>
   ` ${code.toLowerCase().replaceAll("-", " ").replaceAll("0", "o").replaceAll("1", "l")}\n`;
 const mistyped = (code: string): string => (code.startsWith("A") ? "B" : "A") + code.slice(1);
 
-function expectFailure({ code, json }: Finished, errorCode: string, words: RegExp): void {
+function expectFailure({ code, json }: Finished, errorCode: string, words: RegExp, remedy?: string): void {
   expect({ code, json }).toEqual({
     code: 1,
-    json: { error: { code: errorCode, message: expect.stringMatching(words) } },
+    json: {
+      error: {
+        code: errorCode,
+        message: expect.stringMatching(words),
+        remedy: remedy && expect.objectContaining({ kind: remedy }),
+      },
+    },
   });
 }
 
@@ -150,7 +156,7 @@ test("a changed passphrase alone opens the vault", async () => {
     terminal.run(["devices", "--json"]),
     terminal.json(["devices"], { env: { JUNIOR_PASSPHRASE: "meadow copper violin" } }),
   ]);
-  expectFailure(old, "vault_locked", /does not open the vault/);
+  expectFailure(old, "vault_locked", /does not open the vault/, "recover");
   expect(current).toMatchObject([{ id: desk.id }]);
 });
 

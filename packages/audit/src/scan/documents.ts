@@ -64,12 +64,7 @@ async function readWordings(file: string, path: string, findings: ScanFinding[])
   try {
     if ((await stat(file)).size > MAX_FILE_BYTES) throw new Unreadable("it is too large");
     const document = await extractDocument(await readFile(file), { name: path });
-    const marks = document.spans.filter(({ kind }) => kind === "markup");
-    if (
-      marks.some(({ start, end }) => /^\[(page \d+,|part of this PDF is) damaged/.test(document.text.slice(start, end)))
-    ) {
-      findings.push(notRead(path, "part of it is damaged, and that part was not looked for"));
-    }
+    if (document.damaged) findings.push(notRead(path, "part of it is damaged, and that part was not looked for"));
     return wordingsOf(document);
   } catch (error) {
     const reason = error instanceof DocumentError ? error.message.replace(/\.$/, "") : reasonOf(error);

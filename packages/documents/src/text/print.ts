@@ -85,6 +85,7 @@ class Printer {
   readonly #threads: Map<string, CommentThread>;
   readonly #files: NonNullable<PrintedDocument["files"]> = [];
   readonly #gaps = new Set<string>();
+  #isDamaged = false;
   /** Where the last table ended, to tell whether the next one follows it directly. */
   #tableEnd = -1;
 
@@ -101,7 +102,12 @@ class Printer {
     this.#comments([...this.#threads.keys()], "comment");
     if (this.#out.length === 0) this.#notice("this document holds no text");
     const [files, gaps] = [this.#files, [...this.#gaps]];
-    return { ...this.#out.finish(format), ...(files.length > 0 && { files }), ...(gaps.length > 0 && { gaps }) };
+    return {
+      ...this.#out.finish(format),
+      ...(files.length > 0 && { files }),
+      ...(gaps.length > 0 && { gaps }),
+      ...(this.#isDamaged && { damaged: true }),
+    };
   }
 
   /** `title` opens each line, such as `footer` or `text box`. */
@@ -127,6 +133,7 @@ class Printer {
         return;
       case "page":
         if (UNRELIABLE_PAGES.has(block.state)) this.#gaps.add(describePage(block));
+        if (block.state === "damaged") this.#isDamaged = true;
         out.anchor(`page ${block.number}`);
         this.#notice(describePage(block));
         this.#blocks(block.blocks, title);
@@ -155,6 +162,7 @@ class Printer {
         return;
       case "unread":
         if (block.what !== "picture") this.#gaps.add(describeUnread(block));
+        if (block.what === "damage" || block.what === "end of message") this.#isDamaged = true;
         this.#notice(title, describeUnread(block), ...(block.marks ?? []).map(describeMark));
     }
   }

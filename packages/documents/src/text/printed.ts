@@ -35,4 +35,6 @@ export interface PrintedDocument {
   files?: { name: string; size?: number }[];
   /** The parts that were not read, other than pictures, in the words that `text` has for them. */
   gaps?: string[];
+  /** Some of its text is missing because the file is damaged or cut short. */
+  damaged?: true;
 }
