@@ -10,3 +10,4 @@ export { installedPrograms } from "./sandbox/installed-programs.ts";
 export { RESULT_LIMIT } from "./tool.ts";
 export { createToolbox, toolDefinitions } from "./toolbox.ts";
 export type * from "./toolbox-api.ts";
+export type { UndoChoice, Undone, UndoPlan } from "./toolbox-api.ts";

@@ -68,7 +68,9 @@ export interface Toolbox {
   /** Reads the files of a `reviewTable` call. Asking the model about them is the agent's work. */
   tableRequest(input: unknown, options?: CallOptions): Promise<TableRequest>;
   /** Reverts the last change, unless the user has since changed one of its files. */
-  undo(): Promise<{ paths: string[] }>;
+  undo(choice?: UndoChoice): Promise<Undone>;
+  /** What `undo` would do. */
+  planUndo(choice?: Pick<UndoChoice, "redo">): Promise<UndoPlan>;
   /** Checks each passage that `reply` quotes against the documents at `paths`. */
   checkQuotations(reply: string, paths: string[], options?: CallOptions): Promise<Quotation[]>;
   /** For the desktop's reader and file list. These reject with a JuniorError. */
@@ -81,4 +83,28 @@ export interface Toolbox {
   listFolder(path: string): Promise<FolderEntry[]>;
   /** Drops the text held in memory. */
   close(): void;
+}
+
+export interface UndoPlan {
+  id: string;
+  /** `leave` is a new file that may be the user's own. It is removed only if `only` names it. */
+  files: { path: string; effect: "restore" | "bring-back" | "remove" | "copy-beside" | "leave" }[];
+  folders: string[];
+  /** The change is a command that ran without a snapshot. */
+  unprotected: boolean;
+}
+
+export interface UndoChoice {
+  /** Reverts the last undo, in place of the last change. */
+  redo?: boolean;
+  /** Refuses unless this is still the plan. */
+  planId?: string;
+  /** The files of the plan to revert. Default: all but those marked `leave`. */
+  only?: string[];
+}
+
+export interface Undone {
+  paths: string[];
+  /** The files of the change that were left as they are. */
+  left?: string[];
 }

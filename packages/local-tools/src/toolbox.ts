@@ -2,7 +2,7 @@ import { compilePattern, findMatches } from "@junior-sealed/documents/text";
 import type { ToolDefinition } from "@junior-sealed/protocol";
 import { z } from "zod";
 import { errorOutput, needsApproval, offeredTools, parseCall, proposeCall, runCall } from "./call-tool.ts";
-import { changeTools, undoLastChange } from "./changes/index.ts";
+import { changeTools, planUndo, undoLastChange } from "./changes/index.ts";
 import { explain } from "./failure.ts";
 import { listEntries } from "./folder/list-entries.ts";
 import { resolveDocument, resolveExisting } from "./folder/resolve-path.ts";
@@ -61,7 +61,8 @@ export function assembleToolbox(tools: Tool[], context: ToolContext): Toolbox {
       explained(reviewTable.name, () =>
         tableRequest(parseCall(tools, reviewTable.name, input, context).args, context, options),
       ),
-    undo: () => explained("Undo", () => undoLastChange(context)),
+    undo: (choice) => explained("Undo", () => undoLastChange(context, choice)),
+    planUndo: (choice) => explained("Undo", () => planUndo(context, choice)),
     checkQuotations: (reply, paths, options = {}) =>
       explained("Checking quotations", () => checkQuotations(reply, paths, context, options)),
     readDocument: (path, options) => explained(path, () => reader.read(resolveDocument(context, path), options)),

@@ -123,10 +123,17 @@ export function addConversationCommands(program: Command, output: Output): void 
     }),
   );
 
-  command(program, "undo <id>", "Revert a Conversation's last change to its folder", "undo ID").action((id: string) =>
-    withAgent(output, async (agent) => {
-      const { paths } = await (await agent.open(id)).undo();
-      output.result({ conversationId: id, paths }, ["Undid the last change:", ...paths.map((path) => `  ${path}`)]);
-    }),
-  );
+  command(program, "undo <id>", "Revert a Conversation's last change to its folder", "undo ID")
+    .option("--redo", "revert the last undo instead")
+    .action((id: string, { redo }: { redo?: boolean }) =>
+      withAgent(output, async (agent) => {
+        const undone = await (await agent.open(id)).undo({ redo });
+        const listed = (title: string, paths: string[] = []): string[] =>
+          paths.length > 0 ? [title, ...paths.map((path) => `  ${path}`)] : [];
+        output.result({ conversationId: id, ...undone }, [
+          ...listed(redo ? "Made the change again:" : "Undid the last change:", undone.paths),
+          ...listed("Left, since you may have saved them while the command ran:", undone.left),
+        ]);
+      }),
+    );
 }

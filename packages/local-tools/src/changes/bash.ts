@@ -116,7 +116,7 @@ export const bash = defineTool({
     const run = (): Promise<CommandResult> =>
       executor.run({ line, folder: context.root, cwd, writable, timeoutMs, signal: call.signal });
     if (!writable) return report(await run(), timeoutMs);
-    const { result, steps } = await protectCommand(context, { ...call, undoable }, run);
+    const { result, steps } = await protectCommand(context, { ...call, undoable, command: line }, run);
     return report(result, timeoutMs, steps);
   },
 });

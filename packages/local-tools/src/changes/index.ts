@@ -6,6 +6,6 @@ import { answerChanges, checkDocument, listChanges } from "./review-tools.ts";
 import { writeFile } from "./write-file.ts";
 
 export { commandRule, ruleAllows } from "./command-rules.ts";
-export { undoLastChange } from "./undo/undo.ts";
+export { planUndo, undoLastChange } from "./undo/undo.ts";
 
 export const changeTools: Tool[] = [writeFile, editFile, compareFiles, listChanges, answerChanges, checkDocument, bash];

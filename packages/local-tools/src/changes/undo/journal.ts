@@ -8,7 +8,7 @@ const stepSchema = z.object({
   path: z.string(),
   before: entrySchema.optional(),
   after: entrySchema.optional(),
-  /** The file was open in an editor while a command ran, so the change may be the user's own save. */
+  /** It may be the user's own save during a command: the file was open in an editor, or is new and unaccounted for. */
   shared: z.boolean().optional(),
 });
 export type Step = z.infer<typeof stepSchema>;
@@ -25,6 +25,9 @@ const recordSchema = z.object({
   folder: z.object({ root: z.string(), identity: z.string() }),
 });
 export type ChangeRecord = z.infer<typeof recordSchema>;
+
+/** The changes that can be undone, or the undos that can be redone. */
+export type Stack = "change" | "undone";
 
 /** Survives a rename. The number alone would not do: a new folder can be given that of a deleted one. */
 function identityOf(root: string): string {
@@ -46,8 +49,10 @@ function lost(): JuniorError {
 export class Journal {
   readonly #store: SealedStore;
   readonly #root: string;
+  readonly #stack: Stack;
 
-  constructor(store: SealedStore, root: string) {
+  constructor(store: SealedStore, root: string, stack: Stack = "change") {
+    this.#stack = stack;
     this.#store = store;
     this.#root = root;
   }
@@ -60,12 +65,12 @@ export class Journal {
   /** How many records there are, which is also the position of the next. */
   async depth(): Promise<number> {
     let depth = 0;
-    while (await this.#store.has(`change/${depth}`)) depth++;
+    while (await this.#store.has(`${this.#stack}/${depth}`)) depth++;
     return depth;
   }
 
   async read(position: number): Promise<ChangeRecord> {
-    const bytes = await this.#store.get(`change/${position}`).catch(() => undefined);
+    const bytes = await this.#store.get(`${this.#stack}/${position}`).catch(() => undefined);
     const record = bytes && recordSchema.safeParse(JSON.parse(new TextDecoder().decode(bytes))).data;
     if (!record) throw lost();
     return record;
@@ -73,11 +78,11 @@ export class Journal {
 
   async write(position: number, change: Omit<ChangeRecord, "folder">): Promise<void> {
     const record = { ...change, folder: { root: this.#root, identity: identityOf(this.#root) } };
-    await this.#store.put(`change/${position}`, Buffer.from(JSON.stringify(record)));
+    await this.#store.put(`${this.#stack}/${position}`, Buffer.from(JSON.stringify(record)));
   }
 
   remove(position: number): Promise<void> {
-    return this.#store.delete(`change/${position}`);
+    return this.#store.delete(`${this.#stack}/${position}`);
   }
 
   holds(hash: string): Promise<boolean> {

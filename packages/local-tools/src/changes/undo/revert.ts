@@ -127,8 +127,13 @@ function readable(root: string, path: string, stats: Stats): Stats {
   return lstatSync(real);
 }
 
-/** Reverts every step, or refuses before touching anything. If cut short, it can be run again. */
-export async function revert(root: string, journal: Journal, steps: Step[]): Promise<void> {
+/** Reverts every step, or refuses before touching anything. If cut short, it can be run again. `onChecked` runs in between. */
+export async function revert(
+  root: string,
+  journal: Journal,
+  steps: Step[],
+  onChecked: () => Promise<void>,
+): Promise<void> {
   const access = new OwnerAccess(root);
   const ours = new Set(steps.map((step) => step.path));
   try {
@@ -144,6 +149,7 @@ export async function revert(root: string, journal: Journal, steps: Step[]): Pro
       if (before && now.stats.isDirectory()) checkRemovable(root, path, ours);
       inTheWay.unshift([path, now.stats]);
     }
+    await onChecked();
     for (const [path, stats] of inTheWay) await remove(root, path, stats);
     for (const step of steps) await restore(root, journal, step, access);
   } finally {

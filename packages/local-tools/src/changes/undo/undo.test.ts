@@ -206,3 +206,40 @@ describe("undo of a command", () => {
     expect(read("a")).toBe("Z");
   });
 });
+
+describe("before and after an undo", () => {
+  test("a file that the user saved while a command ran is kept, unless they choose it", async (context) => {
+    const { call, toolbox, root } = changing({ "a.txt": "one" }, { sandbox: await needSandbox(context) });
+    const running = call("bash", { command: "touch started; until ls | grep -q notes; do sleep 0.01; done; rm a.txt" });
+    await vi.waitUntil(() => existsSync(join(root, "started")), { timeout: 60_000 });
+    writeFileSync(join(root, "My notes.txt"), "mine");
+    await running;
+    const after = treeOf(root);
+    expect((await toolbox.planUndo()).files).toEqual([
+      { path: "a.txt", effect: "bring-back" },
+      { path: "My notes.txt", effect: "leave" },
+      { path: "started", effect: "remove" },
+    ]);
+    expect(await toolbox.undo()).toEqual({ paths: ["a.txt", "started"], left: ["My notes.txt"] });
+    expect(Object.keys(treeOf(root))).toEqual(["My notes.txt", "a.txt"]);
+    await toolbox.undo({ redo: true });
+    expect(treeOf(root)).toEqual(after);
+  });
+
+  test("undos are redone in order, never over later work, and never against a stale plan", async () => {
+    const { call, toolbox, root, read } = changing({ "a.txt": "one" });
+    await call("writeFile", { path: "a.txt", content: "two" });
+    const stale = await toolbox.planUndo();
+    await call("writeFile", { path: "new/b.txt", content: "b" });
+    await expect(toolbox.undo({ planId: stale.id })).rejects.toMatchObject({ code: "file_changed" });
+    const after = treeOf(root);
+    for (const redo of [false, false, true, true]) await toolbox.undo({ redo });
+    expect(treeOf(root)).toEqual(after);
+    await expect(toolbox.undo({ redo: true })).rejects.toMatchObject({ code: "nothing_to_undo" });
+
+    for (const redo of [false, false]) await toolbox.undo({ redo });
+    writeFileSync(join(root, "a.txt"), "own");
+    await expect(toolbox.undo({ redo: true })).rejects.toMatchObject({ code: "file_changed" });
+    expect(read("a.txt")).toBe("own");
+  });
+});
