@@ -1,6 +1,7 @@
 // The leak test: use every feature that handles content through the real CLI, then search all that was stored.
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { createDesktopHost } from "@junior-sealed/desktop";
 import { markdownToDocx } from "@junior-sealed/documents/write";
 import { zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
@@ -43,6 +44,7 @@ const SECRET = {
   skillName: "prune-the-wisteria",
   skillText: "Cut back to the second bud",
   ownVocabulary: "espalier covenant",
+  draft: "A half-written word on the gooseberries",
   modelKey: "sk-bergamot-0123456789",
 };
 const CORPUS = {
@@ -186,6 +188,18 @@ async function useEverythingElse(device: Machine, folder: string, id: string): P
   return [failed, edit, command, skill, ranked, table, mistaken, rotated].map(({ stderr }) => stderr).join("");
 }
 
+/** Leaves a draft in the app's message box. The app needs no embedded server, since the device is a team's. */
+async function typeWithoutSending({ home, env }: Machine, id: string): Promise<void> {
+  const host = createDesktopHost({ home, env });
+  const post = { method: "POST", headers: { "content-type": "application/json" } };
+  const body = JSON.stringify({ id, text: SECRET.draft });
+  const call = async (name: string) =>
+    (await host.fetch(new Request(`junior://app/api/${name}`, { ...post, body }))).json();
+  await call("saveDraft");
+  expect(await call("draft")).toEqual({ result: SECRET.draft });
+  await host.close();
+}
+
 function expectEarlierResultsInContext(bodies: string[]): void {
   const followUps = bodies.filter((body) => body.includes(SECRET.followUp));
   expect(followUps.length).toBeGreaterThan(0);
@@ -230,6 +244,7 @@ describe("on a team server", () => {
 
     const id = await reviewAndContinue(device, folder);
     const stderr = await useEverythingElse(device, folder, id);
+    await typeWithoutSending(device, id);
     expectEarlierResultsInContext(model.requests.map(({ body }) => body));
     expect(server.logs()).toContain("/v1/relay");
     expect(await server.json(["server", "erase"])).toMatchObject({ epoch: 2 });

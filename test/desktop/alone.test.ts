@@ -31,6 +31,7 @@ async function firstRun(app: App): Promise<string> {
   await app.inspect("recovery-key");
   await app.click("Continue");
   await app.sees("go only to Anthropic");
+  await app.sees("Each Conversation is deleted 14 days after you last use it");
   await app.inspect("model");
   await app.click("Skip for now");
   await app.sees("Which documents shall we work on?");
@@ -132,6 +133,7 @@ async function approveAndUndo(app: App, path: string): Promise<void> {
   await app.sees("Changed by Customer's counsel");
   expect(readFileSync(path)).not.toEqual(original);
   await app.click("Undo");
+  await app.click("Undo this");
   await app.sees("The last change was undone");
   await app.page.getByText("Changed by Customer's counsel").waitFor({ state: "detached" });
   expect(readFileSync(path)).toEqual(original);
@@ -145,6 +147,7 @@ async function approveAndUndo(app: App, path: string): Promise<void> {
   await app.click("Always allow edits to files");
   await waitFor(() => !readFileSync(path).equals(original));
   await app.click("Undo");
+  await app.click("Undo this");
   await waitFor(() => readFileSync(path).equals(original));
   await app.click(/^Rename/);
   await app.click("Ask me again");
@@ -159,7 +162,13 @@ async function recover(app: App, recoveryKey: string): Promise<void> {
   await app.click("Continue");
   for (const label of ["New passphrase", "Type it again"]) await app.field(label).fill(`${PASSPHRASE} again`);
   await app.click("Continue");
+  await app.click("Skip for now");
   await app.sees("3 of 3 contracts reviewed");
+  await app.click("Settings");
+  await app.page.getByRole("tab", { name: "Devices" }).click();
+  // The vault that could not be opened is no longer a live device.
+  await app.page.locator(".cards > .revoked").waitFor();
+  expect(await app.page.locator(".cards > .live").count()).toBe(1);
 }
 
 async function unlock(app: App, passphrase: string): Promise<void> {
@@ -230,6 +239,7 @@ test("a lawyer sets up, reviews, redlines, restarts and builds a table, and no t
   await after.sees("Found in 1 Conversation");
   await after.click(new RegExp(`^${TITLE}`));
   await after.sees("The last change was undone");
+  await after.hasTyped(UNSENT);
   await after.field("Search Conversations").fill("");
   await after.ask("Anything else?");
   await after.sees("Nothing else needs your attention.");

@@ -1,70 +1,41 @@
 import { setMaxListeners } from "node:events";
-import {
-  type Agent,
-  type Conversation,
-  type ConversationSettings,
-  type Problem,
-  problemOf,
-  type TurnOptions,
-  type TurnResult,
-  type TurnUpdate,
-} from "@junior-sealed/agent";
-import { serverError } from "@junior-sealed/protocol";
+import type { Agent, Conversation, ConversationSettings } from "@junior-sealed/agent";
+import { JuniorError, serverError } from "@junior-sealed/protocol";
 import { Changes } from "./changes.ts";
 import type { NotificationKind } from "./options.ts";
+import { Revocations } from "./revocations.ts";
+import { type Activity, Run, type Surroundings, type Work } from "./run.ts";
 
 /** Text stays in memory for this many Conversations, and for any that is shown or running. */
 const KEPT_OPEN = 3;
 
-/** What a Turn in this process has to show that history does not hold yet. */
-export interface Activity {
-  running: boolean;
-  /** The reply so far. */
-  text: string;
-  progress: string;
-  /** The user's message, until it is in history. */
-  unsent?: string;
-  /** Why the Turn could not run. */
-  problem?: Problem;
-}
-
-interface Run extends Activity {
-  /** How long history was when it began. */
-  since: number;
-  stop: AbortController;
-  done?: Promise<void>;
-}
-
-function apply(run: Run, update: TurnUpdate): void {
-  run.progress = update.kind === "progress" ? update.message : "";
-  if (update.kind === "text") run.text += update.text;
-  if (update.kind === "reply") run.text = "";
-}
-
-function notificationFor({ status }: TurnResult): NotificationKind | undefined {
-  if (status === "cancelled") return undefined;
-  return status === "completed" ? "reply" : status === "failed" ? "failure" : "approval";
-}
+/** How long a lock waits for a server that hangs. What is not sent by then stays in the outbox. */
+const CLOSING_PATIENCE_MS = 5000;
 
 /** The unlocked app: its agent, the Conversations that are open, and the Turns that run whether or not a page watches. */
 export class Desk {
   readonly agent: Agent;
   readonly changes = new Changes();
+  readonly revocations: Revocations;
   readonly #notify: (kind: NotificationKind) => void;
   readonly #leaving = new AbortController();
   readonly #runs = new Map<string, Run>();
+  readonly #recovering = new Map<string, Promise<void>>();
   readonly #shown: Conversation[] = [];
   /** Least recently used first. */
-  readonly #recent = new Set<string>();
+  readonly #recent = new Map<string, Conversation>();
   readonly #listed = new Set<string>();
   /** The Conversations that have expired or been deleted since the app was unlocked. */
   readonly gone = new Set<string>();
+  /** Rises when a setting changes that an open Conversation shows. */
+  settingsVersion = 0;
   #closing: Promise<void> | undefined;
 
   constructor(agent: Agent, notify: (kind: NotificationKind) => void) {
     this.agent = agent;
     this.#notify = notify;
     setMaxListeners(0, this.left);
+    this.revocations = new Revocations(agent, this.left);
   }
 
   /** Aborts when the app locks. */
@@ -83,8 +54,8 @@ export class Desk {
   async open(id: string): Promise<Conversation> {
     const conversation = await this.agent.open(id);
     this.#recent.delete(id);
-    this.#recent.add(id);
-    for (const old of [...this.#recent].slice(0, -KEPT_OPEN)) {
+    this.#recent.set(id, conversation);
+    for (const old of [...this.#recent.keys()].slice(0, -KEPT_OPEN)) {
       if (this.isRunning(old) || this.#shown.some((shown) => shown.id === old)) continue;
       this.#recent.delete(old);
       await this.agent.release(old);
@@ -100,6 +71,13 @@ export class Desk {
   async showing(conversation: Conversation, work: () => Promise<void>): Promise<void> {
     this.#shown.push(conversation);
     await work().finally(() => this.#shown.splice(this.#shown.indexOf(conversation), 1));
+  }
+
+  /** As it was last verified if it is in memory, has not had its time and is not known to be gone. Otherwise `open`. */
+  async held(id: string): Promise<Conversation> {
+    const conversation = this.#recent.get(id);
+    const { held = false, expiresAt = 0 } = (await conversation?.overview()) ?? {};
+    return conversation && (held || expiresAt > Date.now()) ? conversation : this.open(id);
   }
 
   /** For reading. One that is on the screen is being kept up to date already, so this works offline too. */
@@ -124,49 +102,77 @@ export class Desk {
   }
 
   forget(id: string): void {
-    this.#runs.get(id)?.stop.abort();
+    this.#runs.get(id)?.stop();
     for (const held of [this.#runs, this.#recent, this.#listed]) held.delete(id);
     this.gone.add(id);
     this.changes.announce();
   }
 
-  /** Starts `work` and returns at once. `message` is shown until it has landed, and given back if it never does. */
-  begin(conversation: Conversation, work: (options: TurnOptions) => Promise<TurnResult>, message?: string): void {
-    if (this.isRunning(conversation.id)) throw serverError("conversation_busy");
-    const since = conversation.events.length;
-    const run: Run = { running: true, text: "", progress: "", unsent: message, since, stop: new AbortController() };
-    const onUpdate = (update: TurnUpdate): void => {
-      apply(run, update);
-      this.changes.announce();
-    };
-    const finish = (kind: NotificationKind | undefined, problem?: Problem): void => {
-      Object.assign(run, { running: false, text: "", progress: "", problem });
-      this.changes.announce();
-      if (kind) this.#notify(kind);
-    };
-    this.#runs.set(conversation.id, run);
-    run.done = work({ signal: run.stop.signal, onUpdate }).then(
-      (result) => finish(notificationFor(result)),
-      (error) => finish("failure", problemOf(error)),
-    );
-    this.changes.announce();
+  /** Starts `work` and returns at once. */
+  begin(conversation: Conversation, work: Work): void {
+    const recovering = this.#recovering.get(conversation.id);
+    this.#newRun(conversation).start(async (options) => {
+      await recovering;
+      return work(options);
+    });
   }
 
-  activity({ id, events }: Conversation): Activity {
-    const run = this.#runs.get(id);
-    if (!run) return { running: false, text: "", progress: "" };
-    if (run.unsent && events.slice(run.since).some(({ type }) => type === "user_message")) run.unsent = undefined;
-    const { running, text, progress, unsent, problem } = run;
-    return { running, text, progress, unsent, problem };
+  /** Resolves once the message is sealed in the vault. It is shown until it has landed, and given back if it never does. */
+  async send(conversation: Conversation, text: string): Promise<void> {
+    await this.recover(conversation);
+    const { running, unsent } = this.activity(conversation);
+    if (!running && unsent && !text.includes(unsent))
+      throw new JuniorError(
+        "conversation_busy",
+        "An earlier message was not sent. Check the message box, and send again.",
+      );
+    await this.#newRun(conversation).send(text);
+  }
+
+  /** Takes up what a lock, a restart or an outage left on this device: an answer in the outbox, or an unsent message. */
+  recover(conversation: Conversation): Promise<void> {
+    const { id } = conversation;
+    const work = async (): Promise<void> => {
+      if (this.#runs.has(id)) return;
+      const run = new Run(conversation, this.#surroundings());
+      if ((await run.recover()) && !this.#runs.has(id)) this.#runs.set(id, run);
+      this.changes.announce();
+    };
+    const recovering = this.#recovering.get(id) ?? work().finally(() => this.#recovering.delete(id));
+    this.#recovering.set(id, recovering);
+    return recovering;
+  }
+
+  activity({ id }: Conversation): Activity {
+    return this.#runs.get(id)?.activity() ?? { running: false, text: "", progress: "" };
+  }
+
+  /** Seals what is in the message box. `tookBack` says that it now holds the message that was not sent. */
+  async saveDraft(id: string, text: string, tookBack: boolean): Promise<void> {
+    if (this.gone.has(id)) return;
+    await this.agent.unfinished.drafts.set(id, text || undefined);
+    if (tookBack) await this.#runs.get(id)?.takenBack();
   }
 
   /** Stops the Conversation's Turn, or dismisses the problem that its last one left. */
   async stop(id: string): Promise<void> {
     const run = this.#runs.get(id);
-    run?.stop.abort();
+    run?.stop();
     await run?.done;
-    if (this.#runs.get(id) === run) this.#runs.delete(id);
+    // A message that was stopped before it landed still has to go back to the box.
+    if (this.#runs.get(id) === run && !run?.activity().unsent) this.#runs.delete(id);
     this.changes.announce();
+  }
+
+  #newRun(conversation: Conversation): Run {
+    if (this.isRunning(conversation.id)) throw serverError("conversation_busy");
+    const run = new Run(conversation, this.#surroundings());
+    this.#runs.set(conversation.id, run);
+    return run;
+  }
+
+  #surroundings(): Surroundings {
+    return { outgoing: this.agent.unfinished.outgoing, changes: this.changes, left: this.left, notify: this.#notify };
   }
 
   /** Cuts off every page now, and closes once the running Turns have ended. */
@@ -177,8 +183,14 @@ export class Desk {
   }
 
   close(): Promise<void> {
-    for (const { stop } of this.#runs.values()) stop.abort();
-    this.#closing ??= this.agent.close();
+    for (const run of this.#runs.values()) run.stop();
+    if (!this.#closing) {
+      const timer = setTimeout(() => this.agent.disconnect(), CLOSING_PATIENCE_MS);
+      this.#closing = this.agent.close().finally(() => {
+        clearTimeout(timer);
+        this.agent.disconnect();
+      });
+    }
     return this.#closing;
   }
 }

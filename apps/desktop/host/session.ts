@@ -6,6 +6,7 @@ import {
   type Problem,
   passphraseFrom,
   problemOf,
+  setVaultAside,
 } from "@junior-sealed/agent";
 import { hasCode, JuniorError } from "@junior-sealed/protocol";
 import { Changes } from "./changes.ts";
@@ -67,7 +68,14 @@ export class Session {
   /** Gives this device an account by `enrol`. Rejects with `vault_locked` when that needs a passphrase. */
   setUp(enrol: (device: DeviceOptions) => Promise<Agent>, passphrase: string | undefined): Promise<void> {
     if (this.#desk) throw new JuniorError("already_set_up", "This computer is already set up.");
-    return this.#enter(enrol, passphrase ?? this.#passphrase, this.stage.name === "welcome");
+    return this.#enter(enrol, passphrase ?? this.#passphrase, true);
+  }
+
+  /** For an account that the server has lost. That is only the server's word, so the old vault is kept, beside the new. */
+  async startAfresh(): Promise<void> {
+    await this.lock();
+    await setVaultAside(this.options.home);
+    this.#show(this.#lockedStage());
   }
 
   finishFirstRun(): void {

@@ -1,4 +1,10 @@
-import { describeCall, describeQuotation, isSoundQuotation, type TranscriptItem } from "@junior-sealed/agent";
+import {
+  describeCall,
+  describeOutcome,
+  describeQuotation,
+  isSoundQuotation,
+  type TranscriptItem,
+} from "@junior-sealed/agent";
 import type { Quotation } from "@junior-sealed/protocol";
 
 export type ShownQuotation = Quotation & { verdict: string; isSound: boolean };
@@ -9,7 +15,7 @@ type Of<Kind> = Extract<TranscriptItem, { kind: Kind }>;
 export type ShownItem = { key: string } & (
   | Of<"user" | "notice">
   | (Omit<Of<"assistant">, "quotations"> & { quotations: ShownQuotation[] })
-  | (Of<"tool"> & { line: string })
+  | (Of<"tool"> & { line: string; outcome: string })
 );
 
 export function shownQuotation(quotation: Quotation): ShownQuotation {
@@ -21,7 +27,7 @@ export function shownItems(items: TranscriptItem[]): ShownItem[] {
   return items.map((item, index) => {
     place = items[index - 1]?.seq === item.seq ? place + 1 : 0;
     const key = `${item.seq}.${place}`;
-    if (item.kind === "tool") return { ...item, key, line: describeCall(item) };
+    if (item.kind === "tool") return { ...item, key, line: describeCall(item), outcome: describeOutcome(item) };
     if (item.kind === "assistant") return { ...item, key, quotations: item.quotations.map(shownQuotation) };
     return { ...item, key };
   });

@@ -6,14 +6,14 @@ import {
   problemOf,
 } from "@junior-sealed/agent";
 import { type ReviewCell, type ReviewRow, readReviewTable } from "@junior-sealed/agent/review-table";
-import { hasCode, serverError } from "@junior-sealed/protocol";
+import { serverError } from "@junior-sealed/protocol";
 import { pause } from "./changes.ts";
-import type { Activity } from "./desk.ts";
+import { isPassing, RETRY_MS } from "./offline.ts";
 import type { UnlockedCall } from "./procedure.ts";
+import type { Activity } from "./run.ts";
 import { type ShownItem, type ShownQuotation, shownItems, shownQuotation } from "./shown-items.ts";
 
 export const PAGE_EVENTS = 80;
-const RETRY_MS = 2000;
 const LONGEST_WAIT_MS = 60_000;
 
 export type ShownOverview = Omit<ConversationOverview, "rules"> & {
@@ -71,25 +71,29 @@ const versionOf = (item: ShownItem): string =>
 /** Takes in what any device adds, and rejects when the Conversation may no longer be shown. */
 async function follow(conversation: Conversation, { desk, emit, signal }: Watch, synced: () => void): Promise<void> {
   let offline = false;
+  let isFirst = true;
   while (!signal.aborted) {
-    const { expiresAt, held } = await conversation.overview();
-    const left = held ? Number.POSITIVE_INFINITY : expiresAt - Date.now();
+    const { expiresAt, held, approval } = await conversation.overview();
+    const never = Number.POSITIVE_INFINITY;
+    const left = Math.min(held ? never : expiresAt, approval?.expiresAt ?? never) - Date.now();
     const due = AbortSignal.timeout(Math.min(Math.max(left, 1000), LONGEST_WAIT_MS));
     try {
-      if (offline) await conversation.sync();
+      if (offline || isFirst) await conversation.sync();
       else {
         await conversation.nextChange(AbortSignal.any([signal, due])).catch((error) => {
           if (!due.aborted) throw error;
           return conversation.sync();
         });
       }
+      if (offline || isFirst) await desk.recover(conversation);
+      isFirst = false;
       if (offline) emit({ offline: null });
       offline = false;
       synced();
       desk.changes.announce();
     } catch (error) {
       if (signal.aborted) return;
-      if (!hasCode(error, "server_unreachable", "server_unavailable", "server_error", "rate_limited")) throw error;
+      if (!isPassing(error)) throw error;
       // With no server to ask, this device's clock decides that the text has had its time.
       if (!held && expiresAt <= Date.now()) throw serverError("conversation_expired");
       offline = true;
@@ -103,7 +107,8 @@ async function follow(conversation: Conversation, { desk, emit, signal }: Watch,
 export async function watchConversation({ id, seq }: { id: string; seq?: number }, call: Watch): Promise<void> {
   const { agent, desk, emit, signal } = call;
   if (!desk.isOpen(id)) emit({ items: shownItems(await agent.peek(id, PAGE_EVENTS)) });
-  const conversation = await desk.open(id);
+  // One that is in memory is shown at once, even if the server is away. `follow` brings it up to date.
+  const conversation = await desk.held(id);
   const from = Math.max(0, Math.min(newestPageOf(conversation), seq ?? Number.POSITIVE_INFINITY));
   const sent = new Map<string, string>();
   let syncs = 0;
@@ -111,7 +116,7 @@ export async function watchConversation({ id, seq }: { id: string; seq?: number 
 
   async function show(): Promise<void> {
     if (desk.gone.has(id)) throw serverError("conversation_expired");
-    const state = `${conversation.events.length} ${desk.isRunning(id)} ${syncs}`;
+    const state = `${conversation.events.length} ${desk.isRunning(id)} ${syncs} ${desk.settingsVersion}`;
     if (state === shown) return emit({ activity: desk.activity(conversation) });
     const activityBefore = desk.activity(conversation);
     const [overview, table] = [await shownOverview(conversation), await shownTable(conversation)];

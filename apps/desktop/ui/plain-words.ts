@@ -16,7 +16,7 @@ const NEXT_STEPS: Record<RemedyKind, string> = {
   "read-about-restore": "Ask whether they restored a backup.",
   "set-up-afresh": "If they restored a backup, set this computer up afresh, and revoke every lost device again.",
   "restore-or-set-up":
-    "If your administrator restored a backup, accept it on a device that is older than the backup. If they reset your account, move the app's data folder away and set up again.",
+    "If your administrator restored a backup, accept it on a device that is older than the backup. If they reset your account, start again with a new invitation.",
   "confirm-date": "If it is right, confirm it beside your list of Conversations, or tell your administrator.",
   "mend-key-store":
     "Here the store is the file erasure.keys in the app's data folder. Restore that whole folder from one backup.",
@@ -83,3 +83,12 @@ export const dateTime = (time: number): string =>
   Number.isNaN(new Date(time).getTime()) ? "" : DATE_TIME.format(time);
 
 export const baseName = (path: string): string => path.split(/[\\/]/).findLast(Boolean) ?? path;
+
+export const SERVER_IS_SILENT = "The server has not answered yet. Still trying…";
+
+const WARNING_MS = 2 * 86_400_000;
+
+/** In its last two days or, if it is kept only briefly, the last quarter of its time. */
+export function goesSoon({ held, expiresAt }: { held: boolean; expiresAt: number | null }, keptMs: number): boolean {
+  return !held && expiresAt !== null && expiresAt - Date.now() < Math.min(WARNING_MS, keptMs / 4);
+}

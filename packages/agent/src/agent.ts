@@ -9,6 +9,7 @@ import {
   retentionState,
   rotateForErasure,
   SealedConversation,
+  Vault,
 } from "@junior-sealed/client-vault";
 import { type Library, openLibrary, openSandbox, type Sandbox } from "@junior-sealed/local-tools";
 import { hasCode, JuniorError, type Policy, type Receipt, type RetentionState } from "@junior-sealed/protocol";
@@ -26,7 +27,7 @@ import {
 import { UNTITLED } from "./conversation/titles.ts";
 import type { ThisDevice } from "./device/device.ts";
 import { type Devices, devicesOf } from "./device/devices.ts";
-import { dropCaches } from "./device/grants.ts";
+import { dropCaches, readGrant } from "./device/grants.ts";
 import { chooseModel, probeModel, savedModelSettings } from "./device/model-route.ts";
 import { changePreferences, type Preferences, readPreferences } from "./device/preferences.ts";
 import {
@@ -37,9 +38,10 @@ import {
   sandboxStatus,
   statusOf,
 } from "./device/status.ts";
+import { type Unfinished, unfinishedIn } from "./device/unfinished.ts";
 import { serverHomeFrom } from "./environment.ts";
 import { readLibrary, setLibrary } from "./library/library.ts";
-
+import { withoutEmbeds } from "./markdown.ts";
 import { type PendingApproval, SHUTDOWN } from "./turn/turn-options.ts";
 
 const EXPIRY_CHECK_MS = 60_000;
@@ -47,6 +49,7 @@ const EXPIRY_CHECK_MS = 60_000;
 /** An unlocked device: the one API that the CLI, the desktop and ACP call. */
 export class Agent {
   readonly devices: Devices;
+  readonly unfinished: Unfinished;
   readonly #account: Account;
   readonly #device: ThisDevice;
   readonly #closing = new AbortController();
@@ -59,6 +62,7 @@ export class Agent {
     let sandbox: Promise<Sandbox> | undefined;
     this.#account = account;
     this.devices = devicesOf(account);
+    this.unfinished = unfinishedIn(account.vault);
     this.#device = {
       account,
       env,
@@ -135,6 +139,22 @@ export class Agent {
     return readLibrary(this.#device, matter);
   }
 
+  /** Whether `passphrase` opens this device's vault. */
+  async isPassphrase(passphrase: string): Promise<boolean> {
+    try {
+      (await Vault.open(this.#account.vault.home, { passphrase })).lock();
+      return true;
+    } catch (error) {
+      if (hasCode(error, "vault_locked")) return false;
+      throw error;
+    }
+  }
+
+  /** Where a Conversation's folder is, if it is on this device. Needs no server. */
+  async folderOf(id: string): Promise<string | undefined> {
+    return (await readGrant(this.#account.vault, id))?.root;
+  }
+
   changePassphrase(passphrase: string): Promise<void> {
     return this.#account.vault.changePassphrase(passphrase);
   }
@@ -209,7 +229,8 @@ export class Agent {
     await this.checkExportAllowed();
     const events = await this.history(id);
     const markdown = transcriptMarkdown(stateOf(events).settings.title || UNTITLED, transcriptOf(events), toolResults);
-    if (format === "markdown") return Buffer.from(markdown);
+    // Inside fences too, since a reply that leaves one open turns the next inside out. The Word writer loads nothing.
+    if (format === "markdown") return Buffer.from(withoutEmbeds(markdown));
     return (await import("@junior-sealed/documents/write")).markdownToDocx(markdown);
   }
 
@@ -257,6 +278,11 @@ export class Agent {
       }
     }
     return found;
+  }
+
+  /** Fails every request to the server, now and from now on, so that `close` does not wait for one that hangs. */
+  disconnect(): void {
+    this.#account.disconnect();
   }
 
   /** Stops running Turns and their commands, pins what has landed, and locks the vault. */

@@ -7,9 +7,10 @@ export {
   type RestoreResult,
   type RotationOptions,
   type RotationResult,
+  setVaultAside,
 } from "@junior-sealed/client-vault";
 export type * from "@junior-sealed/documents";
-export type { FolderEntry, Library, QuestionSet, Skill } from "@junior-sealed/local-tools";
+export type { FolderEntry, Library, QuestionSet, Skill, UndoChoice, UndoPlan } from "@junior-sealed/local-tools";
 export type { CallResult, HistoryEvent, Rule, StandingRule, TranscriptItem } from "@junior-sealed/replay";
 export type { Agent } from "./agent.ts";
 export type { Conversation, ConversationOverview, ConversationSettings } from "./conversation/conversation.ts";
@@ -17,6 +18,7 @@ export type { ListedConversation, SearchResult } from "./conversation/listing.ts
 export { type Preferences, savedModelSchema } from "./device/preferences.ts";
 export type { ModelDescription, SandboxStatus, Status } from "./device/status.ts";
 export { runTrial, type Trial, type TrialStep } from "./device/trial.ts";
+export type { OutgoingMessage, OwedRevocation } from "./device/unfinished.ts";
 export { homeFrom, passphraseFrom, serverHomeFrom } from "./environment.ts";
 export { skillMessage, skillsWith } from "./library/library.ts";
 export { fenced, withoutEmbeds } from "./markdown.ts";
@@ -40,4 +42,4 @@ export {
   type TurnResult,
   type TurnUpdate,
 } from "./turn/turn-options.ts";
-export { describeCall, describeQuotation, describeRule, isSoundQuotation } from "./wording.ts";
+export { describeCall, describeOutcome, describeQuotation, describeRule, isSoundQuotation } from "./wording.ts";

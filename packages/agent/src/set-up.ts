@@ -21,6 +21,8 @@ import {
 import { hasCode, JuniorError } from "@junior-sealed/protocol";
 import { Agent } from "./agent.ts";
 import { dropGrant } from "./device/grants.ts";
+import { changePreferences } from "./device/preferences.ts";
+import { dropTyped } from "./device/unfinished.ts";
 
 export interface DeviceOptions extends UnlockOptions {
   /** JUNIOR_HOME, as an absolute path. */
@@ -44,7 +46,10 @@ function enrolOptions(device: DeviceOptions, { server, allowHttp, deviceName }: 
 }
 
 function agentFor(vault: Vault, { embedded, env }: DeviceOptions): Agent {
-  return new Agent(new Account(vault, { embedded, onDeleted: (id) => dropGrant(vault, id) }), env);
+  return new Agent(
+    new Account(vault, { embedded, onDeleted: (id) => dropTyped(vault, id).then(() => dropGrant(vault, id)) }),
+    env,
+  );
 }
 
 /** Unlocks this device, with no need for the server. Rejects with `not_set_up` when it has no account. */
@@ -108,7 +113,7 @@ export async function pairWithCode(
 /** Adds this device with the recovery key. A vault that will not open is moved aside whole, and `onSetAside` says where. */
 export async function recoverWithKey(
   device: DeviceOptions,
-  join: JoinOptions & { recoveryKey: string; onSetAside?: (path: string) => void },
+  join: JoinOptions & { recoveryKey: string; onSetAside?: (path: string) => void; askForModel?: boolean },
 ): Promise<Agent> {
   async function openVault(): Promise<Vault> {
     try {
@@ -125,6 +130,12 @@ export async function recoverWithKey(
     }
     return Vault.open(device.home, device);
   }
+  async function prepareVault(): Promise<Vault> {
+    const vault = await openVault();
+    // The choice of model was lost with the old vault, and the team's model must not take its place unasked.
+    if (join.askForModel && !vault.read()?.log.length) await changePreferences(vault, { modelUnchosen: true });
+    return vault;
+  }
   const options = { ...enrolOptions(device, join), recoveryKey: join.recoveryKey };
-  return agentFor((await enrolByRecovery(openVault, options)).vault, device);
+  return agentFor((await enrolByRecovery(prepareVault, options)).vault, device);
 }

@@ -1,6 +1,6 @@
 // The words that every front end uses for the same things.
 import type { Quotation } from "@junior-sealed/protocol";
-import type { Rule } from "@junior-sealed/replay";
+import type { Rule, TranscriptItem } from "@junior-sealed/replay";
 
 /** A tool call in one short line. The input is the model's, so it may have any shape. */
 export function describeCall({ toolName, input }: { toolName: string; input: unknown }): string {
@@ -18,7 +18,7 @@ export function describeCall({ toolName, input }: { toolName: string; input: unk
     reviewTable: "Build a review table",
     writeFile: `Write ${field("path")}`,
     editFile: `Edit ${field("path")}`,
-    compareFiles: `Compare ${field("original")} with ${field("revised")}`,
+    compareFiles: `${field("output") ? `Save ${field("output")}, comparing` : "Compare"} ${field("original")} with ${field("revised")}`,
     listChanges: `List the changes and comments in ${field("path")}`,
     answerChanges: `Answer the changes and comments in ${field("path")}`,
     checkDocument: `Check ${field("path")}`,
@@ -53,4 +53,14 @@ export function describeRule({ tool, prefix }: Rule): string {
       tool
     ] ?? "writing files"
   );
+}
+
+/** How a call ended, or that it has not. Empty for one that simply worked. */
+export function describeOutcome({ result, approval }: Extract<TranscriptItem, { kind: "tool" }>): string {
+  if (!result) return approval && !approval.decision ? "Not answered" : "";
+  if (result.status === "ok") return approval ? "Approved" : "";
+  if (result.status === "error") return "Did not work";
+  if (result.status === "outcome_unknown") return "Interrupted: check the folder";
+  // The safety review and the clock also end a call as denied, and the user denied neither.
+  return approval?.decision === "denied" ? "Denied" : approval?.decision === "expired" ? "Expired" : "Not allowed";
 }

@@ -90,6 +90,8 @@ export const CONTENT_SCHEMAS = {
     /** Null when this call cannot be approved for always. */
     rule: ruleSchema.nullable(),
     expiresAt: timeSchema,
+    /** The name that the change would be made under, if it shows one. */
+    author: z.string().optional(),
   }),
   guardian_action_reviewed: z.object({ after, call, request: hashSchema, reason: z.string() }),
   approval_decided: z.object({ after, call, request: hashSchema, by: z.enum(["user", "yes", "rule", "clock"]) }),

@@ -94,8 +94,8 @@ function advanceCall(state: ConversationState, event: CallEvent): void {
   const { eventHash, deviceId, seq } = event;
   const { approval } = call;
   if (event.type === "approval_requested") {
-    const { grantId, proposal, rule, expiresAt } = event.content;
-    call.approval = { eventHash, deviceId, grantId, proposal, rule, expiresAt };
+    const { grantId, proposal, rule, expiresAt, author } = event.content;
+    call.approval = { eventHash, deviceId, grantId, proposal, rule, expiresAt, author };
   } else if (event.type === "tool_execution_started") {
     call.started = true;
   } else if (event.type === "tool_result") {

@@ -28,6 +28,10 @@ export interface App {
   /** Waits until the words are on the screen. */
   sees(text: string | RegExp): Promise<void>;
   ask(text: string): Promise<void>;
+  /** Waits until the message box holds exactly this. */
+  hasTyped(text: string): Promise<void>;
+  /** Reaches a control with the Tab key alone, and presses `key` on it. */
+  press(control: Locator, key?: string): Promise<void>;
   /** Expects axe to find nothing serious on the screen as it is now. */
   inspect(name: string): Promise<void>;
   /** Closes the browser, so that it writes its profile, and then the app. */
@@ -98,6 +102,15 @@ export async function openApp(context: TestContext, computer: Machine, env: Node
     async ask(text) {
       await field("Message").fill(text);
       await button("Send").click();
+    },
+    hasTyped: (text) => expect.poll(() => field("Message").inputValue(), { timeout: 90_000 }).toBe(text),
+    async press(control, key = "Enter") {
+      await control.waitFor();
+      for (let tabs = 0; !(await control.evaluate((element) => element === document.activeElement)); tabs++) {
+        expect(tabs, "the Tab key reaches it").toBeLessThan(150);
+        await page.keyboard.press("Tab");
+      }
+      await page.keyboard.press(key);
     },
     async inspect(name) {
       if (process.env.JUNIOR_SCREENSHOTS) await photograph(page, process.env.JUNIOR_SCREENSHOTS, name);

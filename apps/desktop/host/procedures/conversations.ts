@@ -32,7 +32,11 @@ export const conversations = {
   }),
 
   update: unlocked(inConversation.extend(conversationSettings.shape), async ({ id, ...settings }, { desk }) => {
-    await (await desk.open(id)).update(settings);
+    const conversation = await desk.open(id);
+    await conversation.update(settings);
+    // For its new expiry.
+    await conversation.sync();
+    desk.settingsVersion++;
     desk.changes.announce();
   }),
 

@@ -1,4 +1,4 @@
-import type { RotationOptions } from "@junior-sealed/agent";
+import type { Agent, Device, RotationOptions } from "@junior-sealed/agent";
 import { idSchema, JuniorError } from "@junior-sealed/protocol";
 import { z } from "zod";
 import { type UnlockedCall, unlocked } from "../procedure.ts";
@@ -26,22 +26,37 @@ function untilSaved({
   };
 }
 
+/** Devices that share a name get the start of their id beside it, which each also shows as its own. */
+export async function distinctDevices(agent: Agent): Promise<Device[]> {
+  const all = await agent.devices.list();
+  return all.map((device) =>
+    all.some(({ id, name }) => id !== device.id && name === device.name)
+      ? { ...device, name: `${device.name} (${device.id.slice(0, 8)})` }
+      : device,
+  );
+}
+
 export const devices = {
-  devices: unlocked(nothing, (_, { agent }) => agent.devices.list()),
+  devices: unlocked(nothing, (_, { agent }) => distinctDevices(agent)),
+
+  /** Those that were asked for and are not done. Needs no server. */
+  revocations: unlocked(nothing, (_, { desk }) => desk.revocations.owed()),
 
   rotating: unlocked(nothing, (_, { agent }) => agent.devices.rotating()),
 
-  deviceReport: unlocked(z.object({ deviceId: z.string() }), ({ deviceId }, { agent }) =>
-    agent.devices.report(deviceId),
-  ),
+  deviceReport: unlocked(z.object({ deviceId: z.string() }), async ({ deviceId }, { agent }) => {
+    const report = await agent.devices.report(deviceId);
+    const paired = (await distinctDevices(agent)).filter(({ id }) => report.paired.some((other) => other.id === id));
+    return { ...report, paired };
+  }),
 
   pair: unlocked(nothing, (_, { agent, emit, signal }: UnlockedCall<{ code: string }>) =>
     agent.devices.pair({ onCode: (code) => emit({ code }), signal }),
   ),
 
   revoke: unlocked(
-    z.object({ deviceId: z.string(), keep: z.array(z.string()) }),
-    ({ deviceId, keep }, call: Rotating) => call.agent.devices.revoke(deviceId, { keep, ...rotation(call) }),
+    z.object({ deviceId: z.string(), name: z.string().default("A device"), keep: z.array(z.string()) }),
+    (owed, call: Rotating) => call.desk.revocations.revoke(owed, rotation(call)),
   ),
 
   rotate: unlocked(nothing, (_, call: Rotating) => call.agent.devices.rotate(rotation(call))),

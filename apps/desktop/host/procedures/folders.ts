@@ -4,10 +4,12 @@ import { readdir, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { writeSamples } from "@junior-sealed/agent";
-import { JuniorError } from "@junior-sealed/protocol";
+import { idSchema, JuniorError } from "@junior-sealed/protocol";
 import { z } from "zod";
 import { unlocked } from "../procedure.ts";
 import { nothing } from "./inputs.ts";
+
+const RECENT_FOLDERS = 4;
 
 const userHome = (env: NodeJS.ProcessEnv): string => env.HOME || homedir();
 
@@ -30,6 +32,16 @@ async function subfolders(path: string): Promise<{ name: string; path: string }[
 }
 
 export const folders = {
+  /** The folders of these Conversations, in their order. No other list is kept, so a path goes with its Conversations. */
+  recentFolders: unlocked(z.object({ ids: z.array(idSchema) }), async ({ ids }, { agent }) => {
+    const paths = new Set<string>();
+    for (const id of ids) {
+      const path = paths.size < RECENT_FOLDERS && (await agent.folderOf(id).catch(() => undefined));
+      if (path && existsSync(path)) paths.add(path);
+    }
+    return [...paths];
+  }),
+
   chooseFolder: unlocked(nothing, async (_, { session }) => ({ path: await session.options.shell?.chooseFolder?.() })),
 
   browse: unlocked(z.object({ path: z.string().optional() }), async ({ path: typed }, { session }) => {

@@ -28,8 +28,7 @@ export const library = {
       const skills = skillsWith(await agent.library((await conversation.overview()).folder?.path));
       const skill = skills.find((candidate) => candidate.name === name);
       if (!skill) throw new JuniorError("file_not_found", "That skill is no longer in your library. Choose another.");
-      const text = skillMessage(skill, request);
-      desk.begin(conversation, (options) => conversation.send(text, options), text);
+      await desk.send(conversation, skillMessage(skill, request));
     },
   ),
 };

@@ -7,10 +7,11 @@ import {
   passphraseProblem,
   recoverWithKey,
 } from "@junior-sealed/agent";
-import { JuniorError } from "@junior-sealed/protocol";
+import { hasCode, JuniorError } from "@junior-sealed/protocol";
 import { z } from "zod";
 import { anyTime, type Call, unlocked } from "../procedure.ts";
-import type { Stage } from "../session.ts";
+import type { Session, Stage } from "../session.ts";
+import { distinctDevices } from "./devices.ts";
 import { nothing } from "./inputs.ts";
 
 export interface SessionView {
@@ -43,13 +44,24 @@ function enrol(device: DeviceOptions, input: z.output<typeof setUpSchema>, call:
   const { signal, emit } = call;
   const managed = call.session.options.managed?.serverUrl;
   const [server, code] = [managed ?? input.server.trim(), input.code.trim()];
-  if (way === "recovery") return recoverWithKey(device, { server: server || undefined, deviceName, recoveryKey: code });
+  if (way === "recovery")
+    return recoverWithKey(device, { server: server || undefined, deviceName, recoveryKey: code, askForModel: true });
   if (way === "pairing") return pairWithCode(device, { server, deviceName, code, signal });
   if (way === "invitation") return createAccount(device, { server, deviceName, invite: code });
   if (way === "sign-on") return createAccount(device, { server, deviceName, signOn: { onPrompt: emit, signal } });
   if (managed)
     throw new JuniorError("policy_forbids", "Your organisation has set this app to use its server. Join your team.");
   return createAccount(device, { deviceName });
+}
+
+/** Someone who works alone has one computer, so any other device is the vault that they could not open. */
+async function retireEarlierDevices(session: Session): Promise<void> {
+  const { agent, revocations } = session.desk();
+  if (agent.identity().serverUrl !== null) return;
+  for (const { id, name, current, status } of await distinctDevices(agent)) {
+    // One that fails stays in sight, and is tried again.
+    if (!current && status !== "revoked") await revocations.revoke({ deviceId: id, name, keep: [] }).catch(() => {});
+  }
 }
 
 export const session = {
@@ -63,6 +75,16 @@ export const session = {
   setUp: anyTime(setUpSchema, async (input, call: Call<SignOnPrompt>) => {
     checkNewPassphrase(input.passphrase);
     await call.session.setUp((device) => enrol(device, input, call), input.passphrase);
+    if (input.way === "recovery") await retireEarlierDevices(call.session);
+  }),
+
+  startAfresh: unlocked(nothing, async (_, { agent, session }) => {
+    const isKnown = await agent.policy().then(
+      () => true,
+      (error) => (hasCode(error, "device_unknown") ? false : Promise.reject(error)),
+    );
+    if (isKnown) throw new JuniorError("already_set_up", "The server knows this device again, so nothing was changed.");
+    await session.startAfresh();
   }),
 
   finishFirstRun: unlocked(nothing, async (_, { session }) => session.finishFirstRun()),

@@ -9,6 +9,7 @@ import {
   savedModelSchema,
   type TrialStep,
 } from "@junior-sealed/agent";
+import { JuniorError } from "@junior-sealed/protocol";
 import { z } from "zod";
 import { type UnlockedCall, unlocked } from "../procedure.ts";
 import { DEFAULT_IDLE_MINUTES } from "../session.ts";
@@ -36,13 +37,19 @@ function modelOrProblem(agent: Agent): Promise<ModelDescription | { problem: Pro
 export const settings = {
   /** Needs no server. */
   settings: unlocked(nothing, async (_, { agent, session }) => {
-    const { model, author = "", idleLockMinutes = DEFAULT_IDLE_MINUTES } = await agent.preferences();
+    const {
+      model,
+      modelUnchosen = false,
+      author = "",
+      idleLockMinutes = DEFAULT_IDLE_MINUTES,
+    } = await agent.preferences();
     const { env, home } = session.options;
     return {
       ...agent.identity(),
       author,
       idleLockMinutes,
       hasPassphrase: inspectVault(home) === "passphrase",
+      modelUnchosen,
       modelIsFixed: Boolean(env.JUNIOR_MODEL),
       savedModel: model && {
         name: model.name,
@@ -75,19 +82,26 @@ export const settings = {
   saveModel: unlocked(modelChoice, async (choice, { agent }) => {
     const preferences = await withSavedKey(agent, choice);
     if (preferences.model) await agent.model({ preferences });
-    await agent.changePreferences(preferences);
+    await agent.changePreferences({ ...preferences, modelUnchosen: undefined });
   }),
 
   savePreferences: unlocked(
     z.object({ author: z.string().max(200).optional(), idleLockMinutes: z.int().min(0).max(1440).optional() }),
-    async (change, { agent, session }) => {
+    async (change, { agent, desk, session }) => {
       await agent.changePreferences(change);
+      desk.settingsVersion++;
+      desk.changes.announce();
       if (change.idleLockMinutes !== undefined) session.lockAfter(change.idleLockMinutes);
     },
   ),
 
-  changePassphrase: unlocked(z.object({ passphrase: z.string() }), async ({ passphrase }, { agent }) => {
-    checkNewPassphrase(passphrase);
-    await agent.changePassphrase(passphrase);
-  }),
+  changePassphrase: unlocked(
+    z.object({ passphrase: z.string(), current: z.string().default("") }),
+    async ({ passphrase, current }, { agent, session }) => {
+      checkNewPassphrase(passphrase);
+      if (inspectVault(session.options.home) === "passphrase" && !(await agent.isPassphrase(current)))
+        throw new JuniorError("invalid_arguments", "That is not your current passphrase, so nothing was changed.");
+      await agent.changePassphrase(passphrase);
+    },
+  ),
 };

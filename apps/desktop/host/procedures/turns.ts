@@ -1,34 +1,63 @@
+import { posix } from "node:path";
+import type { Conversation } from "@junior-sealed/agent";
 import { fillReviewTable } from "@junior-sealed/agent/review-table";
 import { JuniorError } from "@junior-sealed/protocol";
 import { z } from "zod";
 import { unlocked } from "../procedure.ts";
 import { inConversation } from "./inputs.ts";
 
+/** `path`, numbered if need be so that it replaces no file. Many disks ignore case. */
+async function freeName(conversation: Conversation, path: string): Promise<string> {
+  const { dir, name, ext } = posix.parse(path);
+  const entries = await (await conversation.reader()).listFolder(dir || ".");
+  const taken = new Set(entries.map((entry) => posix.basename(entry.path).normalize().toLowerCase()));
+  for (let number = 1; ; number++) {
+    const candidate = `${name}${number > 1 ? ` ${number}` : ""}${ext}`;
+    if (!taken.has(candidate.normalize().toLowerCase())) return posix.join(dir, candidate);
+  }
+}
+
+const undoing = inConversation.extend({ redo: z.boolean().optional() });
+
 /** Each of these returns once the work has begun. `watch` shows how it goes. */
 export const turns = {
   send: unlocked(inConversation.extend({ text: z.string() }), async ({ id, text }, { agent, desk }) => {
     await agent.model();
-    const conversation = await desk.open(id);
-    desk.begin(conversation, (options) => conversation.send(text, options), text);
+    await desk.send(await desk.shown(id), text);
   }),
 
+  draft: unlocked(inConversation, async ({ id }, { agent }) => (await agent.unfinished.drafts.get(id)) ?? ""),
+
+  saveDraft: unlocked(
+    inConversation.extend({ text: z.string(), tookBack: z.boolean().default(false) }),
+    ({ id, text, tookBack }, { desk }) => desk.saveDraft(id, text, tookBack),
+  ),
+
   resume: unlocked(inConversation, async ({ id }, { desk }) => {
-    const conversation = await desk.open(id);
+    const conversation = await desk.shown(id);
     desk.begin(conversation, (options) => conversation.resume(options));
   }),
 
   answer: unlocked(
     inConversation.extend({ approvalId: z.string(), decision: z.enum(["once", "always", "denied"]) }),
     async ({ id, approvalId, decision }, { desk }) => {
-      const conversation = await desk.open(id);
+      const conversation = await desk.shown(id);
       desk.begin(conversation, (options) => conversation.answer(approvalId, decision, options));
     },
   ),
 
   saveRedline: unlocked(
     inConversation.extend({ original: z.string(), revised: z.string(), output: z.string() }),
-    async ({ id, ...input }, { desk }) => {
+    async ({ id, output, ...drafts }, { desk }) => {
       const conversation = await desk.open(id);
+      const { approval, lapsed } = await conversation.overview();
+      if (approval && !lapsed) {
+        throw new JuniorError(
+          "conversation_busy",
+          "Another change is waiting for your approval. Approve or deny that first, and then save the redline.",
+        );
+      }
+      const input = { ...drafts, output: await freeName(conversation, output) };
       desk.begin(conversation, (options) => conversation.callTool("compareFiles", input, options));
     },
   ),
@@ -68,9 +97,16 @@ export const turns = {
 
   stop: unlocked(inConversation, ({ id }, { desk }) => desk.stop(id)),
 
-  undo: unlocked(inConversation, async ({ id }, { desk }) => {
-    const undone = await (await desk.open(id)).undo();
-    desk.changes.announce();
-    return undone;
-  }),
+  planUndo: unlocked(undoing, async ({ id, redo }, { desk }) =>
+    (await (await desk.shown(id)).reader()).planUndo({ redo }),
+  ),
+
+  undo: unlocked(
+    undoing.extend({ planId: z.string().optional(), only: z.array(z.string()).optional() }),
+    async ({ id, ...choice }, { desk }) => {
+      const undone = await (await desk.open(id)).undo(choice);
+      desk.changes.announce();
+      return undone;
+    },
+  ),
 };

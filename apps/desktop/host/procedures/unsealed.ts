@@ -29,7 +29,7 @@ export const unsealed = {
         ? await exportReviewTable(agent, id, format)
         : await agent.export(id, { format, toolResults });
       // Never the title: a browser keeps the names of its downloads, and a system those of recent files.
-      const name = `${isTable ? "Review table" : "Conversation"} ${new Date().toISOString().slice(0, 10)}`;
+      const name = `${isTable ? "Review table" : "Conversation"} ${new Date().toLocaleDateString("sv")}`;
       return save(call, `${name}.${EXTENSIONS[format]}`, bytes);
     },
   ),

@@ -48,11 +48,29 @@ async function* linesOf(body: NonNullable<Response["body"]>): AsyncIterable<Line
   }
 }
 
+/**
+ * A browser has six connections to the host. If the server hangs, these questions must not take them all, or a draft
+ * could not be saved and the app could not be locked. So they wait their turn in two lanes.
+ */
+const ASKS_THE_SERVER = new Set<Name>(["list", "policy", "sandbox", "retention", "receipts", "devices", "rotating"]);
+const waiting: (() => void)[] = [];
+let freeLanes = 2;
+
+async function inLane<T>(work: () => Promise<T>): Promise<T> {
+  if (freeLanes > 0) freeLanes--;
+  else await new Promise<void>((resolve) => waiting.push(resolve));
+  return work().finally(() => (waiting.shift() ?? (() => freeLanes++))());
+}
+
 /** Runs one of the host's procedures. All input goes in the body, so no address ever holds content. */
-export async function call<N extends Name>(
+export function call<N extends Name>(name: N, input: Input<N>, options: CallOptions<N> = {}): Promise<Result<N>> {
+  return ASKS_THE_SERVER.has(name) ? inLane(() => post(name, input, options)) : post(name, input, options);
+}
+
+async function post<N extends Name>(
   name: N,
   input: Input<N>,
-  { signal, onUpdate }: CallOptions<N> = {},
+  { signal, onUpdate }: CallOptions<N>,
 ): Promise<Result<N>> {
   const secret = sessionStorage.getItem(SESSION);
   const headers = { "content-type": "application/json", ...(secret && { authorization: `Bearer ${secret}` }) };

@@ -1,6 +1,8 @@
 import type { Problem } from "@junior-sealed/agent";
 import { useCallback, useEffect, useRef, useState } from "react";
+import { isOffline } from "../plain-words.ts";
 import { problemFrom } from "./call.ts";
+import { useServerBack } from "./server-back.ts";
 
 export interface Action {
   busy: boolean;
@@ -29,5 +31,6 @@ export function useAction(): Action {
     );
   }, []);
   const clear = useCallback(() => setState(({ busy }) => ({ busy })), []);
+  useServerBack(() => isOffline(state.problem) && clear());
   return { ...state, run, clear };
 }

@@ -1,6 +1,8 @@
 import type { Problem } from "@junior-sealed/agent";
 import { useCallback, useEffect, useState } from "react";
+import { isOffline } from "../plain-words.ts";
 import { call, type Input, type Name, problemFrom, type Result, type Update } from "./call.ts";
+import { useServerBack } from "./server-back.ts";
 
 export interface Query<N extends Name> {
   data?: Result<N>;
@@ -30,5 +32,6 @@ export function useQuery<N extends Name>(name: N, input: Input<N> | undefined, r
     return () => leaving.abort();
   }, [name, key, revision, reloads]);
   const reload = useCallback(() => setReloads((count) => count + 1), []);
+  useServerBack(() => isOffline(state.problem) && reload());
   return state.key === key ? { ...state, reload } : { loading: key !== undefined, reload };
 }

@@ -17,6 +17,9 @@ export function ApprovalCard({ approval, always }: { approval: PendingApproval; 
       <div role="status">
         <p className="eyebrow">Your approval is needed</p>
         <h2>{proposal.kind === "write" ? proposal.summary : "Run this command"}</h2>
+        {proposal.kind === "write" && !proposal.summary.includes(proposal.path) && (
+          <p className="file-name">File: {proposal.path}</p>
+        )}
       </div>
       {caution && <Notice tone="warning">{caution}</Notice>}
       <ProposalView proposal={proposal} />

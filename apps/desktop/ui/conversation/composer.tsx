@@ -1,37 +1,34 @@
-import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
-import type { Activity } from "../../host/desk.ts";
+import { type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
+import type { Activity } from "../../host/run.ts";
 import type { ShownOverview } from "../../host/watch-conversation.ts";
 import { call } from "../calls/call.ts";
 import { useAction } from "../calls/use-action.ts";
 import { Button } from "../parts/button.tsx";
 import { Form, PRIVATE_FIELD } from "../parts/fields.tsx";
 import { IconButton } from "../parts/icon.tsx";
-import { Notice, ProblemNotice } from "../parts/notice.tsx";
+import { Busy, Notice, ProblemNotice } from "../parts/notice.tsx";
 import { isOffline, plainWords } from "../plain-words.ts";
 import { TaskMenu } from "../tasks/starting-points.tsx";
 import { useShortcut } from "../window/shortcuts.ts";
 import { useWindow } from "../window/window-context.ts";
 import { useConversation } from "./conversation-context.ts";
+import { useDraft } from "./use-draft.ts";
 
 export function Composer({ overview, activity }: { overview?: ShownOverview; activity?: Activity }): ReactNode {
   const { id } = useConversation();
-  const { drafts, model, showSettings } = useWindow();
-  const [text, setText] = useState(drafts.get(id) ?? "");
+  const { model, showSettings } = useWindow();
   const box = useRef<HTMLTextAreaElement>(null);
   const [sending, stopping] = [useAction(), useAction()];
   const running = activity?.running ?? false;
   const noModel = model && "problem" in model && !isOffline(model.problem) ? model.problem : undefined;
-  const returned = running ? undefined : activity?.unsent;
+  const { text, change: setText, problem: unsaved } = useDraft(id, running ? undefined : activity?.unsent);
+  const withdraws = overview?.approval && !overview.lapsed && !running && text.trim();
 
   useShortcut("write", () => box.current?.focus());
   useEffect(() => {
     // Someone who is moving through the list with the keyboard keeps their place in it.
     if (!document.querySelector(".row:focus-visible")) box.current?.focus();
   }, []);
-  useEffect(() => void drafts.set(id, text), [drafts, id, text]);
-  useEffect(() => {
-    if (returned) setText((typed) => (typed.includes(returned) ? typed : `${returned}\n${typed}`.trim()));
-  }, [returned]);
 
   const stop = (): void => stopping.run(() => call("stop", { id }));
   function send(): void {
@@ -60,6 +57,9 @@ export function Composer({ overview, activity }: { overview?: ShownOverview; act
         </Notice>
       )}
       <ProblemNotice problem={sending.problem?.code.startsWith("model_not_") ? undefined : sending.problem} />
+      {unsaved && <Notice tone="warning">What you typed is not saved yet. {plainWords(unsaved)}</Notice>}
+      {withdraws && <Notice>Sending this withdraws the change that waits for your approval.</Notice>}
+      {sending.busy && !overview && <Busy>Sending…</Busy>}
       <Form className="composer-box" onSubmit={send}>
         <textarea
           {...PRIVATE_FIELD}
@@ -68,7 +68,7 @@ export function Composer({ overview, activity }: { overview?: ShownOverview; act
           aria-label="Message"
           placeholder={overview?.folder ? "Ask about these documents" : "Ask a question"}
           value={text}
-          onChange={({ target }) => setText(target.value)}
+          onChange={({ target }) => setText(() => target.value)}
           onKeyDown={onKeyDown}
         />
         {overview?.folder?.path && <TaskMenu overview={overview} disabled={running} />}

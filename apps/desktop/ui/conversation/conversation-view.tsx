@@ -4,12 +4,15 @@ import { SidePanel } from "../documents/side-panel.tsx";
 import { Busy, Notice } from "../parts/notice.tsx";
 import { Tabs } from "../parts/tabs.tsx";
 import { useMedia } from "../parts/use-media.ts";
+import { SERVER_IS_SILENT } from "../plain-words.ts";
 import { ReviewTable } from "../tasks/review-table.tsx";
 import { StartingPoints } from "../tasks/starting-points.tsx";
+import { RevocationNotices } from "../window/revocation-notices.tsx";
 import { useShortcut } from "../window/shortcuts.ts";
 import { useWindow } from "../window/window-context.ts";
 import { Composer } from "./composer.tsx";
 import { type Beside, ConversationContext } from "./conversation-context.ts";
+import { ExpiryNotice } from "./expiry-notice.tsx";
 import { FolderBar } from "./folder-bar.tsx";
 import { Heading } from "./heading.tsx";
 import { StoredRowDialog } from "./stored-row-dialog.tsx";
@@ -23,11 +26,10 @@ const VIEWS = ["Table", "Messages"] as const;
 interface ConversationViewProps {
   id: string;
   seq?: number;
-  onFolder(path: string): void;
 }
 
-export function ConversationView({ id, seq, onFolder }: ConversationViewProps): ReactNode {
-  const { relist } = useWindow();
+export function ConversationView({ id, seq }: ConversationViewProps): ReactNode {
+  const { relist, isSlow } = useWindow();
   const history = useHistory(id, seq);
   const { items, overview, table, activity, problem, offline } = history;
   // Undefined until the user chooses; null is closed.
@@ -46,9 +48,6 @@ export function ConversationView({ id, seq, onFolder }: ConversationViewProps): 
   const beside = chosen === undefined ? byDefault : chosen;
   const toggleFiles = (): void => setChosen(beside ? null : { kind: "files" });
   useShortcut("files", toggleFiles);
-  useEffect(() => {
-    if (folder) onFolder(folder);
-  }, [folder, onFolder]);
   const listing =
     overview || problem
       ? [
@@ -65,7 +64,8 @@ export function ConversationView({ id, seq, onFolder }: ConversationViewProps): 
 
   if (problem) return <Unreadable id={id} problem={problem} retry={history.retry} />;
   const showsTable = table && view === "Table";
-  const isEmpty = overview && items?.length === 0 && !history.from && !activity?.running && !activity?.problem;
+  const isEmpty =
+    overview && items?.length === 0 && !history.from && !activity?.running && !activity?.problem && !activity?.returned;
   const turnState = overview && activity && (
     <TurnState overview={overview} activity={activity} last={items?.at(-1)} forTable={Boolean(showsTable)} />
   );
@@ -82,7 +82,10 @@ export function ConversationView({ id, seq, onFolder }: ConversationViewProps): 
           filesShown={beside !== null}
           onFiles={toggleFiles}
         />
-        <FolderBar overview={overview} running={activity?.running ?? false} />
+        <FolderBar overview={overview} running={activity?.running ?? false} revision={revision} />
+        <RevocationNotices />
+        {overview && <ExpiryNotice overview={overview} hasTable={table !== undefined} />}
+        {isSlow && !offline && <Notice tone="warning">{SERVER_IS_SILENT}</Notice>}
         {offline && (
           <Notice tone="warning">
             Offline. You can read what is here, and nothing is lost. Trying the server again…

@@ -1,15 +1,17 @@
 import type { SandboxStatus } from "@junior-sealed/agent";
 import type { Mode } from "@junior-sealed/protocol";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import type { ShownOverview } from "../../host/watch-conversation.ts";
 import { call } from "../calls/call.ts";
 import { useAction } from "../calls/use-action.ts";
+import { useQuery } from "../calls/use-query.ts";
 import { Button } from "../parts/button.tsx";
 import { Dialog } from "../parts/dialog.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Notice } from "../parts/notice.tsx";
 import { plainWords, timeLeft } from "../plain-words.ts";
 import { useWindow } from "../window/window-context.ts";
+import { UndoDialog } from "./undo-dialog.tsx";
 
 function SandboxChip({ sandbox }: { sandbox: SandboxStatus }): ReactNode {
   const [open, setOpen] = useState(false);
@@ -39,8 +41,37 @@ function SandboxChip({ sandbox }: { sandbox: SandboxStatus }): ReactNode {
   );
 }
 
+function UndoChips({ id, running, revision }: { id: string; running: boolean; revision?: string }): ReactNode {
+  const [open, setOpen] = useState<"Undo" | "Redo">();
+  const undone = useQuery("planUndo", running || open ? undefined : { id, redo: true }, revision);
+  const [canRedo, setCanRedo] = useState(false);
+  useEffect(() => {
+    if (undone.data || undone.problem) setCanRedo(!undone.problem);
+  }, [undone.data, undone.problem]);
+  const chip = (name: "Undo" | "Redo"): ReactNode => (
+    <button type="button" className={`chip ${name.toLowerCase()}`} disabled={running} onClick={() => setOpen(name)}>
+      <Icon name="undo" />
+      {name}
+    </button>
+  );
+  return (
+    <>
+      {chip("Undo")}
+      {canRedo && chip("Redo")}
+      {open && <UndoDialog redo={open === "Redo"} onClose={() => setOpen(undefined)} />}
+    </>
+  );
+}
+
+interface FolderBarProps {
+  overview?: ShownOverview;
+  running: boolean;
+  /** Changes when a file may have changed. */
+  revision?: string;
+}
+
 /** What the model may touch, always in view. */
-export function FolderBar({ overview, running }: { overview?: ShownOverview; running: boolean }): ReactNode {
+export function FolderBar({ overview, running, revision }: FolderBarProps): ReactNode {
   const { policy, sandbox, chooseFolder } = useWindow();
   const { run, problem, clear } = useAction();
   if (!overview) return <div className="folder-bar" />;
@@ -74,18 +105,7 @@ export function FolderBar({ overview, running }: { overview?: ShownOverview; run
           </select>
         )}
         {folder && sandbox && <SandboxChip sandbox={sandbox} />}
-        {folder?.path && folder.mode === "read-write" && (
-          <button
-            type="button"
-            className="chip"
-            disabled={running}
-            title="Undo the last change to the folder"
-            onClick={() => run(() => call("undo", { id }))}
-          >
-            <Icon name="undo" />
-            Undo
-          </button>
-        )}
+        {folder?.path && folder.mode === "read-write" && <UndoChips id={id} running={running} revision={revision} />}
         <span className="chip expiry" title="Using this Conversation starts the time again.">
           <Icon name="clock" />
           {timeLeft(overview)}

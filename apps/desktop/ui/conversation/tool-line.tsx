@@ -8,13 +8,6 @@ import { ProposalView } from "./proposal-view.tsx";
 
 type ToolItem = Extract<ShownItem, { kind: "tool" }>;
 
-const OUTCOMES = { ok: "", error: "Did not work", denied: "Denied", outcome_unknown: "Interrupted: check the folder" };
-
-function outcomeOf({ result, approval }: ToolItem): string {
-  if (!result) return approval && !approval.decision ? "Needs approval" : "";
-  return OUTCOMES[result.status] || (approval ? "Approved" : "");
-}
-
 /** One step of the work as a short line, which opens to show exactly what was asked and what came back. */
 export function ToolLine({ item, working }: { item: ToolItem; working: boolean }): ReactNode {
   const { showBeside, showStored } = useConversation();
@@ -30,7 +23,7 @@ export function ToolLine({ item, working }: { item: ToolItem; working: boolean }
       <button type="button" className="tool-line" aria-expanded={open} onClick={() => setOpen(!open)}>
         {working && !result ? <span className="spinner" /> : <Icon name="forward" />}
         <span>{item.line}</span>{" "}
-        {outcomeOf(item) && <span className={`badge ${result?.status ?? ""}`}>{outcomeOf(item)}</span>}
+        {item.outcome && <span className={`badge ${result?.status ?? ""}`}>{item.outcome}</span>}
       </button>
       {open && (
         <div className="tool-details stack">

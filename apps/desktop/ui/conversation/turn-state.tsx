@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Activity } from "../../host/desk.ts";
+import type { Activity } from "../../host/run.ts";
 import type { ShownItem } from "../../host/shown-items.ts";
 import type { ShownOverview } from "../../host/watch-conversation.ts";
 import { call } from "../calls/call.ts";
@@ -19,6 +19,12 @@ interface TurnStateProps {
   forTable: boolean;
 }
 
+const LAPSES = {
+  expired: "This approval expired before it was answered, so nothing was changed.",
+  grant: "The folder or its mode has changed since you were asked, so nothing was changed.",
+  author: "Your name has changed since you were asked, so nothing was changed.",
+};
+
 function Running({ text, progress, unsent }: Activity): ReactNode {
   return (
     <>
@@ -32,7 +38,7 @@ function Running({ text, progress, unsent }: Activity): ReactNode {
           <Markdown text={text} />
         </div>
       )}
-      <Busy>{progress || (text ? "Writing…" : "Working…")}</Busy>
+      <Busy>{unsent ? `Sending… ${progress}` : progress || (text ? "Writing…" : "Working…")}</Busy>
     </>
   );
 }
@@ -41,7 +47,7 @@ function Running({ text, progress, unsent }: Activity): ReactNode {
 export function TurnState({ overview, activity, last, forTable }: TurnStateProps): ReactNode {
   const { showSettings } = useWindow();
   const action = useAction();
-  const { id, turn, approval } = overview;
+  const { id, turn, approval, lapsed } = overview;
   if (activity.running) return forTable ? null : <Running {...activity} />;
   const resume = (label: string): ReactNode =>
     !forTable && <Button onClick={() => action.run(() => call("resume", { id }))}>{label}</Button>;
@@ -49,6 +55,13 @@ export function TurnState({ overview, activity, last, forTable }: TurnStateProps
     last?.kind === "notice" && last.code ? { code: last.code, message: last.text, remedy: last.remedy } : undefined;
 
   function standing(): ReactNode {
+    if (lapsed) {
+      return (
+        <Notice icon="clock" actions={resume(lapsed === "expired" ? "Carry on without it" : "Ask me again")}>
+          {LAPSES[lapsed]}
+        </Notice>
+      );
+    }
     if (turn === "awaiting_approval" && approval)
       return <ApprovalCard key={approval.id} approval={approval} always={overview.always} />;
     if (turn === "awaiting_device") {
@@ -87,9 +100,13 @@ export function TurnState({ overview, activity, last, forTable }: TurnStateProps
   return (
     <>
       {standing()}
-      {activity.problem && (
-        <Notice tone="danger" actions={<Button onClick={() => action.run(() => call("stop", { id }))}>Dismiss</Button>}>
-          {plainWords(activity.problem)} {activity.unsent && "Your message is back in the box below."}
+      {(activity.problem || activity.returned) && (
+        <Notice
+          tone={activity.problem ? "danger" : "warning"}
+          actions={<Button onClick={() => action.run(() => call("stop", { id }))}>Dismiss</Button>}
+        >
+          {activity.problem && plainWords(activity.problem)}{" "}
+          {activity.returned && "Your message was not sent. It is back in the box below."}
         </Notice>
       )}
       <ProblemNotice problem={action.problem} />

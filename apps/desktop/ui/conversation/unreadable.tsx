@@ -6,6 +6,8 @@ import { Blank, ProblemNotice } from "../parts/notice.tsx";
 import { isOffline, plainWords } from "../plain-words.ts";
 import { ReceiptCard } from "../settings/receipt.tsx";
 import { RestoreButton } from "../window/restore-button.tsx";
+import { RevocationNotices } from "../window/revocation-notices.tsx";
+import { StartAfreshButton } from "../window/start-afresh-button.tsx";
 import { SidebarButton } from "../window/start-page.tsx";
 import { useWindow } from "../window/window-context.ts";
 import { DeleteDialog } from "./delete-dialog.tsx";
@@ -45,10 +47,15 @@ function Refused({ id, problem, retry }: UnreadableProps): ReactNode {
   return (
     <Blank icon={isOffline(problem) ? "server" : "alert"} title={title}>
       <p role="alert">{plainWords(problem)}</p>
-      {isOffline(problem) && <p>No history is kept on this computer, so it will open when the server is back.</p>}
+      {isOffline(problem) && (
+        <p>
+          No history is kept on this computer, so it will open when the server is back. Whatever you had typed is kept.
+        </p>
+      )}
       {altered && <p>None of it is shown, and your files were not touched.</p>}
       <div className="buttons middle">
         <Button onClick={retry}>Try again</Button>
+        {problem.code === "device_unknown" && <StartAfreshButton />}
         {altered && <RestoreButton id={id} onAccepted={retry} />}
         {altered && listed?.expiresAt && <Button onClick={() => setDeleting(true)}>Delete it…</Button>}
       </div>
@@ -67,6 +74,7 @@ export function Unreadable(props: UnreadableProps): ReactNode {
         <SidebarButton />
         <h1 className="unseen">Conversation</h1>
       </header>
+      <RevocationNotices />
       <div className="centred">
         {props.problem.code === "conversation_expired" ? <Gone id={props.id} /> : <Refused {...props} />}
       </div>

@@ -1,5 +1,6 @@
 // Markdown becomes React elements, token by token. No string is ever parsed as HTML, and nothing here can load anything.
 
+import { asWritten } from "@junior-sealed/agent/markdown";
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { createElement, Fragment, type ReactNode } from "react";
 import type { ShownQuotation } from "../../host/shown-items.ts";
@@ -64,8 +65,11 @@ function Rendered({ text, quotations }: Required<MarkdownProps>): ReactNode {
       case "list":
         return createElement(
           token.ordered ? "ol" : "ul",
-          { start: token.start === "" ? undefined : token.start },
-          ...token.items.map((item) => createElement("li", null, many(item.tokens))),
+          null,
+          // A browser would count 4, 5, 6 where the answer cites clauses 4, 7 and 12.
+          ...token.items.map(({ raw, tokens }) =>
+            createElement("li", { value: token.ordered ? Number.parseInt(raw, 10) : undefined }, many(tokens)),
+          ),
         );
       case "table":
         return table(token);
@@ -102,7 +106,7 @@ function Rendered({ text, quotations }: Required<MarkdownProps>): ReactNode {
     }
   }
 
-  return many(new Lexer({ gfm: true, breaks: true }).lex(withMarks(text, quotations)));
+  return many(new Lexer({ gfm: true, breaks: true }).lex(asWritten(withMarks(text, quotations))));
 }
 
 interface MarkdownProps {

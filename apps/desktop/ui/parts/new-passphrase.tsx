@@ -2,12 +2,28 @@ import { type ReactNode, useState } from "react";
 import { TextField } from "./fields.tsx";
 
 /** A passphrase typed twice. Its form cannot be sent until the two match. */
-export function NewPassphrase({ value, onChange }: { value: string; onChange(value: string): void }): ReactNode {
+export function NewPassphrase({
+  first = true,
+  value,
+  onChange,
+}: {
+  first?: boolean;
+  value: string;
+  onChange(value: string): void;
+}): ReactNode {
   const [again, setAgain] = useState("");
   const hint = "At least 10 characters. A few unrelated words work well.";
   return (
     <>
-      <TextField first required type="password" label="New passphrase" hint={hint} value={value} onChange={onChange} />
+      <TextField
+        first={first}
+        required
+        type="password"
+        label="New passphrase"
+        hint={hint}
+        value={value}
+        onChange={onChange}
+      />
       <TextField
         required
         type="password"

@@ -7,6 +7,8 @@ import { Dialog } from "../parts/dialog.tsx";
 import { Form, TextField, Tick } from "../parts/fields.tsx";
 import { Busy, Notice, ProblemNotice } from "../parts/notice.tsx";
 import { counted } from "../plain-words.ts";
+import { RevocationNotices } from "../window/revocation-notices.tsx";
+import { useWindow } from "../window/window-context.ts";
 import { useRotation } from "./rotation.tsx";
 
 type Closing = { onClose(): void };
@@ -49,14 +51,22 @@ export function RevokeDialog({ device, onClose }: Closing & { device: Device }):
     `${device.name} is revoked. No key that it ever held opens anything on the server now.`,
     onClose,
   );
+  const isOwed = useWindow().revocations.some((owed) => owed.deviceId === deviceId);
+  const [wasOwed, setWasOwed] = useState(false);
+  // An attempt that failed is made again by the host, and the list of devices shows how that ended.
+  useEffect(() => {
+    if (isOwed && !rotation.begun) setWasOwed(true);
+    if (wasOwed && !isOwed && !rotation.begun) onClose();
+  }, [isOwed, wasOwed, rotation.begun, onClose]);
   const { paired = [], wrote = [] } = report.data ?? {};
   return (
     <Dialog title={`Revoke ${device.name}?`} onClose={onClose}>
-      {!rotation.begun && (
+      {isOwed && !rotation.begun && <RevocationNotices />}
+      {!isOwed && !rotation.begun && (
         <>
           <p>
-            It is cut off at once, and your history is resealed with keys that it never had. Whatever it has already
-            read cannot be called back.
+            It is cut off as soon as the server has your request, and your history is resealed with keys that it never
+            had. Whatever it has already read cannot be called back.
           </p>
           {wrote.length > 0 && (
             <p className="muted">It wrote in {counted(wrote.length, "Conversation")} that you still have.</p>
@@ -79,14 +89,16 @@ export function RevokeDialog({ device, onClose }: Closing & { device: Device }):
             <Button
               look="danger"
               disabled={!report.data}
-              onClick={() => rotation.start((watching) => call("revoke", { deviceId, keep }, watching))}
+              onClick={() =>
+                rotation.start((watching) => call("revoke", { deviceId, name: device.name, keep }, watching))
+              }
             >
               Revoke device
             </Button>
           </div>
         </>
       )}
-      {rotation.view}
+      {(rotation.begun || !isOwed) && rotation.view}
     </Dialog>
   );
 }

@@ -7,18 +7,20 @@ import { Dialog } from "../parts/dialog.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Busy, Notice, ProblemNotice } from "../parts/notice.tsx";
 import { dateTime } from "../plain-words.ts";
+import { RevocationNotices } from "../window/revocation-notices.tsx";
+import { useWindow } from "../window/window-context.ts";
 import { FinishRotationDialog, PairDialog, ReplaceKeyDialog, RevokeDialog } from "./device-dialogs.tsx";
 import { FirstRecoveryKey } from "./recovery-key.tsx";
 
 function standing({ status, current, lastSeenAt, addedAt }: Device): string {
   if (status === "revoked") return "Revoked";
   if (status === "suspended") return "Suspended. It still holds keys, so revoke it to finish.";
-  if (current) return "This device";
-  return lastSeenAt ? `Last seen ${dateTime(lastSeenAt)}` : `Added ${dateTime(addedAt)}`;
+  const now = current ? "This device" : lastSeenAt && `Last seen ${dateTime(lastSeenAt)}`;
+  return [now, `Added ${dateTime(addedAt)}`].filter(Boolean).join(" · ");
 }
 
 export function DevicesPage({ settings, onChanged }: { settings: Result<"settings">; onChanged(): void }): ReactNode {
-  const devices = useQuery("devices", {});
+  const devices = useQuery("devices", {}, useWindow().revocations.length);
   const [open, setOpen] = useState<"pair" | "finish" | "save-key" | "replace-key" | Device>();
   const rotating = useQuery("rotating", {}, devices.data);
   const { serverUrl, recoveryKeyUnseen } = settings;
@@ -34,6 +36,7 @@ export function DevicesPage({ settings, onChanged }: { settings: Result<"setting
           ? `Only these devices can read your Conversations. The server at ${serverUrl} cannot.`
           : "You work on your own, so your history is on this computer alone. Adding devices needs a team's server."}
       </p>
+      <RevocationNotices />
       <ProblemNotice problem={devices.problem} retry={devices.reload} />
       {rotating.data && (
         <Notice tone="warning" actions={<Button onClick={() => setOpen("finish")}>Finish now</Button>}>

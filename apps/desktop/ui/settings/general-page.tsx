@@ -10,13 +10,19 @@ import { roughly } from "../plain-words.ts";
 import { LibrarySetting } from "../tasks/library-setting.tsx";
 import { keysFor, SHORTCUTS } from "../window/shortcuts.ts";
 
-function PassphraseDialog({ onClose }: { onClose(changed: boolean): void }): ReactNode {
+function PassphraseDialog({ hasOne, onClose }: { hasOne: boolean; onClose(changed: boolean): void }): ReactNode {
+  const [current, setCurrent] = useState("");
   const [passphrase, setPassphrase] = useState("");
   const action = useAction();
   return (
     <Dialog title="Choose a passphrase" onClose={() => onClose(false)}>
-      <Form onSubmit={() => action.run(() => call("changePassphrase", { passphrase }).then(() => onClose(true)))}>
-        <NewPassphrase value={passphrase} onChange={setPassphrase} />
+      <Form
+        onSubmit={() => action.run(() => call("changePassphrase", { passphrase, current }).then(() => onClose(true)))}
+      >
+        {hasOne && (
+          <TextField first required type="password" label="Current passphrase" value={current} onChange={setCurrent} />
+        )}
+        <NewPassphrase first={!hasOne} value={passphrase} onChange={setPassphrase} />
         <ProblemNotice problem={action.problem} />
         <div className="buttons end">
           <Button look="primary" type="submit" busy={action.busy}>
@@ -88,6 +94,7 @@ export function GeneralPage({ settings, onChanged }: { settings: Result<"setting
       </dl>
       {passphrase === "choosing" && (
         <PassphraseDialog
+          hasOne={settings.hasPassphrase}
           onClose={(changed) => {
             setPassphrase(changed ? "changed" : undefined);
             onChanged();

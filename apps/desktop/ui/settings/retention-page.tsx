@@ -20,12 +20,14 @@ function describeErasure(erasure: RetentionState["erasure"], alone: boolean): st
 }
 
 export function RetentionPage(): ReactNode {
-  const { policy, conversations } = useWindow();
+  const { policy } = useWindow();
+  // Asked afresh: an old list, or none, does not show that nothing is on hold.
+  const list = useQuery("list", {});
   const receipts = useQuery("receipts", {});
   const [rotating, setRotating] = useState(false);
   const retention = useQuery("retention", {}, rotating).data;
   const [shown, setShown] = useState(RECEIPTS_AT_A_TIME);
-  const held = conversations.filter(({ held }) => held);
+  const held = list.data?.filter(({ held }) => held) ?? [];
   return (
     <>
       <p>
@@ -43,7 +45,11 @@ export function RetentionPage(): ReactNode {
       <p className="muted">
         {held.length > 0
           ? `${counted(held.length, "Conversation")} cannot expire or be deleted until your administrator releases the hold.`
-          : "Nothing is on hold."}
+          : list.problem
+            ? "The server could not be asked, so it is not known whether anything is on hold."
+            : list.data
+              ? "Nothing is on hold."
+              : "Asking the server what is on hold…"}
       </p>
       {held.length > 0 && (
         <ul className="cards">

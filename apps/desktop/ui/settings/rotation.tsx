@@ -69,8 +69,9 @@ export function useRotation(finished: string, onClose: () => void): Rotation {
     return (
       <label className="stack">
         <span>
-          Resealing your history with new keys{step && `: ${step.done} of ${counted(step.total, "item")}`}. You can
-          close this and keep working.
+          {step
+            ? `Resealing your history with new keys: ${step.done} of ${counted(step.total, "item")}. You can close this and keep working.`
+            : "Waiting for the server. This is not done yet."}
         </span>
         <progress value={step?.done} max={step?.total} />
       </label>

@@ -3,7 +3,8 @@ import { call } from "../calls/call.ts";
 import { useAction } from "../calls/use-action.ts";
 import { useQuery } from "../calls/use-query.ts";
 import { Button } from "../parts/button.tsx";
-import { Busy, ProblemNotice } from "../parts/notice.tsx";
+import { Busy, Notice, ProblemNotice } from "../parts/notice.tsx";
+import { roughly } from "../plain-words.ts";
 import { ModelForm } from "../settings/model-form.tsx";
 import { FirstRecoveryKey } from "../settings/recovery-key.tsx";
 import { Frame } from "./frame.tsx";
@@ -11,6 +12,7 @@ import { Frame } from "./frame.tsx";
 /** What follows setting up. Its last step, a folder, is the main window's own empty state. */
 export function FirstRun(): ReactNode {
   const settings = useQuery("settings", {});
+  const policy = useQuery("policy", {}).data;
   const [keySaved, setKeySaved] = useState(false);
   const action = useAction();
   const finish = (): void => action.run(() => call("finishFirstRun", {}));
@@ -40,6 +42,15 @@ export function FirstRun(): ReactNode {
   return (
     <Frame step="Last step" title="Choose a model">
       <p className="lead">The model answers your questions. Reading, searching and comparing work without one.</p>
+      {settings.data.modelUnchosen && !settings.data.modelIsFixed && (
+        <Notice tone="warning">
+          A recovery key does not bring back your choice of model. Nothing is sent to any model until you choose one.
+        </Notice>
+      )}
+      <Notice icon="clock">
+        Each Conversation is deleted {policy ? roughly(policy.retentionSeconds) : "at most 14 days"} after you last use
+        it, and the app warns you first. Your files are never deleted.
+      </Notice>
       <ModelForm settings={settings.data} saveLabel="Continue" onSaved={finish} otherwise={skip} />
       <ProblemNotice problem={action.problem} />
     </Frame>

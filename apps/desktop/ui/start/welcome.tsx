@@ -1,7 +1,8 @@
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { Button, Choice } from "../parts/button.tsx";
 import { Notice } from "../parts/notice.tsx";
 import { useSession } from "../session-context.ts";
+import { forgetShown } from "../window/main-window.tsx";
 import { Frame } from "./frame.tsx";
 import { SetUpForm, type Way } from "./set-up-form.tsx";
 
@@ -9,6 +10,8 @@ export function Welcome({ revoked }: { revoked: boolean }): ReactNode {
   const { managedServer } = useSession();
   const [joining, setJoining] = useState(revoked || managedServer !== undefined);
   const [way, setWay] = useState<Way>();
+  // The next account may be another one.
+  useEffect(forgetShown, []);
   if (way) return <SetUpForm way={way} onBack={() => setWay(undefined)} />;
   if (!joining) {
     return (

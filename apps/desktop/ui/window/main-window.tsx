@@ -3,6 +3,7 @@ import { call } from "../calls/call.ts";
 import { useAction } from "../calls/use-action.ts";
 import { useQuery } from "../calls/use-query.ts";
 import { ConversationView } from "../conversation/conversation-view.tsx";
+import { draftsSaved } from "../conversation/use-draft.ts";
 import { Fallback } from "../parts/fallback.tsx";
 import { useSession } from "../session-context.ts";
 import { SettingsDialog, type SettingsPage } from "../settings/settings-dialog.tsx";
@@ -15,6 +16,9 @@ import { WindowContext, type WindowState } from "./window-context.ts";
 
 /** Only the Conversation's random id is kept, so that a reload comes back to it. */
 const SHOWN = "shown";
+const REVOCATIONS_MS = 1000;
+
+export const forgetShown = (): void => sessionStorage.removeItem(SHOWN);
 
 export function MainWindow(): ReactNode {
   const { native } = useSession();
@@ -22,14 +26,13 @@ export function MainWindow(): ReactNode {
   const [page, setPage] = useState<SettingsPage>();
   const [drawer, setDrawer] = useState(false);
   const [browsing, setBrowsing] = useState<{ use(path: string): Promise<unknown> }>();
-  const [recentFolder, setRecentFolder] = useState<string>();
-  const [drafts] = useState(() => new Map<string, string>());
   const [changes, setChanges] = useState(0);
   const list = useListing();
   const revision = `${changes} ${list.problem?.code}`;
   const settings = useQuery("settings", {}, changes);
+  const revocations = useQuery("revocations", {}, changes);
   const locking = useAction();
-  const lock = (): void => locking.run(() => call("lock", {}));
+  const lock = (): void => locking.run(() => draftsSaved().then(() => call("lock", {})));
 
   const show = useCallback<WindowState["show"]>((id, seq) => {
     sessionStorage.setItem(SHOWN, id ?? "");
@@ -41,7 +44,8 @@ export function MainWindow(): ReactNode {
     policy: useQuery("policy", {}, revision).data,
     model: useQuery("model", {}, revision).data,
     sandbox: useQuery("sandbox", {}, list.problem?.code).data,
-    drafts,
+    isSlow: list.slow,
+    revocations: revocations.data ?? [],
     show,
     relist: list.reload,
     showSidebar: () => setDrawer(true),
@@ -56,8 +60,9 @@ export function MainWindow(): ReactNode {
   useShortcut("settings", () => setPage("General"));
   useShortcut("lock", lock);
   useEffect(() => {
-    for (const id of drafts.keys()) if (id !== shown.id && !list.data?.some((row) => row.id === id)) drafts.delete(id);
-  }, [drafts, list.data, shown.id]);
+    const timer = (page || revocations.data?.length) && setInterval(revocations.reload, REVOCATIONS_MS);
+    return () => clearInterval(timer || undefined);
+  }, [page, revocations.data?.length, revocations.reload]);
 
   return (
     <WindowContext value={state}>
@@ -71,11 +76,7 @@ export function MainWindow(): ReactNode {
           onLock={lock}
         />
         <Fallback key={`${shown.id} ${shown.seq}`}>
-          {shown.id ? (
-            <ConversationView id={shown.id} seq={shown.seq} onFolder={setRecentFolder} />
-          ) : (
-            <StartPage recentFolder={recentFolder} />
-          )}
+          {shown.id ? <ConversationView id={shown.id} seq={shown.seq} /> : <StartPage />}
         </Fallback>
       </div>
       {page && (

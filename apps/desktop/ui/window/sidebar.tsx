@@ -1,16 +1,18 @@
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
-import { type Query, useQuery } from "../calls/use-query.ts";
+import { useQuery } from "../calls/use-query.ts";
 import { moveAmongRows } from "../parts/arrow-keys.ts";
 import { Button } from "../parts/button.tsx";
 import { Icon, IconButton } from "../parts/icon.tsx";
 import { Busy, Notice, ProblemNotice } from "../parts/notice.tsx";
 import { SearchBox } from "../parts/search-box.tsx";
-import { counted, isOffline, plainWords, timeLeft } from "../plain-words.ts";
+import { counted, isOffline, plainWords, SERVER_IS_SILENT, timeLeft } from "../plain-words.ts";
 import { ClockNotice } from "../settings/clock-notice.tsx";
 import { RestoreButton } from "./restore-button.tsx";
 import { useShortcut } from "./shortcuts.ts";
-import { useWindow } from "./window-context.ts";
+import { StartAfreshButton } from "./start-afresh-button.tsx";
+import type { Listing } from "./use-listing.ts";
+import { listedGoesSoon, useWindow } from "./window-context.ts";
 
 function Matches({ text }: { text: string }): ReactNode {
   const { show, conversations } = useWindow();
@@ -43,6 +45,7 @@ function Rows({ currentId }: { currentId?: string }): ReactNode {
       <small>
         {row.problem && <Icon name="alert" />}
         {(row.running || row.unfinished) && <span className="badge">{row.running ? "Working" : "Waiting"}</span>}
+        {listedGoesSoon(row) && <span className="badge error">Deleted soon</span>}
         {[timeLeft(row), row.folderName].filter(Boolean).join(" · ")}
       </small>
     </button>
@@ -50,7 +53,7 @@ function Rows({ currentId }: { currentId?: string }): ReactNode {
 }
 
 interface SidebarProps {
-  list: Query<"list">;
+  list: Listing;
   currentId?: string;
   keyUnsaved?: boolean;
   /** Whether it is pulled out, where the window is too narrow to keep it in view. */
@@ -86,7 +89,7 @@ export function Sidebar({ list, currentId, keyUnsaved, drawer, onDrawer, onLock 
         <SearchBox ref={box} label="Search Conversations" onSearch={setSearched} />
         <div className="rows">
           {searched ? <Matches text={searched} /> : <Rows currentId={currentId} />}
-          {!list.data && !list.problem && <Busy>Unsealing your list…</Busy>}
+          {!list.data && !list.problem && <Busy>{list.slow ? SERVER_IS_SILENT : "Fetching your list…"}</Busy>}
           {list.data && conversations.length === 0 && !searched && (
             <p className="hint">Your Conversations will appear here.</p>
           )}
@@ -97,6 +100,7 @@ export function Sidebar({ list, currentId, keyUnsaved, drawer, onDrawer, onLock 
           <ProblemNotice problem={list.problem} retry={list.reload} />
         )}
         {list.problem?.code === "history_rolled_back" && <RestoreButton onAccepted={list.reload} />}
+        {list.problem?.code === "device_unknown" && <StartAfreshButton />}
         <ClockNotice revision={conversations.length} />
         {keyUnsaved && (
           <Notice

@@ -1,11 +1,13 @@
 import type { ReactNode } from "react";
 import { call } from "../calls/call.ts";
 import { useAction } from "../calls/use-action.ts";
-import { Choice } from "../parts/button.tsx";
+import { useQuery } from "../calls/use-query.ts";
+import { Button, Choice } from "../parts/button.tsx";
 import { IconButton } from "../parts/icon.tsx";
-import { Busy, ProblemNotice } from "../parts/notice.tsx";
-import { baseName } from "../plain-words.ts";
-import { useWindow } from "./window-context.ts";
+import { Busy, Notice, ProblemNotice } from "../parts/notice.tsx";
+import { baseName, counted, SERVER_IS_SILENT } from "../plain-words.ts";
+import { RevocationNotices } from "./revocation-notices.tsx";
+import { listedGoesSoon, useWindow } from "./window-context.ts";
 
 export function SidebarButton(): ReactNode {
   return (
@@ -13,8 +15,22 @@ export function SidebarButton(): ReactNode {
   );
 }
 
-export function StartPage({ recentFolder }: { recentFolder?: string }): ReactNode {
-  const { show, relist, chooseFolder } = useWindow();
+function GoingSoon(): ReactNode {
+  const { conversations, show } = useWindow();
+  const going = conversations.filter(listedGoesSoon).sort((a, b) => Number(a.expiresAt) - Number(b.expiresAt));
+  const [first] = going;
+  if (!first) return null;
+  return (
+    <Notice tone="warning" icon="clock" actions={<Button onClick={() => show(first.id)}>Open it</Button>}>
+      “{first.title}”{going.length > 1 && ` and ${counted(going.length - 1, "other Conversation")}`} will be deleted
+      soon.
+    </Notice>
+  );
+}
+
+export function StartPage(): ReactNode {
+  const { show, relist, chooseFolder, conversations, isSlow } = useWindow();
+  const recent = useQuery("recentFolders", { ids: conversations.map(({ id }) => id) }).data ?? [];
   const { run, busy, problem } = useAction();
   async function start(folder?: string): Promise<void> {
     show((await call("start", { folder })).id);
@@ -25,6 +41,8 @@ export function StartPage({ recentFolder }: { recentFolder?: string }): ReactNod
       <header className="pane-head bare">
         <SidebarButton />
       </header>
+      <RevocationNotices />
+      <GoingSoon />
       <div className="centred">
         <div className="stack">
           <h1>Which documents shall we work on?</h1>
@@ -32,19 +50,14 @@ export function StartPage({ recentFolder }: { recentFolder?: string }): ReactNod
             A Conversation works on one folder. It can see nothing outside it, and changes nothing unless you allow
             that.
           </p>
-          {recentFolder && (
-            <Choice
-              autoFocus
-              icon="folder"
-              title={baseName(recentFolder)}
-              onClick={() => run(() => start(recentFolder))}
-            >
-              The folder that you were just working on.
+          {recent.map((path) => (
+            <Choice key={path} icon="folder" title={baseName(path)} onClick={() => run(() => start(path))}>
+              <span className="file-name">{path}</span>
             </Choice>
-          )}
+          ))}
           <Choice
-            autoFocus={!recentFolder}
-            icon={recentFolder ? "search" : "folder"}
+            autoFocus
+            icon={recent.length > 0 ? "search" : "folder"}
             title="Choose a folder"
             onClick={() => run(() => chooseFolder(start))}
           >
@@ -60,7 +73,7 @@ export function StartPage({ recentFolder }: { recentFolder?: string }): ReactNod
           <Choice icon="edit" title="Just ask a question" onClick={() => run(() => start())}>
             With no folder. You can add one later.
           </Choice>
-          {busy && <Busy>Opening…</Busy>}
+          {busy && <Busy>{isSlow ? SERVER_IS_SILENT : "Opening…"}</Busy>}
           <ProblemNotice problem={problem} />
         </div>
       </div>

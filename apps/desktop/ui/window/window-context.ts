@@ -1,9 +1,13 @@
 import type { Policy } from "@junior-sealed/protocol";
 import { createContext, use } from "react";
 import type { Result } from "../calls/call.ts";
+import { goesSoon } from "../plain-words.ts";
 import type { SettingsPage } from "../settings/settings-dialog.tsx";
 
 export type Listed = Result<"list">[number];
+
+export const listedGoesSoon = (row: Listed): boolean =>
+  goesSoon(row, Number(row.expiresAt) - Number(row.lastActivityAt));
 
 /** What the main window offers to everything in it. It goes, with all its text, when the app locks. */
 export interface WindowState {
@@ -11,8 +15,9 @@ export interface WindowState {
   policy?: Policy;
   model?: Result<"model">;
   sandbox?: Result<"sandbox">;
-  /** Unsent messages, by Conversation. They are kept in memory alone. */
-  drafts: Map<string, string>;
+  /** The server has been asked, and has been silent for a while. */
+  isSlow: boolean;
+  revocations: Result<"revocations">;
   /** Without an id, the start page. `seq` is the message to scroll to. */
   show(id?: string, seq?: number): void;
   relist(): void;

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { collectReceipts, SealedConversation, storedRow } from "@junior-sealed/client-vault";
-import type { Toolbox } from "@junior-sealed/local-tools";
+import type { Toolbox, UndoChoice, Undone } from "@junior-sealed/local-tools";
 import {
   describeDuration,
   hasCode,
@@ -45,6 +45,8 @@ export interface ConversationOverview {
   /** `unfinished` is running elsewhere or was interrupted; `resume` carries on all but `idle`. */
   turn: "idle" | "unfinished" | "awaiting_approval" | "awaiting_device" | "failed";
   approval?: PendingApproval;
+  /** The Turn stopped at an approval that can no longer be given. `resume` goes on. */
+  lapsed?: turns.Lapse;
   /** The "always" answers in force on this device. */
   rules: StandingRule[];
 }
@@ -113,6 +115,7 @@ export class Conversation {
     const { device, sealed } = this.#host;
     const { vault, identity, view } = device.account;
     const grant = await readGrant(vault, this.id);
+    const lapsed = await turns.lapsedApproval(this.#host, grant?.id);
     const state = stateOf(this.events);
     const notice = grant ? grantNotice(grant, identity.id) : state.settings.grant;
     const approval = turns.pendingApproval(this.#host);
@@ -137,6 +140,7 @@ export class Conversation {
       },
       turn,
       approval,
+      lapsed,
       rules: state.rules.filter((rule) => rule.grantId === grant?.id && rule.deviceId === identity.id),
     };
   }
@@ -161,6 +165,11 @@ export class Conversation {
   /** Carries on a parked or interrupted Turn, or tries a failed one again. With nothing to do, gives the last result. */
   resume(options: TurnOptions = {}): Promise<TurnResult> {
     return this.#track(turns.resumeTurn(this.#host, options));
+  }
+
+  /** Sends what an outage left on this device, such as a finished answer. It asks no model and runs no tool. */
+  deliver(): Promise<void> {
+    return this.#track(turns.deliverOutbox(this.#host));
   }
 
   /** One tool call with no model, checked and sealed like any other. `input` is JSON. */
@@ -213,11 +222,14 @@ export class Conversation {
     await this.#saveSettings({ removedRules: [...settings.removedRules, seq] });
   }
 
-  /** Reverts the last change to the folder, and tells the model so at the next Turn. */
-  undo(): Promise<{ paths: string[] }> {
+  /** Reverts the last change to the folder, or the last undo, and tells the model so at the next Turn. */
+  undo(choice: UndoChoice = {}): Promise<Undone> {
     const undoing = this.#host.sealed.withLease(async () => {
-      const undone = await (await this.#toolbox()).undo();
-      await this.#tellModel(`The last change was undone: ${JSON.stringify(undone.paths.slice(0, 20)).slice(1, -1)}.`);
+      const undone = await (await this.#toolbox()).undo(choice);
+      const named = (paths: string[]): string => JSON.stringify(paths.slice(0, 20)).slice(1, -1);
+      const what = choice.redo ? "The change that was undone was made again" : "The last change was undone";
+      const left = undone.left ? ` Left as they are: ${named(undone.left)}.` : "";
+      await this.#tellModel(`${what}: ${named(undone.paths)}.${left}`);
       return undone;
     });
     return this.#track(undoing);

@@ -1,28 +1,35 @@
 import type { Quotation } from "@junior-sealed/protocol";
 import type { TranscriptItem } from "@junior-sealed/replay";
-import { fenced, withoutEmbeds } from "../markdown.ts";
-import { describeCall, describeQuotation } from "../wording.ts";
+import { asWritten, fenced, literal, withOwnNumbers } from "../markdown.ts";
+import { describeCall, describeOutcome, describeQuotation } from "../wording.ts";
+
+const inOneLine = (text: string): string => literal(text.replace(/\s+/g, " ").trim());
 
 const marks = (quotations: Quotation[]): string =>
-  quotations
-    .map((quotation) => `- “${quotation.text.replace(/\s+/g, " ")}”: ${describeQuotation(quotation)}`)
-    .join("\n");
+  quotations.map((quotation) => `- ${inOneLine(`“${quotation.text}”: ${describeQuotation(quotation)}`)}`).join("\n");
+
+/** In this computer's time zone, which it names: `2026-03-01 09:30 GMT+1`. Another device's clock may say anything. */
+function localTime(time: number): string {
+  const date = new Date(time);
+  if (Number.isNaN(date.getTime())) return "at an unknown time";
+  const zone = new Intl.DateTimeFormat("en", { timeZoneName: "short" }).formatToParts(date).at(-1)?.value;
+  return `${date.toLocaleString("sv", { dateStyle: "short", timeStyle: "short" })} ${zone}`;
+}
 
 function section(item: TranscriptItem): string {
-  const when = `${new Date(item.time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
   switch (item.kind) {
     case "user":
-      return `## You, ${when}\n\n${item.text}`;
+      return `## You, ${localTime(item.time)}\n\n${literal(item.text)}`;
     case "assistant": {
       const checked = item.quotations.length ? `\n\nChecked quotations:\n\n${marks(item.quotations)}` : "";
-      return `## Junior Sealed, ${when}\n\n${item.text}${checked}`;
+      return `## Junior Sealed, ${localTime(item.time)}\n\n${withOwnNumbers(asWritten(item.text))}${checked}`;
     }
     case "tool": {
-      const status = item.result?.status.replace("_", " ") ?? "not run";
-      return `*${describeCall(item).replace(/[\\`*_[\]<>]/g, "\\$&")}${status === "ok" ? "" : ` (${status})`}*`;
+      const outcome = item.result ? describeOutcome(item).toLowerCase() : "not run";
+      return `*${inOneLine(describeCall(item))}${item.result?.status === "ok" ? "" : ` (${outcome})`}*`;
     }
     case "notice":
-      return `*${item.text}*`;
+      return `*${inOneLine(item.text)}*`;
   }
 }
 
@@ -31,6 +38,5 @@ export function transcriptMarkdown(title: string, items: TranscriptItem[], withT
     const result = withToolResults && item.kind === "tool" && item.result ? [fenced(item.result.text)] : [];
     return [section(item), ...result];
   });
-  // Inside fences too, since a reply that leaves one open turns the next inside out.
-  return `${withoutEmbeds([`# ${title}`, ...sections].join("\n\n"))}\n`;
+  return `${[`# ${inOneLine(title)}`, ...sections].join("\n\n")}\n`;
 }

@@ -45,6 +45,20 @@ export function pendingApproval({ device, sealed }: TurnHost): PendingApproval |
   return describeApproval(sealed.id, call, approval);
 }
 
+/** It has expired, or the Folder Grant or the user's name has changed since it was asked. */
+export type Lapse = "expired" | "grant" | "author";
+
+/** Why the approval that the open Turn stopped at can no longer be given. */
+export async function lapsedApproval({ device, sealed }: TurnHost, grantId?: string): Promise<Lapse | undefined> {
+  const approval = openTurn(stateOf(sealed.events))?.calls.find(({ result }) => !result)?.approval;
+  if (!approval || approval.decision) return undefined;
+  if (approval.expiresAt <= Date.now()) return "expired";
+  if (approval.deviceId !== device.account.identity.id) return undefined;
+  if (approval.grantId !== grantId) return "grant";
+  const author = authorName(device.env, await readPreferences(device.account.vault));
+  return (approval.author ?? author) === author ? undefined : "author";
+}
+
 async function prepare(
   { device, sealed, folder: attached }: TurnHost,
   lease: TurnLease,
@@ -146,6 +160,16 @@ export function resumeTurn(host: TurnHost, options: TurnOptions): Promise<TurnRe
   });
 }
 
+/** Sends what an outage left in the outbox, and ends a Turn whose answer is whole. It asks no model and runs no tool. */
+export async function deliverOutbox(host: TurnHost): Promise<void> {
+  if (!(await host.sealed.hasUnsent())) return;
+  await host.sealed.withLease(async (lease) => {
+    const turn = openTurn(stateOf(host.sealed.events));
+    if (turn?.reply?.finish === "stop" && turn.calls.every(({ result }) => result))
+      await driveTurn(await prepare(host, lease, {}));
+  });
+}
+
 async function recordAnswer(host: TurnHost, run: TurnRun, approvalId: string, decision: Decision): Promise<void> {
   const call = openTurn(run.state())?.calls.find(({ result }) => !result);
   if (!call?.approval || pendingApproval(host)?.id !== approvalId) {
@@ -161,7 +185,8 @@ async function recordAnswer(host: TurnHost, run: TurnRun, approvalId: string, de
       "Only the device that has this folder can answer that approval. Answer it there.",
     );
   }
-  if (call.approval.grantId !== run.folder?.grantId) {
+  // A refusal stands under any grant.
+  if (decision !== "denied" && call.approval.grantId !== run.folder?.grantId) {
     throw new JuniorError(
       "approval_not_found",
       "The folder or its mode has changed since this was asked. Resume the Conversation to be asked again.",

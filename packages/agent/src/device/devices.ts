@@ -14,6 +14,8 @@ export interface Devices {
   finishRotation: Bound<typeof vault.finishRotation>;
   /** Whether a rotation has started and not finished. */
   rotating(): Promise<boolean>;
+  /** By the signed log as this device last saw it. Needs no server. */
+  isRevoked(deviceId: string): boolean;
   takeRecoveryKey: Bound<typeof vault.takeRecoveryKey>;
   replaceRecoveryKey: Bound<typeof vault.replaceRecoveryKey>;
   acceptRestore: Bound<typeof vault.acceptRestore>;
@@ -28,6 +30,7 @@ export function devicesOf(account: vault.Account): Devices {
     rotate: vault.rotateKeys.bind(null, account),
     finishRotation: vault.finishRotation.bind(null, account),
     rotating: async () => (await account.refresh()).state.rotating,
+    isRevoked: (id) => account.pinnedLog()?.members.get(id)?.revokedAt !== undefined,
     takeRecoveryKey: vault.takeRecoveryKey.bind(null, account),
     replaceRecoveryKey: vault.replaceRecoveryKey.bind(null, account),
     acceptRestore: vault.acceptRestore.bind(null, account),

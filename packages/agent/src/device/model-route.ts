@@ -70,7 +70,14 @@ export async function chooseModel(
 ): Promise<ChosenModel> {
   const { policy, relay: offered } = (await account.ready()).state;
   const relay = offered && { ...offered, ...fromWireName(offered) };
-  const direct = modelSettingsFromEnv(env) ?? savedModelSettings(preferences ?? (await readPreferences(account.vault)));
+  const saved = preferences ?? (await readPreferences(account.vault));
+  const direct = modelSettingsFromEnv(env) ?? savedModelSettings(saved);
+  if (!direct && relay && saved.modelUnchosen) {
+    throw new JuniorError(
+      noModelError().code,
+      "Your choice of model was not recovered, so nothing is sent to any model. Choose one in the app's Settings.",
+    );
+  }
   if (direct && !policy.allowDirectModels) {
     throw new JuniorError(
       "model_not_allowed",

@@ -16,6 +16,8 @@ const preferencesSchema = z.object({
   model: savedModelSchema.optional(),
   /** The real path of the library folder. */
   library: z.string().optional(),
+  /** Set by a recovery in the app. The relay is not used until the user has chosen it. */
+  modelUnchosen: z.boolean().optional(),
   /** The desktop locks after this long without use; 0 for never. */
   idleLockMinutes: z.int().nonnegative().optional(),
 });

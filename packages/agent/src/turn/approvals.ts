@@ -55,7 +55,8 @@ export async function requestApproval(
   rule: Rule | null,
 ): Promise<void> {
   const expiresAt = Date.now() + run.policy.approvalSeconds * 1000;
-  const request = { call: call.ref, grantId, proposal, rule, expiresAt };
+  const author = proposal.kind === "write" && proposal.summary.includes(run.author) ? run.author : undefined;
+  const request = { call: call.ref, grantId, proposal, rule, expiresAt, author };
   await run.append("approval_requested", toolOf(call), request).catch((error) => {
     if (!hasCode(error, "event_too_large")) throw error;
     const text = "This change is too large to show for approval, so nothing was changed. Make it in smaller parts.";

@@ -33,6 +33,9 @@ async function perform(run: TurnRun, step: Step): Promise<Parked | undefined> {
     case "await-device":
       return "awaiting_device";
     case "decide":
+      // Under another name it is another change, and the user is asked about that one.
+      if ((step.approval.author ?? run.author) !== run.author)
+        return perform(run, { kind: "propose", call: step.call });
       return (await decide(run, step.call, step.approval)) ? undefined : "awaiting_approval";
     case "ask-model":
       await askModel(run);

@@ -57,6 +57,7 @@ export class Account {
   /** Null for the embedded server. */
   readonly serverUrl: string | null;
   readonly options: AccountOptions;
+  readonly #transport: Transport;
   readonly #inOrder = serial();
   #pinned: DeviceLog | undefined;
   #view: AccountView | undefined;
@@ -69,11 +70,16 @@ export class Account {
     this.options = options;
     this.serverUrl = enrolment.serverUrl;
     this.identity = identityFromSeed(fromBase64(enrolment.seed));
-    const transport = new Transport(enrolment.serverUrl ?? options.embedded);
-    this.link = new ServerLink(transport, this.identity, {
+    this.#transport = new Transport(enrolment.serverUrl ?? options.embedded);
+    this.link = new ServerLink(this.#transport, this.identity, {
       onRevoked: (entries) => this.#checkRevocation(entries),
       unknown: () => (this.pinnedLog() ? forgotten() : notSetUp()),
     });
+  }
+
+  /** Cancels every request, now and from now on. */
+  disconnect(): void {
+    this.#transport.close();
   }
 
   /** What the last `refresh` verified. */

@@ -111,12 +111,21 @@ export class Transport {
   readonly #server: string | EmbeddedServer;
   #url: Promise<string> | undefined;
   #answered = false;
+  /** A request has run out of patience, and none has been answered since. */
+  #isAway = false;
+  readonly #closed = new AbortController();
 
   constructor(server: string | EmbeddedServer) {
     this.#server = server;
   }
 
-  async send<T>(call: Call, read: Reader<T>): Promise<T> {
+  /** Cancels every request, now and from now on. */
+  close(): void {
+    this.#closed.abort();
+  }
+
+  async send<T>(given: Call, read: Reader<T>): Promise<T> {
+    const call = { ...given, signal: AbortSignal.any([this.#closed.signal, ...(given.signal ? [given.signal] : [])]) };
     let deadline: number | undefined;
     for (let attempt = 0; ; attempt++) {
       const outcome = await this.#attempt(call, read);
@@ -129,7 +138,13 @@ export class Transport {
       const patient = this.#answered || typeof this.#server !== "string";
       deadline ??= Date.now() + PATIENCE_MS[patient ? "afterFirstAnswer" : "beforeFirstAnswer"];
       const wait = outcome.retryAfterMs || Math.min(2000, 50 * 2 ** attempt) * (0.5 + Math.random());
-      if (Date.now() + wait > deadline) throw outcome.error;
+      // Reads queue behind one another, so in a known outage each would keep the next waiting for as long again.
+      if (this.#isAway && !call.method && hasCode(outcome.error, "server_unreachable", "server_unavailable"))
+        throw outcome.error;
+      if (Date.now() + wait > deadline) {
+        this.#isAway = true;
+        throw outcome.error;
+      }
       await pause(wait, call.signal);
     }
   }
@@ -156,6 +171,7 @@ export class Transport {
       });
       if (!response.ok || isFromSomethingElse(response)) return await refusalOf(response, host, Boolean(embedded));
       this.#answered = true;
+      this.#isAway = false;
       return { value: await read(response) };
     } catch (error) {
       if (error instanceof JuniorError) throw error;

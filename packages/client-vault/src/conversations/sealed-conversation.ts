@@ -142,6 +142,11 @@ export class SealedConversation<T> {
     });
   }
 
+  /** Whether any process of this device has left something in the outbox. */
+  async hasUnsent(): Promise<boolean> {
+    return (await this.#outbox.list()).length > 0;
+  }
+
   /** Sends what any process of this device left in the outbox. A Turn's events wait for a lease. */
   flush(lease?: TurnLease): Promise<void> {
     return this.#inOrder(async () => {

@@ -1,0 +1,8 @@
+import { hasCode } from "@junior-sealed/protocol";
+
+/** How long to wait before trying a server that is away. */
+export const RETRY_MS = 2000;
+
+/** Whether the same request may well work a little later. */
+export const isPassing = (error: unknown): boolean =>
+  hasCode(error, "server_unreachable", "server_unavailable", "server_error", "rate_limited");

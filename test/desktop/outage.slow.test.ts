@@ -1,0 +1,180 @@
+// The app with a server that is down, hung and back, and through a lock and a restart.
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { findLeaks } from "../support/leaks.ts";
+import type { MockReply } from "../support/mock-provider.ts";
+import { machine, teamServer, waitFor } from "../support/product.ts";
+import { startProxy } from "../support/proxy.ts";
+import { PASSPHRASE } from "../support/quick-vault.ts";
+import { mockModel, sharedPostgres } from "../support/suite.ts";
+import { type App, openApp } from "./test-support/app.ts";
+
+const postgres = sharedPostgres();
+const DRAFT = "A half-written point about the Larkspur indemnity";
+const WHILE_HUNG = "Asked while the Larkspur server hangs";
+const NEVER_SENT = "Asked just before the Larkspur restart";
+
+async function settings(app: App, tab: string): Promise<void> {
+  if ((await app.page.getByRole("tab", { name: tab }).count()) === 0) await app.click("Settings");
+  await app.page.getByRole("tab", { name: tab }).click();
+}
+
+async function lockAndUnlock(app: App): Promise<void> {
+  await app.page.keyboard.press("Control+Shift+L");
+  await app.field("Passphrase").fill(PASSPHRASE);
+  expect(await app.page.content()).not.toContain("Larkspur");
+  await app.page.keyboard.press("Enter");
+  await app.button("Lock").waitFor();
+}
+
+const gone = (app: App, text: string | RegExp): Promise<unknown> =>
+  waitFor(async () => (await app.page.getByText(text).count()) === 0);
+
+test("through an outage, a lock and a restart, nothing typed is lost and nothing false is said", {
+  timeout: 900_000,
+}, async (context) => {
+  const server = await teamServer({ DATABASE_URL: await postgres().createDatabase() });
+  const proxy = await startProxy(server.url);
+  let release = (): void => {};
+  function network(state: "up" | "down" | "hung"): void {
+    release();
+    const { promise, resolve } = Promise.withResolvers<string>();
+    release = () => resolve("drop");
+    proxy.watch = () => ({ up: undefined, down: "drop", hung: promise })[state];
+  }
+  const replies: MockReply[] = [];
+  const model = await mockModel(() => replies.shift() ?? "Noted.");
+  const [computer, lost] = [await machine(model.env), await machine()];
+  const { code } = await server.json(["server", "invite", "counsel@example.com"]);
+  const { recoveryKey } = await computer.json(["init", "--server", proxy.url, "--invite", code]);
+  const { deviceId } = await lost.json(["init", "--server", server.url, "--recover"], { input: recoveryKey });
+  const { conversationId: id } = await computer.json(["chat", "-p", "The first question"]);
+  await server.json(["server", "hold", "add", id]);
+  let app = await openApp(context, computer);
+  await app.click(/^The first question/);
+  await app.sees("On legal hold");
+
+  // A draft outlives a reload and a lock.
+  await app.field("Message").fill(DRAFT);
+  await lockAndUnlock(app);
+  await app.hasTyped(DRAFT);
+  await app.page.reload();
+  await app.hasTyped(DRAFT);
+  await app.sees("go only to the model server");
+
+  // Hung: the message leaves the box at once and is shown as sending, and no screen guesses.
+  await app.button("Export").click({ trial: true });
+  network("hung");
+  await app.ask(WHILE_HUNG);
+  await app.hasTyped("");
+  await app.sees("Sending…");
+  await app.sees("The server has not answered yet");
+  await app.inspect("hung");
+  await settings(app, "Retention");
+  await app.sees("Asking the server what is on hold");
+  await settings(app, "Devices");
+  await app.sees("Checking your devices");
+  await settings(app, "Model");
+  await app.sees("go only to the model server");
+  await app.click("Close");
+  await app.field("Message").fill(DRAFT);
+  await app.click("New Conversation");
+  await app.click(/^The first question/);
+  await app.sees(WHILE_HUNG);
+  await app.hasTyped(DRAFT);
+
+  // Back, and then down in the middle of the answer, which arrives by itself later.
+  const answer = Promise.withResolvers<void>();
+  replies.push({ text: "An answer that ends during the outage.", hold: answer.promise });
+  network("up");
+  await app.sees("An answer that ends");
+  await settings(app, "Devices");
+  // Both computers have this machine's name.
+  await app.click(new RegExp(`^Revoke .*${deviceId.slice(0, 8)}`));
+  await waitFor(() => app.button("Revoke device").isEnabled());
+  network("down");
+  answer.resolve();
+  await app.click("Revoke device");
+  await app.sees("This is not done yet");
+  expect(await app.page.content()).not.toContain("Resealing");
+  await app.click("Close");
+  await settings(app, "Retention");
+  await app.sees("it is not known whether anything is on hold");
+  await app.inspect("retention-unknown");
+  await app.click("Close");
+  await app.sees("is not revoked yet");
+  await app.sees("Waiting for the server. This carries on by itself");
+  await app.inspect("down");
+  network("up");
+  await app.page.getByRole("article").getByText("An answer that ends during the outage.").waitFor();
+  await app.button("Send").waitFor();
+  await gone(app, /not revoked yet|not all resealed|Offline|cannot be reached|not answered|not finished/);
+  expect((await lost.run(["conversations", "--json"])).json.error.code).toBe("device_revoked");
+  expect(await app.page.getByRole("article").getByText(WHILE_HUNG).count()).toBe(1);
+  expect(model.requests).toHaveLength(2);
+
+  // A crash while the server hangs, with a message on its way and a revocation owed.
+  const second = await machine();
+  const other = await second.json(["init", "--server", server.url, "--recover"], { input: recoveryKey });
+  await settings(app, "Devices");
+  await app.click(new RegExp(`^Revoke .*${other.deviceId.slice(0, 8)}`));
+  await waitFor(() => app.button("Revoke device").isEnabled());
+  network("hung");
+  await app.click("Revoke device");
+  await app.click("Close");
+  await app.click("Close");
+  await app.sees("is not revoked yet");
+  await app.ask(NEVER_SENT);
+  await app.hasTyped("");
+  await app.field("Message").fill(DRAFT);
+  await lockAndUnlock(app);
+  await app.sees("is not revoked yet");
+  await app.process.kill();
+  await app.quit();
+  expect(findLeaks([DRAFT, NEVER_SENT], { paths: [computer.root] })).toEqual([]);
+
+  network("down");
+  app = await openApp(context, computer);
+  await app.sees("is not revoked yet");
+  await app.sees("Offline. Trying the server again");
+  await app.inspect("start-offline");
+  network("up");
+  await app.click(/^The first question/);
+  await app.hasTyped(`${NEVER_SENT}\n${DRAFT}`);
+  await app.sees("Your message was not sent. It is back in the box below.");
+  await gone(app, /not revoked yet|not all resealed|Offline/);
+  await app.inspect("returned");
+  expect((await second.run(["conversations", "--json"])).json.error.code).toBe("device_revoked");
+
+  // An answer that ended just before a crash is not asked for twice.
+  const last = Promise.withResolvers<void>();
+  replies.push({ text: "An answer that outlives a crash.", hold: last.promise });
+  await app.ask("One more question");
+  await app.sees("An answer that outlives");
+  const posted = Promise.withResolvers<void>();
+  proxy.watch = ({ method, path }) => {
+    if (method === "POST" && path.endsWith("/events")) posted.resolve();
+    return "drop";
+  };
+  last.resolve();
+  await posted.promise;
+  await app.process.kill();
+  await app.quit();
+  network("up");
+  app = await openApp(context, computer);
+  await app.click(/^The first question/);
+  await app.page.getByRole("article").getByText("An answer that outlives a crash.").waitFor();
+  await gone(app, /not finished|^Waiting$/);
+  expect(model.requests).toHaveLength(3);
+
+  // A draft goes with its Conversation.
+  const drafts = (): string[] => readdirSync(join(computer.home, "vault", "drafts"));
+  await app.field("Message").fill(DRAFT);
+  await waitFor(() => drafts().length);
+  await server.json(["server", "hold", "release", id]);
+  await computer.json(["delete", id]);
+  await app.sees("This Conversation was deleted");
+  expect(drafts()).toEqual([]);
+  expect(app.errors).toEqual([]);
+});
