@@ -1,4 +1,4 @@
-# The team server. docs/operations.md says how to run it.
+# The team server. docs/running/server.md says how to run it.
 FROM node:24-bookworm-slim AS build
 WORKDIR /app
 COPY . .

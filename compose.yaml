@@ -1,4 +1,4 @@
-# One server and its database, on this machine's loopback. Put a TLS proxy in front: see docs/operations.md.
+# One server and its database, on this machine's loopback. Put a TLS proxy in front: see docs/running/server.md.
 # Settings go in .env beside this file: POSTGRES_PASSWORD, and any JUNIOR_ variable.
 name: junior-sealed
 

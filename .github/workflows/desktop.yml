@@ -1,4 +1,4 @@
-# Builds the installers, and runs the smoke test in each packaged app. docs/distribution.md lists the settings.
+# Builds the installers, and runs the smoke test in each packaged app. docs/running/distribution.md lists the settings.
 name: Desktop
 
 on:

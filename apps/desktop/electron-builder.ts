@@ -1,4 +1,4 @@
-// How the installers are made. The operator's settings come from the environment: see docs/distribution.md.
+// How the installers are made. The operator's settings come from the environment: see docs/running/distribution.md.
 import type { Configuration, WindowsConfiguration } from "electron-builder";
 import { APP_ID, APP_NAME, updateFeed } from "./electron/identity.ts";
 import { FUSES } from "./electron/security.ts";

@@ -223,7 +223,7 @@ test("Transit that is down, or that only lets a rehearsal read, stops erasure an
   await expect(eraseAtOnce(team, down)).rejects.toMatchObject(stopped(/Check that it is up/));
   await expect(checkErasure({ ...store.env, ...down }, team.databaseUrl)).rejects.toMatchObject(stopped(/is up/));
 
-  // The two policies of docs/erasure.md.
+  // The two policies of docs/running/erasure.md.
   const rule = (path: string, can: string) => `path "transit/${path}" { capabilities = ["${can}"] }\n`;
   const reading = rule(`keys/${store.name}`, "read") + rule(`decrypt/${store.name}`, "update");
   const writing = reading + rule(`keys/${store.name}/+`, "update") + rule(`datakey/wrapped/${store.name}`, "update");

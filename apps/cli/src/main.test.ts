@@ -11,7 +11,7 @@ const everyCommand = (command: Command, path: string[] = []): [string, Command][
   ]);
 
 test("every command has help with an example of itself, and a place in the manual", () => {
-  const manual = readFileSync(new URL("../../../docs/cli.md", import.meta.url), "utf8");
+  const manual = readFileSync(new URL("../../../docs/using/cli.md", import.meta.url), "utf8");
   const commands = everyCommand(buildProgram(new Output(false)));
   expect(commands.map(([name]) => name)).toContain("server hold add");
   for (const [name, command] of commands) {

@@ -1,4 +1,4 @@
-// The files of a bundle. docs/audit.md describes each.
+// The files of a bundle. docs/auditing/audit.md describes each.
 import { checkpointSchema, hashSchema, headSchema, idSchema, timeSchema } from "@junior-sealed/protocol";
 import { z } from "zod";
 

@@ -1,4 +1,4 @@
-// The leak scan: looks for the auditor's own documents in a database and in files. See docs/leak-scan.md.
+// The leak scan: looks for the auditor's own documents in a database and in files. See docs/auditing/leak-scan.md.
 import { JuniorError } from "@junior-sealed/protocol";
 import { makeControl } from "./control.ts";
 import { readDocuments } from "./documents.ts";

@@ -1,4 +1,4 @@
-// Erasure as one process runs it: when to roll and when to destroy. docs/erasure.md explains the whole.
+// Erasure as one process runs it: when to roll and when to destroy. docs/running/erasure.md explains the whole.
 import type { RetentionState } from "@junior-sealed/protocol";
 import { eq, sql } from "drizzle-orm";
 import type { Database } from "../database/database.ts";
