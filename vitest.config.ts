@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { configDefaults, defineConfig } from "vitest/config";
 import { OPTIMISE_WASM_LATE } from "./test/support/node-flags.ts";
+import { SkipSummary } from "./test/support/skip-summary.ts";
 
 const SLOW = "{packages,apps,test}/**/*.slow.test.ts";
 
@@ -14,6 +15,7 @@ export default defineConfig(({ mode }) => ({
     execArgv: [OPTIMISE_WASM_LATE],
     // Tracked changes carry the local time.
     env: { TZ: "UTC" },
+    reporters: ["default", new SkipSummary()],
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

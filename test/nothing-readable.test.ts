@@ -5,7 +5,7 @@ import { createDesktopHost } from "@junior-sealed/desktop";
 import { markdownToDocx } from "@junior-sealed/documents/write";
 import { zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
-import { findProgram, findTestData, scratchFolder } from "./support/environment.ts";
+import { needProgram, needTestData, scratchFolder } from "./support/environment.ts";
 import { findLeaks } from "./support/leaks.ts";
 import type { MockScript } from "./support/mock-provider.ts";
 import { type Machine, machine, teamServer, waitFor } from "./support/product.ts";
@@ -51,8 +51,7 @@ const CORPUS = {
   "common-paper-mutual-nda.docx": "Neither party has changed the Standard Terms",
   "bonterms-mutual-nda.pdf": "Equitable Relief",
 };
-const corpus = Object.entries(CORPUS).filter(([name]) => findTestData("corpus", "contracts", name));
-const SECRETS = [...Object.values(SECRET), ...corpus.flat()];
+const SECRETS = Object.values(SECRET);
 const [DOCX, PDF] = [`${SECRET.docxName}.docx`, `${SECRET.pdfName}.pdf`];
 
 function contracts(): string {
@@ -63,7 +62,6 @@ function contracts(): string {
   const zipped = zipSync({ [`${SECRET.zippedName}.txt`]: Buffer.from(SECRET.zippedText) });
   const headers = 'From: a@example.com\nContent-Type: application/zip; name="a.zip"\nContent-Transfer-Encoding: base64';
   writeFileSync(join(folder, "mail.eml"), `${headers}\n\n${Buffer.from(zipped).toString("base64")}\n`);
-  for (const [name] of corpus) copyFileSync(findTestData("corpus", "contracts", name) as string, join(folder, name));
   return folder;
 }
 
@@ -84,7 +82,7 @@ function library(): string {
 }
 
 const review = inSteps(
-  calls(...[DOCX, PDF, ...corpus.map(([name]) => name)].map((path): [string, unknown] => ["readFile", { path }])),
+  calls(["readFile", { path: DOCX }], ["readFile", { path: PDF }]),
   calls(
     ["grep", { pattern: SECRET.toolArgument }],
     [SECRET.inventedTool, { path: DOCX }],
@@ -144,8 +142,6 @@ async function useEverythingElse(device: Machine, folder: string, id: string): P
   expect(edit.json.status).toBe("ok");
   await device.json(["undo", id]);
   expect(readFileSync(join(folder, DOCX))).toEqual(before);
-  const command = await tool("bash", { command: `${SECRET.command} > notes.txt` });
-  if (findProgram("bwrap")) expect(command.json.status).toBe("ok");
 
   const skill = await device.run([
     "chat",
@@ -185,7 +181,7 @@ async function useEverythingElse(device: Machine, folder: string, id: string): P
   await device.json(["rename", brief.conversationId, SECRET.title]);
   await device.json(["delete", brief.conversationId]);
   expect(await device.json(["receipts"])).toMatchObject([{ conversationId: brief.conversationId }]);
-  return [failed, edit, command, skill, ranked, table, mistaken, rotated].map(({ stderr }) => stderr).join("");
+  return [failed, edit, skill, ranked, table, mistaken, rotated].map(({ stderr }) => stderr).join("");
 }
 
 /** Leaves a draft in the app's message box. The app needs no embedded server, since the device is a team's. */
@@ -204,13 +200,7 @@ function expectEarlierResultsInContext(bodies: string[]): void {
   const followUps = bodies.filter((body) => body.includes(SECRET.followUp));
   expect(followUps.length).toBeGreaterThan(0);
   for (const body of followUps) {
-    for (const text of [
-      SECRET.docxText,
-      SECRET.pdfText,
-      SECRET.zippedText,
-      SECRET.prompt,
-      ...corpus.map(([, text]) => text),
-    ])
+    for (const text of [SECRET.docxText, SECRET.pdfText, SECRET.zippedText, SECRET.prompt])
       expect(body).toContain(text);
   }
 }
@@ -278,6 +268,44 @@ describe("on a team server", () => {
       expect(found).toMatch(place);
     }
   }, 240_000);
+
+  /** Does `work` on a new server and device, and searches all that either stored. */
+  async function leaksOf(secrets: string[], work: (device: Machine) => Promise<string>): Promise<string[]> {
+    const database = await postgres().createDatabase();
+    const server = await teamServer({ DATABASE_URL: database, JUNIOR_LOG_LEVEL: "debug" });
+    const device = await server.enrol();
+    const stderr = await work(device);
+    await postgres().query(database, "checkpoint");
+    const paths = [postgres().dataDir, postgres().logPath, server.root, device.root];
+    return findLeaks(secrets, { paths, texts: { "the server's log": server.logs(), stderr } });
+  }
+
+  test("real contracts leave nothing readable", async (context) => {
+    const folder = scratchFolder();
+    for (const name of Object.keys(CORPUS)) {
+      copyFileSync(needTestData(context, "corpus", "contracts", name), join(folder, name));
+    }
+    const leaks = await leaksOf(Object.entries(CORPUS).flat(), async (device) => {
+      const args = JSON.stringify({ pattern: Object.values(CORPUS).join("|") });
+      const { stdout, stderr } = await device.run(["tool", "grep", "--folder", folder, "--args", args]);
+      for (const words of Object.entries(CORPUS).flat()) expect(stdout).toContain(words);
+      return stderr;
+    });
+    expect(leaks).toEqual([]);
+  });
+
+  test("a command leaves nothing readable", async (context) => {
+    needProgram(context, "bwrap");
+    const leaks = await leaksOf(SECRETS, async (device) => {
+      const args = ["--args", JSON.stringify({ command: `${SECRET.command} > notes.txt; ls` })];
+      const writing = ["--folder", contracts(), "--mode", "read-write", "--yes", "--json"];
+      const { json, stdout, stderr } = await device.run(["tool", "bash", ...args, ...writing]);
+      expect(json.status).toBe("ok");
+      expect(stdout).toContain(DOCX);
+      return stderr;
+    });
+    expect(leaks).toEqual([]);
+  });
 });
 
 test("two processes at once on the embedded server both keep their work, and nothing readable", async () => {

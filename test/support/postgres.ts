@@ -9,6 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import pg from "pg";
 import type { TestContext } from "vitest";
+import { skipOrFail } from "./environment.ts";
 
 export interface Postgres {
   port: number;
@@ -49,9 +50,7 @@ export function findPostgres(): string | undefined {
 
 /** Skips the test when PostgreSQL is not installed, or fails it in CI. */
 export function needPostgres(context: TestContext): void {
-  if (findPostgres()) return;
-  if (process.env.CI) throw new Error("PostgreSQL is not installed");
-  context.skip("PostgreSQL is not installed");
+  if (!findPostgres()) skipOrFail(context, "PostgreSQL is not installed");
 }
 
 /** Whom to run PostgreSQL and PgBouncer as, since both refuse root. */

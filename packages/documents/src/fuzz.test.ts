@@ -2,10 +2,11 @@ import { readFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { expect, type TestContext, test } from "vitest";
 import { needTestData } from "../../../test/support/environment.ts";
+import { savedByLibreOffice } from "../../../test/support/libre-office.ts";
 import { DocumentError } from "./index.ts";
 import { CONTRACT_STYLES, CONTRACT_TEXT, FEE_SHEET, flatOdt, workbookParts } from "./test-support/office-samples.ts";
 import { column, pdfOf } from "./test-support/pdf-sample.ts";
-import { extract, savedByLibreOffice, zipOf } from "./test-support/samples.ts";
+import { extract, zipOf } from "./test-support/samples.ts";
 
 interface Subject {
   seed(context: TestContext): Uint8Array;

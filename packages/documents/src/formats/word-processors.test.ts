@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { savedByLibreOffice } from "../../../../test/support/libre-office.ts";
 import { CONTRACT_STYLES, CONTRACT_TEXT, flatOdt, odtOf } from "../test-support/office-samples.ts";
-import { extract, placeOf, savedByLibreOffice, spansOf, textOf } from "../test-support/samples.ts";
+import { extract, placeOf, spansOf, textOf } from "../test-support/samples.ts";
 
 const CONTRACT = `1. Payment
 1.1 Pay within [deleted by Buyer: ninety][inserted by Seller: sixty] days.

@@ -1,10 +1,4 @@
-import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { strToU8, zipSync } from "fflate";
-import type { TestContext } from "vitest";
-import { needProgram, scratchFolder } from "../../../../test/support/environment.ts";
 import { DocumentError, extractDocument, type PrintedDocument, type Span } from "../index.ts";
 
 export function extract(content: Uint8Array | string): Promise<PrintedDocument> {
@@ -34,16 +28,4 @@ export function placeOf({ text, anchors }: PrintedDocument, words: string): stri
 export function zipOf(parts: Record<string, string | Uint8Array>): Uint8Array {
   const entries = Object.entries(parts).map(([path, part]) => [path, typeof part === "string" ? strToU8(part) : part]);
   return zipSync(Object.fromEntries(entries));
-}
-
-/** Has LibreOffice save `source` in each of the formats, which may name a filter after a colon. */
-export function savedByLibreOffice(context: TestContext, name: string, source: string, formats: string[]): Buffer[] {
-  const program = needProgram(context, "soffice");
-  const folder = scratchFolder();
-  const profile = `-env:UserInstallation=${pathToFileURL(join(folder, "profile"))}`;
-  writeFileSync(join(folder, name), source);
-  return formats.map((format) => {
-    execFileSync(program, [profile, "--headless", "--convert-to", format, name], { cwd: folder, stdio: "ignore" });
-    return readFileSync(join(folder, name.replace(/\w+$/, format.replace(/:.*/, ""))));
-  });
 }

@@ -1,11 +1,11 @@
 import * as fc from "fast-check";
 import { unzipSync } from "fflate";
 import { expect, type TestContext, test } from "vitest";
+import { libreOfficeTexts } from "../../../../../test/support/libre-office.ts";
 import { parseXml, type XmlElement } from "../../containers/xml.ts";
 import { DocumentError } from "../../errors.ts";
 import { liveText } from "../../formats/docx/paragraphs.ts";
 import { corpusFiles } from "../../formats/docx/test-support/corpus.ts";
-import { libreOfficeTexts } from "../../formats/docx/test-support/libre-office.ts";
 import {
   CLAUSES,
   control,

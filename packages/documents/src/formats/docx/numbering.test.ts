@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { libreOfficeTexts } from "../../../../../test/support/libre-office.ts";
 import { formatNumber } from "../../build/number-formats.ts";
 import { corpusFiles } from "./test-support/corpus.ts";
-import { libreOfficeTexts } from "./test-support/libre-office.ts";
 import * as word from "./test-support/word-file.ts";
 
 const { abstractList, CLAUSES, field, level, linesOf, list, numbered, paragraph, run, style, tracked, wordFile } = word;

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { savedByLibreOffice } from "../../../../../test/support/libre-office.ts";
 import { FEE_SHEET, flatOdt, workbookParts } from "../../test-support/office-samples.ts";
-import { extract, placeOf, refusalOf, savedByLibreOffice, spansOf, textOf, zipOf } from "../../test-support/samples.ts";
+import { extract, placeOf, refusalOf, spansOf, textOf, zipOf } from "../../test-support/samples.ts";
 
 test("every sheet reads as Excel shows it, and what is hidden is marked", async () => {
   const document = await extract(zipOf(workbookParts(FEE_SHEET)));

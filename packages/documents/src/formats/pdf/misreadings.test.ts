@@ -2,9 +2,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { findTestData, needTestData, skipOrFail } from "../../../../../test/support/environment.ts";
+import { savedByLibreOffice } from "../../../../../test/support/libre-office.ts";
 import { flatOdt } from "../../test-support/office-samples.ts";
 import { at, column, pdfOf, pictureOf, printedByChromium } from "../../test-support/pdf-sample.ts";
-import { extract, savedByLibreOffice, spansOf, textOf } from "../../test-support/samples.ts";
+import { extract, spansOf, textOf } from "../../test-support/samples.ts";
 
 const linesIn = async (file) => (await textOf(file)).trimEnd().split("\n").slice(1);
 const linesOf = (...operators) => linesIn(pdfOf({ content: operators.flat().join("\n") }));

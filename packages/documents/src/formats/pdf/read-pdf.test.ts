@@ -1,9 +1,10 @@
 import { deflateSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
+import { savedByLibreOffice } from "../../../../../test/support/libre-office.ts";
 import { Container, extractDocument, readDocument } from "../../index.ts";
 import { flatOdt } from "../../test-support/office-samples.ts";
 import { at, column, pdfOf, pdfWith } from "../../test-support/pdf-sample.ts";
-import { extract, placeOf, refusalOf, savedByLibreOffice, spansOf, textOf } from "../../test-support/samples.ts";
+import { extract, placeOf, refusalOf, spansOf, textOf } from "../../test-support/samples.ts";
 
 const LEFT = [
   "The Seller shall deliver the",

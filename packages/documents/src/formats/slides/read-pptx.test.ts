@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { savedByLibreOffice } from "../../../../../test/support/libre-office.ts";
 import { flatOdt } from "../../test-support/office-samples.ts";
-import { extract, placeOf, savedByLibreOffice } from "../../test-support/samples.ts";
+import { extract, placeOf } from "../../test-support/samples.ts";
 
 const NAMESPACES = `xmlns:draw="urn:oasis:names:tc:opendocument:xmlns:drawing:1.0"
   xmlns:presentation="urn:oasis:names:tc:opendocument:xmlns:presentation:1.0"

@@ -1,10 +1,6 @@
-import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { strFromU8, unzipSync } from "fflate";
 import { expect, test } from "vitest";
-import { needProgram, scratchFolder } from "../../../../../test/support/environment.ts";
+import { convertWithLibreOffice } from "../../../../../test/support/libre-office.ts";
 import { extractDocument } from "../../index.ts";
 import { cellValue } from "./cell-value.ts";
 import { markdownToWorkbook } from "./markdown-to-workbook.ts";
@@ -43,14 +39,7 @@ test.each([
 ])("%s is the value %d", (text, value) => expect(cellValue(text)?.value).toBe(value));
 
 test("LibreOffice finds real dates and numbers, filters and no formula, and shows each cell as it was written", (context) => {
-  const folder = scratchFolder();
-  writeFileSync(join(folder, "caps.xlsx"), markdownToWorkbook(MARKDOWN));
-  const profile = `-env:UserInstallation=${pathToFileURL(join(folder, "profile"))}`;
-  execFileSync(needProgram(context, "soffice"), [profile, "--headless", "--convert-to", "fods", "caps.xlsx"], {
-    cwd: folder,
-    stdio: "ignore",
-  });
-  const xml = readFileSync(join(folder, "caps.fods"), "utf8");
+  const xml = String(convertWithLibreOffice(context, { "caps.xlsx": markdownToWorkbook(MARKDOWN) }, "fods")[0]);
   expect(xml.match(/office:date-value="2027-03-01"/g)).toHaveLength(2);
   expect([...xml.matchAll(/office:value="(.*?)"/g)].map(([, value]) => value)).toEqual(["1250000.5", "0.125"]);
   for (const shown of [
