@@ -22,6 +22,8 @@ export function describeCall({ toolName, input }: { toolName: string; input: unk
     listChanges: `List the changes and comments in ${field("path")}`,
     answerChanges: `Answer the changes and comments in ${field("path")}`,
     checkDocument: `Check ${field("path")}`,
+    prepareToSend: `Prepare ${field("path")} to send`,
+    redactFile: `Redact ${field("path")}`,
     bash: `Run ${field("command")}`,
   };
   return (Object.hasOwn(lines, toolName) && lines[toolName]) || "Call a tool that does not exist";

@@ -6,6 +6,7 @@ const unread = z.array(z.object({ path: z.string(), reason: z.string(), code: z.
 /** Files that were searched, but have parts that could not be read. */
 const partlyRead = z.array(z.object({ path: z.string(), reason: z.string() })).optional();
 const remark = z.object({ id: z.string(), author: z.string(), day: z.string().optional(), text: z.string() });
+const removed = z.array(z.object({ kind: z.string(), text: z.string() }));
 const range = z.object({ start: z.int(), end: z.int() });
 const entries = z.array(z.object({ path: z.string(), kind: z.enum(["file", "folder"]), size: z.int().optional() }));
 
@@ -104,6 +105,14 @@ export const TOOL_DETAILS = {
         partlyRead: z.string().optional(),
       }),
     ),
+  }),
+  /** `left` is what the copy still holds that a person should look at, in sentences. */
+  prepareToSend: z.object({ removed, left: z.array(z.string()) }),
+  redactFile: z.object({
+    places: z.array(z.object({ place: z.string(), text: z.string() })),
+    notFound: z.array(z.string()),
+    removed,
+    left: z.array(z.string()),
   }),
   searchPassages: z.object({
     /** Best first. `start` and `end` are the passage in the document's text. */

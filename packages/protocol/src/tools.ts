@@ -48,6 +48,8 @@ export const TOOL_NAMES = [
   "listChanges",
   "answerChanges",
   "checkDocument",
+  "prepareToSend",
+  "redactFile",
 ] as const;
 export type ToolName = (typeof TOOL_NAMES)[number];
 

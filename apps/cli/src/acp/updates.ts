@@ -21,6 +21,8 @@ const KINDS = new Map<string, ToolKind>(
     listChanges: "read",
     checkDocument: "read",
     answerChanges: "edit",
+    prepareToSend: "edit",
+    redactFile: "edit",
     reviewTable: "read",
     compareFiles: "read",
     writeFile: "edit",

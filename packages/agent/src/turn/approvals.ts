@@ -16,6 +16,8 @@ export function describeApproval(conversationId: string, call: Call, approval: A
 }
 
 function ruleFor(tool: string, proposal: Proposal): Rule | null {
+  // Only the approval shows which comments will leave and what was not redacted, so each copy is asked about.
+  if (tool === "prepareToSend" || tool === "redactFile") return null;
   if (proposal.kind === "write") return { tool };
   const prefix = commandRule(proposal.command);
   return prefix === undefined || !isUndoable(proposal) ? null : { tool, prefix };

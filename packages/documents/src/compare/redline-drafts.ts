@@ -1,4 +1,5 @@
 import { escapeXml } from "../containers/xml-text.ts";
+import { type PreparedDocx, prepareDocx } from "../edit/docx/outgoing/prepare-docx.ts";
 import { addUtcTimes, clockTime } from "../edit/docx/revision-time.ts";
 import { DocumentError } from "../errors.ts";
 import type { Document } from "../model/document.ts";
@@ -15,8 +16,7 @@ export interface Draft {
   document: Document;
 }
 
-export interface Redline {
-  bytes: Uint8Array;
+export interface Redline extends Pick<PreparedDocx, "bytes" | "removed" | "left"> {
   /** Whether it holds only the drafts' wording, without their layout. */
   plain: boolean;
 }
@@ -88,6 +88,7 @@ async function wordingOnly({ name, document }: Draft, other: Draft): Promise<Dra
 
 /**
  * A DOCX whose tracked changes lead from one draft's live wording to the other's. Two Word files keep their layout.
+ * A redline is made to be sent, so it has neither draft's comments, hidden text or properties.
  * It takes seconds and silences the console meanwhile, so it belongs in a worker.
  */
 export async function redlineDrafts(
@@ -100,7 +101,7 @@ export async function redlineDrafts(
     ? [await wordingOnly(original, revised), await wordingOnly(revised, original)]
     : [original, revised];
   const bytes = await verifiedRedline(left, right, author, date);
-  if (bytes) return { bytes, plain };
+  if (bytes) return { ...prepareDocx(bytes, { name: revised.name, changes: "keep" }), plain };
   throw new DocumentError(
     "edit_refused",
     `No redline was made of ${original.name} and ${revised.name}: it would not have matched both drafts. Compare them without a redline, or use Compare in Word.`,

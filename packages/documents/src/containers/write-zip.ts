@@ -12,10 +12,10 @@ export function createZip(parts: Record<string, string>): Uint8Array {
 }
 
 /** The archive with some entries replaced or added. All others keep their packed bytes and their order. */
-export function writeZip(zip: Pick<Zip, "entries">, changes: Map<string, string>): Uint8Array {
+export function writeZip(zip: Pick<Zip, "entries">, changes: Map<string, string | Uint8Array>): Uint8Array {
   const entries = new Map(zip.entries.map((entry) => [pathKey(entry.name), entry]));
-  for (const [path, xml] of changes) {
-    const bytes = Buffer.from(xml);
+  for (const [path, content] of changes) {
+    const bytes = Buffer.from(content);
     const { name = path, modified = EPOCH } = entries.get(pathKey(path)) ?? {};
     const packed = zlib.deflateRawSync(bytes, { level: 3 });
     entries.set(pathKey(path), {

@@ -1,6 +1,9 @@
 export { lineChanges, shortenContext } from "../text/line-changes.ts";
 export type { Change } from "../text/word-diff.ts";
 export { type EditedDocx, editDocx } from "./docx/edit-docx.ts";
+export { prepareDocx } from "./docx/outgoing/prepare-docx.ts";
+export { namesSecret, type RedactionPlace, redactDocx } from "./docx/outgoing/redact-docx.ts";
+export type { Removed } from "./docx/outgoing/scrub-markup.ts";
 export type { DocxEdit } from "./docx/plan-edit.ts";
 export { type AnsweredDocx, type Answers, answerChanges, listChanges } from "./docx/review/answer-changes.ts";
 export type { Thread, TrackedChange } from "./docx/review/list-changes.ts";

@@ -7,12 +7,15 @@ import { serveJobs } from "../workers/serve-jobs.ts";
 import { planAnswers, planEdit, wordBytes } from "./edit-plans.ts";
 import type { Report } from "./plan.ts";
 import { compare, planRedline, planWrite } from "./plans.ts";
+import { planRedaction, planSending } from "./sending-plans.ts";
 
 const jobs = {
   planWrite,
   planEdit,
   planAnswers,
   planRedline,
+  planSending,
+  planRedaction,
   compare,
   async listChanges(file: DocumentJob, report: Report): Promise<ReturnType<typeof listChanges>> {
     return listChanges(await wordBytes(file, report), file.path);

@@ -16,6 +16,7 @@ import { JuniorError, type ToolDetails } from "@junior-sealed/protocol";
 import { type DocumentJob, documentBytes } from "../reading/document-bytes.ts";
 import { reporting } from "../reading/extract-reporting.ts";
 import { isText, type Plan, type Report, readReplaced, replacement, textPlan } from "./plan.ts";
+import { showRemoved, toldToModel } from "./sending-plans.ts";
 import type { Target } from "./target.ts";
 import { hashOf } from "./undo/entry.ts";
 
@@ -89,17 +90,20 @@ export async function planRedline(
   const old = await readReplaced(target);
   const comparison = compareDrafts(original.document, revised.document);
   report(`Making the redline ${path}`);
-  const { bytes, plain } = await redlineDrafts(original, revised, { author, date: new Date() });
+  const { bytes, plain, removed, left } = await redlineDrafts(original, revised, { author, date: new Date() });
   const what = `a redline${plain ? " of the wording alone" : ""} from ${original.name} to ${revised.name}, with tracked changes as ${author}`;
-  const commented = !plain && [original, revised].some(({ document }) => document.threads.length > 0);
-  const warning = commented ? " It may carry the comments of either draft." : "";
+  const note = plain ? "" : " It has neither draft's comments, hidden text or properties.";
   return {
     path,
     bytes,
     replaces: old && hashOf(old.bytes),
     sources: [hashOf(original.bytes), hashOf(revised.bytes)],
-    summary: (old ? replacement(path, old, what) : `Create ${path}, ${what}.`) + warning,
-    changes: comparison.differences.map((one) => ({ place: describePlace(one), pieces: one.pieces })),
-    result: `Saved ${path}, ${what}.${warning}`,
+    summary: (old ? replacement(path, old, what) : `Create ${path}, ${what}.`) + note,
+    changes: [
+      ...comparison.differences.map((one) => ({ place: describePlace(one), pieces: one.pieces })),
+      ...showRemoved(removed.filter(({ kind }) => kind === "comment" || kind === "hidden_text")),
+    ],
+    warnings: left,
+    result: toldToModel(`Saved ${path}, ${what}.${note}`, left),
   };
 }

@@ -1,2 +1,2 @@
 export { type Highlight, type HighlightOptions, type HighlightResult, highlightPdf } from "./highlight.ts";
-export { type PdfRedaction, type PdfRedactionPlace, redactPdf } from "./redact.ts";
+export { type PdfRedaction, type PdfRedactionPlace, preparePdf, redactPdf } from "./redact.ts";

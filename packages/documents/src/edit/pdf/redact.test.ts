@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { at, column, outputOf, pdfOf, pdfWith, pictureOf, printedByChromium } from "../../test-support/pdf-sample.ts";
 import { textOf } from "../../test-support/samples.ts";
-import { redactPdf } from "./index.ts";
+import { preparePdf, redactPdf } from "./index.ts";
 import { checkRedacted } from "./redact.ts";
 
 const options = { name: "Lease.pdf" };
@@ -101,6 +101,19 @@ function everythingIn(context, file) {
 function shownIn(context, file) {
   return textOf(outputOf(context, "pdftoppm", file, "-png", "-r", "200", "-singlefile", "FILE"));
 }
+
+test("a PDF that is prepared to send holds only what its page shows", async (context) => {
+  const { bytes, notes } = await preparePdf(plantedFile(), options);
+  outputOf(context, "qpdf", bytes, "--check", "FILE");
+  const [stored, shown] = [everythingIn(context, bytes), await shownIn(context, bytes)];
+  for (const text of [stored, shown]) {
+    expect(PLACES.filter((place) => text.includes(`${SECRET} ${place}`))).toEqual(["body", "header", "field", "typed"]);
+  }
+  expect(notes).toEqual([
+    { page: 1, text: `${SECRET} note`, isPrinted: false },
+    { page: 1, text: `${SECRET} typed`, isPrinted: true },
+  ]);
+});
 
 test("a secret in every place of a PDF is in no byte and no pixel of the copy", async (context) => {
   const original = plantedFile();

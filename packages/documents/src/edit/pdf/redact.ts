@@ -31,6 +31,9 @@ const FAINT = 32;
 const BLACK_BOX = "███";
 /** Sticky notes, highlights and pinned files, which are remarks on the page and no part of it. */
 const COMMENT_KINDS: number[] = [SUBTYPES.note, SUBTYPES.highlight, SUBTYPES.file];
+/** PDFium's numbers for a note that is typed on the page, and for links, pop-up windows and form fields. */
+const TYPED_NOTE = 3;
+const NO_REMARKS = [2, 16, 20];
 
 export interface PdfRedactionPlace {
   /** Which of the texts it is, from 0. */
@@ -51,6 +54,8 @@ export interface PdfRedaction {
   notFound: number[];
   /** What the copy lacks, besides links, properties, hidden text and earlier versions. */
   removed: { comments: number; attachments: number; bookmarks: boolean };
+  /** The remarks on the pages. One that `isPrinted` is drawn on its page and stays visible, with any words that it shows. */
+  notes: { page: number; text: string; isPrinted: boolean }[];
   /** Pages with words in pictures. OCR misses handwriting and poor print, so a person must look at these. */
   pagesToCheck: number[];
 }
@@ -61,9 +66,19 @@ export async function redactPdf(bytes: Uint8Array, texts: string[], options: Rea
   if (texts.length === 0 || texts.some((text) => !/[\p{L}\p{N}]/u.test(text))) {
     throw new DocumentError("edit_refused", `Each text to redact from ${name} needs a letter or a digit.`);
   }
+  return copyPages(bytes, texts, options);
+}
+
+/** The same copy with nothing blacked out: what the pages show, and nothing else. */
+export function preparePdf(bytes: Uint8Array, options: ReadOptions): Promise<PdfRedaction> {
+  return copyPages(bytes, [], options);
+}
+
+async function copyPages(bytes: Uint8Array, texts: string[], options: ReadOptions): Promise<PdfRedaction> {
+  const { name } = options;
   const original = pictureKindOf(bytes) ? await pictureToPdf(bytes, name) : bytes;
   if (surveyPdf(original, name).hasBrokenStream) throw damaged(name, "a part of it does not unpack");
-  const { flat, removed } = await withPdf(original, name, (pdf) => flatten(pdf, name));
+  const { flat, removed, notes } = await withPdf(original, name, (pdf) => flatten(pdf, name));
   const { pages, places, pagesToCheck } = await withPdf(flat ?? original, name, async (pdf) => {
     const { signs, contents } = await readSigns(pdf, options, "thorough");
     const found = findAll(signs, texts);
@@ -103,7 +118,7 @@ export async function redactPdf(bytes: Uint8Array, texts: string[], options: Rea
     options,
   );
   const notFound = [...texts.keys()].filter((index) => !places.some(({ text }) => text === index));
-  return { bytes: copy, places, notFound, removed, pagesToCheck };
+  return { bytes: copy, places, notFound, removed, notes, pagesToCheck };
 }
 
 /** Rejects if a text stands in the copy's words, or can be read from the pixels of `pagesToScan`. */
@@ -131,11 +146,12 @@ function hasPictures({ needsOcr, hasArtwork }: PageContent): boolean {
 }
 
 /** Makes form values, stamps and typed notes part of their pages, where their words can be found. Comments go. */
-async function flatten(pdf: Pdf, name: string): Promise<{ flat?: Buffer; removed: PdfRedaction["removed"] }> {
+async function flatten(pdf: Pdf, name: string): Promise<{ flat?: Buffer } & Pick<PdfRedaction, "removed" | "notes">> {
   const { api, document } = pdf;
   refuseDynamicForm(pdf, name);
   const bookmarks = api.FPDFBookmark_GetFirstChild(document, 0) !== 0;
   const removed = { comments: 0, attachments: attachmentsOf(pdf).length, bookmarks };
+  const notes: PdfRedaction["notes"] = [];
   let isChanged = false;
   await withForm(pdf, (form) => {
     for (let number = 1; number <= pdf.pageCount; number++) {
@@ -143,6 +159,11 @@ async function flatten(pdf: Pdf, name: string): Promise<{ flat?: Buffer; removed
       if (!page) continue;
       const annotations = readAnnotations(page, form);
       removed.comments += annotations.filter(({ text }) => text).length;
+      for (const { subtype, text } of annotations.filter(({ subtype }) => !NO_REMARKS.includes(subtype))) {
+        if (text && subtype !== TYPED_NOTE) notes.push({ page: number, text, isPrinted: false });
+        if (COMMENT_KINDS.includes(subtype)) continue;
+        notes.push({ page: number, text: subtype === TYPED_NOTE ? text : "", isPrinted: true });
+      }
       // Drawing gives a look to the annotations that came without one.
       drawPage(page, { scale: 0.01, annotations: true });
       for (const { index, subtype } of annotations.toReversed()) {
@@ -153,7 +174,7 @@ async function flatten(pdf: Pdf, name: string): Promise<{ flat?: Buffer; removed
       isChanged = true;
     }
   });
-  return { flat: isChanged ? savePdf(pdf) : undefined, removed };
+  return { flat: isChanged ? savePdf(pdf) : undefined, removed, notes };
 }
 
 interface Found {
@@ -195,7 +216,7 @@ function findAll(signs: PlacedSign[], texts: string[]): Found[] {
 }
 
 /** The search's own pattern, or the same characters spaced otherwise, as letter-spacing and OCR leave them. */
-function patternFor(words: string): RegExp {
+export function patternFor(words: string): RegExp {
   const compile = (text: string): string => compilePattern(text, { literal: true, ignoreCase: true }).expression.source;
   const plain = words.replace(/\s+/g, " ").trim();
   const spaced = Array.from(plain.normalize().replace(/[ \p{M}\p{Cf}]/gu, ""), compile).join("[\\s\\u0300-\\u036f]*");

@@ -11,6 +11,14 @@ export function pandoc(context: TestContext, docx: Uint8Array, ...options: strin
   });
 }
 
+/** What the Open XML SDK's validator finds wrong in a DOCX. */
+export async function schemaErrors(docx: Uint8Array): Promise<string[]> {
+  const { initialize, verifyDeliverable } = await import("docxodus/core");
+  await initialize();
+  const { findings } = await verifyDeliverable(docx);
+  return findings.filter(({ code }) => code.startsWith("openxml")).map(({ message }) => message);
+}
+
 /** The lines that LibreOffice shows for a DOCX, with the numbers that it works out. */
 export function libreOfficeLines(context: TestContext, docx: Uint8Array): string[] {
   return libreOfficeTexts(context, [docx])[0]

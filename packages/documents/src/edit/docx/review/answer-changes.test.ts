@@ -1,4 +1,3 @@
-import { initialize, verifyDeliverable } from "docxodus/core";
 import * as fc from "fast-check";
 import { unzipSync } from "fflate";
 import { expect, test } from "vitest";
@@ -6,7 +5,7 @@ import { libreOfficeTexts } from "../../../../../../test/support/libre-office.ts
 import { corpusFiles } from "../../../formats/docx/test-support/corpus.ts";
 import * as word from "../../../formats/docx/test-support/word-file.ts";
 import { rewriteBody } from "../../../write/test-support/drafts.ts";
-import { pandoc } from "../../../write/test-support/judges.ts";
+import { pandoc, schemaErrors } from "../../../write/test-support/judges.ts";
 import { answerChanges, listChanges } from "../../index.ts";
 import { contract, edit, OPTIONS, partOf } from "../test-support/editing.ts";
 
@@ -17,12 +16,6 @@ const summary = (bytes) =>
   list(bytes).changes.map(({ kind, author, deleted, inserted }) => [kind, author, deleted, inserted].join("|"));
 const ending = (kind, author = "Seller") => `<w:rPr>${tracked(kind, author)}</w:rPr>`;
 const both = (bytes) => [linesOf(answer(bytes, { accept: ["all"] })), linesOf(answer(bytes, { reject: ["all"] }))];
-
-async function schemaErrors(bytes) {
-  await initialize();
-  const { findings } = await verifyDeliverable(bytes);
-  return findings.filter(({ code }) => code.startsWith("openxml")).map(({ message }) => message);
-}
 
 test("a replacement is one change, however Word has cut it up", () => {
   const replaced =

@@ -1,0 +1,134 @@
+import { unzipSync } from "fflate";
+import { expect, test } from "vitest";
+import { field, linesOf, paragraph, run, tracked, wordFile } from "../../../formats/docx/test-support/word-file.ts";
+import { outputOf } from "../../../test-support/pdf-sample.ts";
+import { textOf } from "../../../test-support/samples.ts";
+import { pandoc, schemaErrors } from "../../../write/test-support/judges.ts";
+import { answerChanges, listChanges, prepareDocx, redactDocx } from "../../index.ts";
+import { edit, OPTIONS, partOf, prose } from "../test-support/editing.ts";
+import { plantedFile, SECRET, SEEN, TRACKED, UNSEEN } from "../test-support/planted-file.ts";
+import { checkRedactedDocx } from "./redact-docx.ts";
+
+const { name } = OPTIONS;
+const PLACES = [...SEEN, ...TRACKED, ...UNSEEN];
+
+/** The bytes, every part as unzip unpacks it, and the text that pandoc finds. */
+function everythingIn(context, file) {
+  const text = pandoc(context, file, "--track-changes=all", "--to=plain");
+  const bytes = Buffer.concat([file, outputOf(context, "unzip", file, "-p", "FILE")]);
+  return bytes.toString("latin1").replaceAll("\0", "") + text;
+}
+
+function placesIn(context, file) {
+  const everything = everythingIn(context, file);
+  return PLACES.filter((place) => new RegExp(`${SECRET}_${place}(?![a-z])`).test(everything));
+}
+
+const redacted = async (bytes, ...texts) => linesOf((await redactDocx(bytes, texts, { name })).bytes);
+
+test("the control: the independent tools find the secret in every place of the original", (context) => {
+  expect(placesIn(context, plantedFile())).toEqual(PLACES);
+  expect(everythingIn(context, plantedFile())).toMatch(/00C0FFEE.*Ask Halvorsen first/s);
+});
+
+test("a marked copy holds only what is seen and tracked, and a clean copy only what is seen", async (context) => {
+  const marked = prepareDocx(plantedFile(), { name, changes: "keep" });
+  expect(placesIn(context, marked.bytes)).toEqual([...SEEN, ...TRACKED]);
+  const clean = prepareDocx(plantedFile(), { name, changes: "accept" });
+  expect(placesIn(context, clean.bytes)).toEqual(SEEN);
+  expect(listChanges(clean.bytes, name)).toMatchObject({ changes: [], comments: [] });
+  for (const { bytes } of [marked, clean]) {
+    expect(everythingIn(context, bytes)).not.toMatch(/00C0FFEE|Please confirm/);
+    expect(await schemaErrors(bytes)).toEqual([]);
+  }
+});
+
+test("the report names what was removed, and what was left for a person to look at", () => {
+  const { removed, left } = prepareDocx(plantedFile(), { name, changes: "keep" });
+  expect(removed).toEqual(
+    expect.arrayContaining([
+      { kind: "comment", text: "Halvorsen_commenter: Halvorsen_comment" },
+      { kind: "hidden_text", text: "Halvorsen_hiddenHalvorsen_styled" },
+      { kind: "property", text: "Client: Halvorsen_custom" },
+      { kind: "template", text: "file:///Users/Halvorsen_template/Firm.dotm" },
+      { kind: "custom_data", text: "customXml/item1.xml" },
+      { kind: "unused_text", text: "Halvorsen_firstpage" },
+    ]),
+  );
+  expect(left.join("\n")).toMatch(/Halvorsen_author, Seller.*example\.com\/Halvorsen_weblink.*pictures/s);
+  const faint = prose(run("Walk away at ten.", '<w:color w:val="FFFFFF"/>'));
+  expect(prepareDocx(faint, { name, changes: "keep" }).left).toEqual([expect.stringContaining("“Walk away at ten.”")]);
+});
+
+test("only the comments that were chosen leave, and a reply is chosen by itself", async (context) => {
+  const { bytes, comments } = prepareDocx(plantedFile(), { name, changes: "keep", keepComments: ["2"] });
+  expect(comments).toMatchObject([{ author: "Us", text: "Please confirm the cap." }]);
+  expect(placesIn(context, bytes)).toEqual([...SEEN, ...TRACKED]);
+  expect(() => prepareDocx(bytes, { name, changes: "keep", keepComments: ["7"] })).toThrow(/no comment with the id/);
+
+  const asked = edit(prose("Pay in 30 days."), "30", "60", "Is sixty acceptable?").bytes;
+  const [{ id }] = listChanges(asked, name).comments;
+  const replies = ["We can go to ninety.", "Agreed."].map((text) => ({ id, text }));
+  const thread = answerChanges(asked, { replies }, OPTIONS).bytes;
+  const agreed = listChanges(thread, name).comments[0].replies[1].id;
+  for (const [keepComments, expected] of [
+    [[id], { text: "Is sixty acceptable?", replies: [] }],
+    [[id, agreed], { text: "Is sixty acceptable?", replies: [{ text: "Agreed." }] }],
+    [[agreed], { text: "Agreed.", replies: [] }],
+  ]) {
+    const copy = prepareDocx(thread, { name, changes: "accept", keepComments });
+    expect(copy.comments).toMatchObject([expected]);
+    expect(everythingIn(context, copy.bytes)).not.toContain("ninety");
+    expect(await schemaErrors(copy.bytes)).toEqual([]);
+  }
+});
+
+test("a cross-reference stays a live field", () => {
+  const target = `<w:bookmarkStart w:id="1" w:name="_Ref1"/>${run("Fees")}<w:bookmarkEnd w:id="1"/>`;
+  const { bytes } = prepareDocx(prose(target, field("REF _Ref1 \\h", "Fees")), { name, changes: "accept" });
+  expect(partOf(bytes)).toMatch(/w:name="_Ref1".*REF _Ref1/);
+});
+
+test("a file that holds an unmerged document is refused", () => {
+  const file = wordFile(`<w:altChunk r:id="more.html"/>${paragraph("Terms")}`, {
+    "more.html": Buffer.from("<p>x</p>"),
+  });
+  expect(() => prepareDocx(file, { name, changes: "keep" })).toThrow(/not yet merged/);
+});
+
+test("a redacted copy has the secret in no byte and no pixel", async (context) => {
+  const original = plantedFile(`Signed by ${SECRET}`);
+  const pictureIn = (file) => Object.entries(unzipSync(file)).find(([path]) => path.includes("/media/"))[1];
+  expect(await textOf(pictureIn(original))).toContain(SECRET);
+  const { bytes, places, notFound } = await redactDocx(original, [SECRET.toUpperCase(), "Nobody"], { name });
+  expect(everythingIn(context, bytes)).not.toMatch(/halv|vorsen/i);
+  const picture = Buffer.from(pictureIn(bytes));
+  expect([picture.readUInt32BE(16), picture.readUInt32BE(20)]).toEqual([1, 1]);
+  expect(pandoc(context, bytes, "--to=plain")).toMatch(/Sold to ███_body for ten pounds.*Ask ███ first/s);
+  expect(places).toContainEqual(expect.objectContaining({ before: "Sold to ", words: SECRET }));
+  expect(places.map(({ place }) => place).join("\n")).toMatch(/in deleted text.*comment, which is removed whole/s);
+  expect(notFound).toEqual([1]);
+  expect(await schemaErrors(bytes)).toEqual([]);
+});
+
+test("a name is found however it is cut, spaced or accented", async () => {
+  const cut = run("Ac") + tracked("del", "Us", "x") + run("me Corp pays.");
+  expect((await redacted(prose(cut), "Acme Corp"))[0]).toMatch(/^███.* pays\.$/);
+  expect(await redacted(prose("ACME\u00a0 Corp, Ac\u00adme Corp and Mu\u0308ller."), "Acme Corp", "Müller")).toEqual([
+    "███, ███ and ███.",
+  ]);
+  expect(await redacted(prose("Fee: $1,200,000.", "O’Brien signs."), "$1,200,000", "O'Brien")).toEqual([
+    "Fee: ███.",
+    "███ signs.",
+  ]);
+});
+
+test("the last check refuses a copy in which a text is left", async () => {
+  for (const file of [
+    prose(`To ${SECRET}`),
+    prose(tracked("ins", SECRET, "Pay")),
+    prose(field(`REF ${SECRET}`, "1")),
+  ]) {
+    await expect(checkRedactedDocx(file, [SECRET], name)).rejects.toThrow(/could still be read/);
+  }
+});
