@@ -29,6 +29,8 @@ const SECRET = {
   providerError: "upstream choked on the samphire",
   newWording: "twenty chrysanthemums",
   comment: "Agreed over luncheon",
+  sentName: "Bellflower execution copy",
+  redactedName: "Cornflower disclosure",
   command: "echo periwinkle-manifest",
   author: "Counsel of Thistledown",
   deviceName: "Laptop of the conservatory",
@@ -140,8 +142,25 @@ async function useEverythingElse(device: Machine, folder: string, id: string): P
     edits: [{ oldText: SECRET.search, newText: SECRET.newWording, comment: SECRET.comment }],
   });
   expect(edit.json.status).toBe("ok");
+  const sent = await tool("prepareToSend", { path: DOCX, output: `${SECRET.sentName}.docx`, changes: "accept" });
+  expect(sent.json.details.removed).toContainEqual({ kind: "comment", text: expect.stringContaining(SECRET.comment) });
+  await device.json(["undo", id]);
+  const redacted = await tool("redactFile", {
+    path: DOCX,
+    output: `${SECRET.redactedName}.docx`,
+    texts: [SECRET.newWording],
+  });
+  expect(redacted.json.details.places).toMatchObject([{ text: SECRET.newWording }]);
+  await device.json(["undo", id]);
   await device.json(["undo", id]);
   expect(readFileSync(join(folder, DOCX))).toEqual(before);
+  const blackened = await tool("redactFile", {
+    path: PDF,
+    output: `${SECRET.redactedName}.pdf`,
+    texts: [SECRET.pdfText],
+  });
+  expect(blackened.json.details.places).toMatchObject([{ text: SECRET.pdfText }]);
+  await device.json(["undo", id]);
 
   const skill = await device.run([
     "chat",
@@ -181,7 +200,9 @@ async function useEverythingElse(device: Machine, folder: string, id: string): P
   await device.json(["rename", brief.conversationId, SECRET.title]);
   await device.json(["delete", brief.conversationId]);
   expect(await device.json(["receipts"])).toMatchObject([{ conversationId: brief.conversationId }]);
-  return [failed, edit, skill, ranked, table, mistaken, rotated].map(({ stderr }) => stderr).join("");
+  return [failed, edit, sent, redacted, blackened, skill, ranked, table, mistaken, rotated]
+    .map(({ stderr }) => stderr)
+    .join("");
 }
 
 /** Leaves a draft in the app's message box. The app needs no embedded server, since the device is a team's. */

@@ -88,6 +88,8 @@ const NEW_WORK: Record<string, (today: Machine) => Promise<string>> = {
     for (const [tool, args] of [
       ["listChanges", {}],
       ["checkDocument", {}],
+      ["prepareToSend", { output: "To send.docx", changes: "keep", keepComments: ["0"] }],
+      ["redactFile", { output: "Redacted.docx", texts: ["sixty"] }],
       ["answerChanges", { accept: ["all"] }],
     ] as const) {
       const { status } = await run(tool, { path: "Theirs.docx", ...args }, "--conversation", conversationId, "--yes");

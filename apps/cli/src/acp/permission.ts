@@ -34,10 +34,11 @@ export function proposalContent({ proposal, caution }: PendingApproval, folder: 
   const comments = proposal.changes.flatMap(({ place, comment }) =>
     comment ? [`Comment${place && ` at ${place}`}: ${comment}`] : [],
   );
+  const warnings = (proposal.warnings ?? []).map((text) => `Warning: ${text}`);
   const [oldText, newText] = [passages(proposal, "inserted"), passages(proposal, "deleted")];
   return [
     ...warning,
-    shown([proposal.summary, ...comments].join("\n")),
+    shown([proposal.summary, ...comments, ...warnings].join("\n")),
     { type: "diff", path: resolve(folder, proposal.path), oldText, newText },
   ];
 }

@@ -3,7 +3,9 @@ import { join } from "node:path";
 import { extractDocument } from "@junior-sealed/documents";
 import { strFromU8, unzipSync } from "fflate";
 import { expect, test } from "vitest";
+import { edit } from "../../../documents/src/edit/docx/test-support/editing.ts";
 import { pictureOf } from "../../../documents/src/test-support/pdf-sample.ts";
+import { wordDraft } from "../../../documents/src/write/test-support/drafts.ts";
 import { docx, pdf } from "../test-support/documents.ts";
 import { changing, treeOf } from "./test-support/changing.ts";
 
@@ -63,12 +65,16 @@ test("a PDF and a scan are redacted, and a PDF is prepared", async () => {
 });
 
 test("a saved comparison has neither draft's comments or hidden text", async () => {
-  const { root, call } = changing({ "Ours.docx": OURS, "Old.docx": docx("Acme pays at once.{#An old worry.}") });
+  const draft = async (markdown, comment) => edit((await wordDraft(markdown)).bytes, "Acme", "Acme", comment).bytes;
+  const { root, call } = changing({
+    "Old.docx": await draft("1. Acme pays at once.", "An old worry."),
+    "Ours.docx": await draft("1. Acme pays in «-thirty»«+sixty» days.«?Bluff.»", "Go to five."),
+  });
   expect(await call("compareFiles", { original: "Old.docx", revised: "Ours.docx", output: "Out.docx" })).toMatchObject({
     status: "ok",
   });
   expect(partsOf(root, "Out.docx")).toContain("at once");
-  expect(partsOf(root, "Out.docx")).not.toMatch(/Please confirm|Go to five|Bluff|old worry|docProps/);
+  expect(partsOf(root, "Out.docx")).not.toMatch(/thirty|Go to five|Bluff|old worry|docProps/);
 });
 
 test.for([
