@@ -4,7 +4,6 @@ import { addUtcTimes, clockTime } from "../edit/docx/revision-time.ts";
 import { DocumentError } from "../errors.ts";
 import type { Document } from "../model/document.ts";
 import { readDocument } from "../read.ts";
-import { paragraphsToDocx } from "../write/markdown/markdown-to-docx.ts";
 import { passagesOf, trackedWords } from "./compare-drafts.ts";
 import { narrowChanges } from "./narrow-changes.ts";
 import { isLive, linesOf, withNumber } from "./passages.ts";
@@ -82,6 +81,7 @@ async function verifiedRedline(
 }
 
 async function wordingOnly({ name, document }: Draft, other: Draft): Promise<Draft> {
+  const { paragraphsToDocx } = await import("../write/markdown/markdown-to-docx.ts");
   const bytes = paragraphsToDocx(passagesOf(document, other.document).map(withNumber));
   return { name, bytes, document: await readDocument(bytes, { name }) };
 }

@@ -1,6 +1,12 @@
-import iconv from "iconv-lite";
-import { chardet } from "jschardet";
+import { createRequire } from "node:module";
+import type Iconv from "iconv-lite";
+import type * as Jschardet from "jschardet";
 import { DocumentError } from "../errors.ts";
+
+// Both load on first use. Their tables are large, and most commands and most formats never need them.
+let iconvLite: typeof Iconv | undefined;
+const iconv = (): typeof Iconv => (iconvLite ??= createRequire(import.meta.url)("iconv-lite") as typeof Iconv);
+const detector = (): typeof Jschardet.chardet => createRequire(import.meta.url)("jschardet").chardet;
 
 /** A text file's characters, with what is needed to save it as it was. */
 export interface DecodedText {
@@ -30,9 +36,9 @@ const CODE_PAGE_NAMES = new Map([
 export function decodeText(bytes: Uint8Array): DecodedText {
   // The detector takes a text that starts with "BMW" or "MZ" for a picture or a program, so it does not see those letters.
   const seen = bytes.subarray(/^[A-Z]{2}/.test(String.fromCharCode(...bytes.subarray(0, 2))) ? 2 : 0);
-  const found = chardet.detect(seen, { includeEncodings: ENCODINGS, maxBytes: bytes.length || 1 }).encoding;
+  const found = detector().detect(seen, { includeEncodings: ENCODINGS, maxBytes: bytes.length || 1 }).encoding;
   const encoding = savedAs(found?.toLowerCase(), bytes);
-  const text = iconv.decode(bytes, encoding, { stripBOM: false });
+  const text = iconv().decode(bytes, encoding, { stripBOM: false });
   const bom = text.startsWith("\ufeff");
   return { text: bom ? text.slice(1) : text, encoding, bom };
 }
@@ -46,7 +52,9 @@ function savedAs(found: string | undefined, bytes: Uint8Array): string {
 /** The reverse of `decodeText`. Refuses a character that the encoding cannot hold. */
 export function encodeText({ text, encoding, bom }: DecodedText): Uint8Array {
   if (!encoding.startsWith("utf")) {
-    const lost = text.match(/\P{ASCII}/gu)?.find((sign) => iconv.encode(sign, encoding).toString("latin1")[0] === "?");
+    const lost = text
+      .match(/\P{ASCII}/gu)
+      ?.find((sign) => iconv().encode(sign, encoding).toString("latin1")[0] === "?");
     if (lost) {
       throw new DocumentError(
         "edit_refused",
@@ -54,12 +62,12 @@ export function encodeText({ text, encoding, bom }: DecodedText): Uint8Array {
       );
     }
   }
-  return iconv.encode(text, encoding, { addBOM: bom });
+  return iconv().encode(text, encoding, { addBOM: bom });
 }
 
 /** The text of bytes whose format names their Windows code page. One that nobody knows is read as Windows-1252. */
 export function decodeCodePage(bytes: Uint8Array, codePage: number): string {
   if (codePage >= 50220 && codePage <= 50222) return new TextDecoder("iso-2022-jp").decode(bytes);
   const name = CODE_PAGE_NAMES.get(codePage) ?? `cp${codePage}`;
-  return iconv.decode(bytes, iconv.encodingExists(name) ? name : "cp1252");
+  return iconv().decode(bytes, iconv().encodingExists(name) ? name : "cp1252");
 }

@@ -10,7 +10,8 @@ import {
   statSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { PGlite, types } from "@electric-sql/pglite";
+import { setFlagsFromString } from "node:v8";
+import { PGlite, type PGliteOptions, types } from "@electric-sql/pglite";
 import { NodeFS } from "@electric-sql/pglite/nodefs";
 import { probeStorage, whenFree, whenFreeSync } from "@junior-sealed/system/files";
 import { drizzle } from "drizzle-orm/pglite";
@@ -18,6 +19,12 @@ import { type Connection, type Database, NOTIFY_CHANNEL } from "./database.ts";
 import { openSession } from "./pglite-session.ts";
 
 const TIDY_MS = 600_000;
+
+/** PostgreSQL touches all of its cache as it starts. The default is 128 MB, and the system caches the files anyway. */
+const SMALL_CACHE = ["-c", "shared_buffers=16MB"];
+
+/** No WebAssembly module has a function with this index. */
+const NO_FUNCTION = 2 ** 31 - 1;
 
 /** Emscripten's numbers, which are WASI's. */
 const ERRNO = { io: 29, noSpace: 51 };
@@ -79,12 +86,24 @@ class SyncingFiles extends NodeFS {
   }
 }
 
-/** PGlite fails to start without saying why. A full or read-only disk is the usual cause, and the system's error names it. */
-function explained(folder: string, starting: Promise<PGlite>): Promise<PGlite> {
-  return starting.catch((error: unknown) => {
+let launching = 0;
+
+/**
+ * Starts PGlite, and keeps V8 from ever optimising the code that runs meanwhile: for PostgreSQL's parser alone that
+ * takes 600 MiB and seconds of work. V8 applies the filter when a function first runs. It holds for the whole process,
+ * so it is lifted at once, and the PDF, OCR and redline engines are optimised as usual.
+ */
+async function launch(folder: string, options: PGliteOptions): Promise<PGlite> {
+  if (launching++ === 0) setFlagsFromString(`--wasm-tier-up-filter=${NO_FUNCTION}`);
+  try {
+    return await PGlite.create(options);
+  } catch (error) {
+    // PGlite does not say why it failed. A full or read-only disk is the usual cause, and the system's error names it.
     probeStorage(folder);
     throw error;
-  });
+  } finally {
+    if (--launching === 0) setFlagsFromString("--wasm-tier-up-filter=-1");
+  }
 }
 
 /** Made beside its place and then renamed, so that a crash leaves a whole database or none. */
@@ -93,7 +112,7 @@ async function create(folder: string): Promise<void> {
   rmSync(draft, { recursive: true, force: true });
   mkdirSync(draft, { mode: 0o700 });
   try {
-    await (await explained(draft, PGlite.create({ fs: new NodeFS(draft) }))).close();
+    await (await launch(draft, { fs: new NodeFS(draft), initDbStartParams: SMALL_CACHE })).close();
     for (const name of readdirSync(draft, { recursive: true, encoding: "utf8" }))
       whenFreeSync(() => syncPath(join(draft, name)));
     syncPath(draft);
@@ -108,9 +127,9 @@ async function create(folder: string): Promise<void> {
 function start(folder: string): Promise<PGlite> {
   // fdatasync, the default method, never reaches the file system.
   const durable = ["-c", "fsync=on", "-c", "wal_sync_method=fsync"];
-  return PGlite.create({
+  return launch(folder, {
     fs: new SyncingFiles(folder),
-    startParams: [...PGlite.defaultStartParams.filter((param) => param !== "-F"), ...durable],
+    startParams: [...PGlite.defaultStartParams.filter((param) => param !== "-F"), ...durable, ...SMALL_CACHE],
     // PGlite's own go byte by byte. These also give a Buffer, as `pg` does.
     parsers: { [types.BYTEA]: (text) => Buffer.from(text.slice(2), "hex") },
     serializers: {
@@ -125,7 +144,7 @@ export async function openPglite(folder: string): Promise<Connection> {
   if (!existsSync(folder)) await create(folder);
   let listener: ((payload: string) => void) | undefined;
   const session = await openSession(async () => {
-    const client = await explained(folder, start(folder));
+    const client = await start(folder);
     await client.listen(NOTIFY_CHANNEL, (payload) => listener?.(payload));
     return client;
   });
