@@ -1,7 +1,7 @@
 import type { PrintedDocument, ShownDocument } from "@junior-sealed/documents";
 import type { Range } from "@junior-sealed/documents/text";
 import type { Mode, Proposal, Quotation, SealedStore, ToolDefinition, ToolOutput } from "@junior-sealed/protocol";
-import type { Sandbox } from "./sandbox/executor.ts";
+import type { Sandbox } from "./sandbox/backend.ts";
 
 export interface ToolboxOptions {
   /** The granted folder, as `checkFolder` returned it. */

@@ -4,6 +4,7 @@ import { type Failure, INCOMPLETE_SETTINGS, INTERRUPTED, streamFailure, TRUNCATE
 import { historyWithoutReasoning, portableHistory } from "./history.ts";
 import { tokenLimits } from "./limits.ts";
 import type { Model, ReplyOptions } from "./model.ts";
+import { cancelledReply, failedReply } from "./model.ts";
 import { askServer, measureOnOllama, type ServerFacts, wasCut } from "./own-server.ts";
 import { providerCall, replyLimit } from "./provider-call.ts";
 import { ProviderConnection } from "./provider-connection.ts";
@@ -12,7 +13,6 @@ import { ReplyBuilder } from "./reply-builder.ts";
 import { retryWaitMs } from "./retry.ts";
 import type { SdkCall } from "./sdk.ts";
 import type { ModelSettings } from "./settings.ts";
-import { cancelledReply, failedReply } from "./unfinished-reply.ts";
 
 export interface DirectModelTiming {
   /** The wait before the first retry. Each later one doubles. */

@@ -16,3 +16,24 @@ export interface Model {
   /** Streams one reply. A provider's failure and a cancel both resolve, with what arrived and the reason. */
   reply(request: ModelRequest, options?: ReplyOptions): Promise<ModelReply>;
 }
+
+/** A reply that the user stopped, with the text that had arrived. */
+export function cancelledReply(text: string): ModelReply {
+  return {
+    parts: text ? [{ type: "text", text }] : [],
+    finish: "cancelled",
+    usage: { inputTokens: 0, outputTokens: 0 },
+  };
+}
+
+/** A reply that failed, with the text that had arrived. */
+export function failedReply(
+  text: string,
+  { code, message, remedy, exactCode }: NonNullable<ModelReply["error"]>,
+): ModelReply {
+  return {
+    ...cancelledReply(text),
+    finish: "failed",
+    error: { code, message, ...(remedy && { remedy }), ...(exactCode && { exactCode }) },
+  };
+}

@@ -7,8 +7,8 @@ import {
 } from "@junior-sealed/protocol";
 import { MAX_REPLY_CHARACTERS } from "./limits.ts";
 import type { Model, ReplyOptions } from "./model.ts";
+import { cancelledReply, failedReply } from "./model.ts";
 import { readFrames } from "./relay-frames.ts";
-import { cancelledReply, failedReply } from "./unfinished-reply.ts";
 
 export interface RelayModelOptions {
   info: ModelInfo;

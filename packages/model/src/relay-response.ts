@@ -1,6 +1,6 @@
 import type { ModelReply, ModelRequest, RelayFrame } from "@junior-sealed/protocol";
 import type { Model } from "./model.ts";
-import { failedReply } from "./unfinished-reply.ts";
+import { failedReply } from "./model.ts";
 
 export interface RelayResponseOptions {
   /** Ends the reply early: the client went away, its device was suspended, or the server is stopping. */

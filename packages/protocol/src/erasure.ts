@@ -34,7 +34,7 @@ export type ErasureProblem = keyof typeof ERASURE_PROBLEMS;
  * How far erasure reaches for one Conversation. One that began before erasure was on had a key stored bare: it is
  * reached only if its account has rotated since, and then only in copies made after that rotation.
  */
-export const erasureReachSchema = z.enum(["all_copies", "since_rotation", "none"]);
+const erasureReachSchema = z.enum(["all_copies", "since_rotation", "none"]);
 export type ErasureReach = z.infer<typeof erasureReachSchema>;
 
 export const retentionStateSchema = z.object({

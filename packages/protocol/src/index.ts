@@ -1,6 +1,5 @@
 export * from "./audit.ts";
 export * from "./device-log.ts";
-export * from "./duration.ts";
 export * from "./erasure.ts";
 export * from "./errors.ts";
 export * from "./event.ts";

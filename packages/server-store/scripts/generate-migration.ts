@@ -18,7 +18,7 @@ const migrations = (): string[] => readdirSync(folder).filter((file) => file.end
 
 function generate(...flags: string[]): void {
   const config = join(mkdtempSync(join(tmpdir(), "junior-migration-")), "config.json");
-  const schema = ["src/schema/index.ts", "src/retention/tables/*.ts", "src/erasure/tables.ts"];
+  const schema = "src/schema/index.ts";
   writeFileSync(config, JSON.stringify({ dialect: "postgresql", schema, out: "migrations" }));
   execFileSync(process.execPath, [kit, "generate", `--name=${name}`, `--config=${config}`, ...flags], {
     cwd: root,

@@ -1,7 +1,7 @@
 export { announceCutOff, type Caller, keysInGoodStanding } from "./access/caller.ts";
 export { createInvitation } from "./access/invitations.ts";
+export { sweep } from "./access/secrets.ts";
 export { claimSignOnPoll, closeSignOn, openSignOn, slowSignOn } from "./access/sign-ons.ts";
-export { sweep } from "./access/sweep.ts";
 export { authenticator, issueChallenge, issueToken } from "./access/tokens.ts";
 export { addUsage } from "./access/usage.ts";
 export { appendLog, createAccount } from "./accounts/append-log.ts";

@@ -1,7 +1,7 @@
 import { JuniorError, type Proposal } from "@junior-sealed/protocol";
 import { z } from "zod";
 import { resolveExisting } from "../folder/resolve-path.ts";
-import type { CommandResult, Executor } from "../sandbox/executor.ts";
+import type { CommandResult, Executor } from "../sandbox/backend.ts";
 import { defineTool, RESULT_LIMIT, type ToolContext, type ToolResult } from "../tool.ts";
 import { realPathIn } from "./target.ts";
 import type { Step } from "./undo/journal.ts";

@@ -3,10 +3,16 @@ import { existsSync, lstatSync, readFileSync, readlinkSync, statSync } from "nod
 import { release } from "node:os";
 import type { Readable, Writable } from "node:stream";
 import { isWithin, realLocation } from "../folder/real-paths.ts";
-import { type Backend, COMMAND_ENVIRONMENT, EMPTY_CORE_DUMPS, MAX_PROCESSES, SCRATCH } from "./backend.ts";
-import type { Command } from "./executor.ts";
+import type { Command } from "./backend.ts";
+import {
+  type Backend,
+  COMMAND_ENVIRONMENT,
+  EMPTY_CORE_DUMPS,
+  MAX_PROCESSES,
+  SandboxFault,
+  SCRATCH,
+} from "./backend.ts";
 import { findProgram } from "./find-program.ts";
-import { SandboxFault } from "./sandbox-fault.ts";
 import { bpfFilter, hasFilter } from "./seccomp.ts";
 import { BASH_FLAGS, OWN_PID_NAMESPACE, supervise, supervisorArguments } from "./supervise.ts";
 

@@ -1,9 +1,8 @@
-import type { Backend } from "./backend.ts";
+import { type Backend, COMMAND_ENVIRONMENT, type Sandbox, SandboxFault } from "./backend.ts";
 import { bubblewrap } from "./bubblewrap.ts";
 import { container } from "./container.ts";
 import { findEngine } from "./container-engine.ts";
-import type { Sandbox } from "./executor.ts";
-import { SandboxFault } from "./sandbox-fault.ts";
+import { findProgram } from "./find-program.ts";
 import { seatbelt } from "./seatbelt.ts";
 
 export interface Choice extends Pick<Sandbox, "backend" | "chosenBecause"> {
@@ -48,4 +47,14 @@ function none(problem: string, fix: string): Choice {
     chosenBecause: "No sandbox fits this system and its settings.",
     open: () => Promise.reject(new SandboxFault(problem, fix)),
   };
+}
+
+/** What a model reaches for when it works on documents. Each wrong guess costs the user an approval. */
+const PROGRAMS = ["python3", "node", "perl", "awk", "jq", "zip", "unzip", "pdftotext", "qpdf", "pandoc", "soffice"];
+
+/** Which of those a command would find. Undefined where that is not known, as inside a container's image. */
+export function installedPrograms(env: NodeJS.ProcessEnv): string[] | undefined {
+  const { backend } = chooseBackend(env, process.platform);
+  if (backend !== "bubblewrap" && backend !== "seatbelt") return undefined;
+  return PROGRAMS.filter((name) => findProgram(name, COMMAND_ENVIRONMENT));
 }

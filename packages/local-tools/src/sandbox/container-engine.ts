@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
+import { SandboxFault } from "./backend.ts";
 import { findProgram } from "./find-program.ts";
-import { SandboxFault } from "./sandbox-fault.ts";
 
 export interface Engine {
   name: "podman" | "docker";

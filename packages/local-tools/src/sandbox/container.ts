@@ -4,11 +4,17 @@ import { once } from "node:events";
 import { writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type Backend, COMMAND_ENVIRONMENT, EMPTY_CORE_DUMPS, MAX_PROCESSES, SCRATCH } from "./backend.ts";
+import type { Command, CommandResult } from "./backend.ts";
+import {
+  type Backend,
+  COMMAND_ENVIRONMENT,
+  EMPTY_CORE_DUMPS,
+  MAX_PROCESSES,
+  SandboxFault,
+  SCRATCH,
+} from "./backend.ts";
 import { containerUser, ENGINE_TIMEOUT_MS, type Engine, imageId } from "./container-engine.ts";
 import { ownerLabel, sweep } from "./container-sweep.ts";
-import type { Command, CommandResult } from "./executor.ts";
-import { SandboxFault } from "./sandbox-fault.ts";
 import { containerFilter } from "./seccomp.ts";
 import { OWN_PID_NAMESPACE, supervise, supervisorArguments } from "./supervise.ts";
 

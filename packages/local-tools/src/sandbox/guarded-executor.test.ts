@@ -2,8 +2,8 @@ import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, describe, expect, test } from "vitest";
 import { needProgram, scratchFolder } from "../../../../test/support/environment.ts";
+import type { Command, CommandResult } from "./backend.ts";
 import { bubblewrap } from "./bubblewrap.ts";
-import type { Command, CommandResult } from "./executor.ts";
 import { guardedExecutor } from "./guarded-executor.ts";
 import { command, IS_LINUX } from "./test-support/host.ts";
 

@@ -1,8 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { JuniorError } from "@junior-sealed/protocol";
 import { isWithin, realLocation } from "../folder/real-paths.ts";
-import type { Backend } from "./backend.ts";
-import type { Command, Executor } from "./executor.ts";
+import type { Backend, Command, Executor } from "./backend.ts";
 
 /** Puts the checks that every backend needs in front of one. Its errors never quote a command or a path. */
 export function guardedExecutor(backend: Backend, hidden: string[]): Executor {

@@ -1,10 +1,10 @@
+import type { Sandbox } from "./backend.ts";
+import { SandboxFault } from "./backend.ts";
 import { chooseBackend } from "./choose-backend.ts";
-import type { Sandbox } from "./executor.ts";
 import { guardedExecutor } from "./guarded-executor.ts";
-import { SandboxFault } from "./sandbox-fault.ts";
 import { selfTest } from "./self-test.ts";
 
-export type { Command, CommandResult, Executor, Sandbox } from "./executor.ts";
+export type { Command, CommandResult, Executor, Sandbox } from "./backend.ts";
 
 export interface SandboxOptions {
   /** Where JUNIOR_SANDBOX, JUNIOR_SANDBOX_IMAGE and PATH are read. Commands inherit none of it. */

@@ -1,5 +1,5 @@
 import { dirname } from "node:path/posix";
-import type { Command } from "./executor.ts";
+import type { Command } from "./backend.ts";
 
 /** Not all of /System, whose Volumes/Data is the user's disk, nor all of /usr, whose `local` holds Homebrew's data. */
 const PROGRAM_FOLDERS = [

@@ -2,9 +2,8 @@ import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { type Backend, COMMAND_ENVIRONMENT } from "./backend.ts";
-import type { Command, CommandResult } from "./executor.ts";
-import { SandboxFault } from "./sandbox-fault.ts";
+import type { Command, CommandResult } from "./backend.ts";
+import { type Backend, COMMAND_ENVIRONMENT, SandboxFault } from "./backend.ts";
 import { seatbeltArguments } from "./seatbelt-profile.ts";
 import { supervise, supervisorArguments } from "./supervise.ts";
 

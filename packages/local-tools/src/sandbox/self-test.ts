@@ -5,7 +5,7 @@ import { type AddressInfo, connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Backend } from "./backend.ts";
-import { SandboxFault } from "./sandbox-fault.ts";
+import { SandboxFault } from "./backend.ts";
 
 /** Generous, because a container engine's first start can be slow. */
 const TIMEOUT_MS = 60_000;

@@ -4,10 +4,10 @@ import { JuniorError } from "@junior-sealed/protocol";
 import { sql } from "drizzle-orm";
 import type { Database } from "../database/database.ts";
 import { pages } from "../retention/export-audit.ts";
+import { BARE } from "../schema/erasure.ts";
 import { conversationKeys } from "../schema/index.ts";
 import { ErasureStopped, type KeyStore } from "./key-store.ts";
 import { checkOwnStore, readState } from "./state.ts";
-import { BARE } from "./tables.ts";
 
 export interface CopyCheck {
   keys: number;

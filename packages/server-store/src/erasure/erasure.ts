@@ -3,14 +3,13 @@ import type { RetentionState } from "@junior-sealed/protocol";
 import { eq, sql } from "drizzle-orm";
 import type { Database } from "../database/database.ts";
 import { recordAudit } from "../retention/audit-log.ts";
-import { auditHead } from "../retention/tables/audit-head.ts";
-import { tombstones } from "../retention/tables/tombstones.ts";
+import { BARE, erasureState } from "../schema/erasure.ts";
 import { accounts, conversationKeys } from "../schema/index.ts";
+import { auditHead, tombstones } from "../schema/retention.ts";
 import { ErasureStopped, type KeyStore } from "./key-store.ts";
 import { Keyring } from "./keyring.ts";
 import { finishRoll, startRoll } from "./roll.ts";
 import { checkInCharge, databaseId, lockState, type State } from "./state.ts";
-import { BARE, erasureState } from "./tables.ts";
 import { type TakeOverOptions, takeOver } from "./take-over.ts";
 import { countRunningTime, destroyAgain, destroyDue, waitingRolls } from "./window.ts";
 

@@ -5,9 +5,9 @@ import type { ErasureKey, KeyPlace } from "@junior-sealed/crypto-envelope/erasur
 import { SEALED_KEY_BYTES, serverError } from "@junior-sealed/protocol";
 import { eq } from "drizzle-orm";
 import type { Database } from "../database/database.ts";
+import { BARE, erasureKeys, erasureState } from "../schema/erasure.ts";
 import { ErasureStopped, type KeyStore } from "./key-store.ts";
 import { checkToken, readState, type State } from "./state.ts";
-import { BARE, erasureKeys, erasureState } from "./tables.ts";
 
 /** How long new keys are sealed on the strength of one look at the store. */
 const TRUST_MS = 5000;

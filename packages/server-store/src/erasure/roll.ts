@@ -7,11 +7,11 @@ import { JuniorError } from "@junior-sealed/protocol";
 import { and, isNull, lt, sql } from "drizzle-orm";
 import type { Database } from "../database/database.ts";
 import { appendRecords, lockLog } from "../retention/audit-log.ts";
+import { BARE, erasureKeys, erasureRolls, erasureState } from "../schema/erasure.ts";
 import { accounts, conversationKeys } from "../schema/index.ts";
 import { ErasureStopped, type KeyStore } from "./key-store.ts";
 import { holdEpoch, type Keyring, sealKey } from "./keyring.ts";
 import { checkInCharge, databaseId, lockState, type State } from "./state.ts";
-import { BARE, erasureKeys, erasureRolls, erasureState } from "./tables.ts";
 import { countRunningTime } from "./window.ts";
 
 const ROWS_PER_BATCH = 1000;
@@ -111,7 +111,7 @@ function retire(db: Database, epoch: number): Promise<boolean> {
   });
 }
 
-export async function isAnyRowBefore(db: Database, epoch: number): Promise<boolean> {
+async function isAnyRowBefore(db: Database, epoch: number): Promise<boolean> {
   const query = db.select({ epoch: conversationKeys.epoch }).from(conversationKeys);
   return (await query.where(lt(conversationKeys.epoch, epoch)).limit(1)).length > 0;
 }

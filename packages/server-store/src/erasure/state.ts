@@ -1,8 +1,8 @@
 // The database's side of erasure, and whether the key store agrees with it.
 import { sql } from "drizzle-orm";
 import type { Database } from "../database/database.ts";
+import { BARE, erasureKeys, erasureState } from "../schema/erasure.ts";
 import { ErasureStopped, type KeyStore, type StoreContents } from "./key-store.ts";
-import { BARE, erasureKeys, erasureState } from "./tables.ts";
 
 export type State = typeof erasureState.$inferSelect & {
   /** The handle of each epoch that rows may use. */

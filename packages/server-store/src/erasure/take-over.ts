@@ -4,11 +4,11 @@ import { JuniorError } from "@junior-sealed/protocol";
 import { and, eq, gt, isNotNull, isNull, lt } from "drizzle-orm";
 import type { Database } from "../database/database.ts";
 import { appendRecords, lockLog, type NewAuditRecord } from "../retention/audit-log.ts";
+import { BARE, erasureKeys, erasureRolls } from "../schema/erasure.ts";
 import { conversationKeys, conversations } from "../schema/index.ts";
 import type { KeyStore } from "./key-store.ts";
 import { makeCurrent } from "./roll.ts";
 import { checkOwnStore, lockState } from "./state.ts";
-import { BARE, erasureKeys, erasureRolls } from "./tables.ts";
 import { countRunningTime } from "./window.ts";
 
 /** Deletes the rows that nothing can open any more, and gives a record of each. Their Conversations expire as usual. */

@@ -3,10 +3,10 @@
 import { and, eq, isNotNull, isNull, lte, max, sql } from "drizzle-orm";
 import type { Database } from "../database/database.ts";
 import { appendRecords, lockLog } from "../retention/audit-log.ts";
+import { erasureRolls, erasureState } from "../schema/erasure.ts";
 import { conversationKeys } from "../schema/index.ts";
 import { ErasureStopped, type KeyStore } from "./key-store.ts";
 import { checkInCharge, lockState, type State } from "./state.ts";
-import { erasureRolls, erasureState } from "./tables.ts";
 
 const MAX_TICK_MS = 60_000;
 
@@ -30,7 +30,7 @@ export function waitingRolls(db: Database): Promise<(typeof erasureRolls.$inferS
 }
 
 /** The newest epoch that the log calls erased, or 0. */
-export async function erasedThrough(db: Database): Promise<number> {
+async function erasedThrough(db: Database): Promise<number> {
   const query = db.select({ epoch: max(erasureRolls.epoch) }).from(erasureRolls);
   return (await query.where(isNotNull(erasureRolls.erasedPosition)))[0]?.epoch ?? 0;
 }

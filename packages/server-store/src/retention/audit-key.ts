@@ -5,7 +5,7 @@ import { type AuditSigner, auditSigner, fromHex } from "@junior-sealed/crypto-en
 import { hashSchema, JuniorError } from "@junior-sealed/protocol";
 import type { Database } from "../database/database.ts";
 import { errorCode, syncFolder } from "../files.ts";
-import { auditKey } from "./tables/audit-key.ts";
+import { auditKey } from "../schema/retention.ts";
 
 const KEY_FILE = "audit.key";
 

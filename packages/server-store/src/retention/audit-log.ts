@@ -2,9 +2,8 @@ import { appendLeaf, type Frontier, leafHash } from "@junior-sealed/crypto-envel
 import { type AuditRecord, auditRecordSchema, JuniorError } from "@junior-sealed/protocol";
 import { sql } from "drizzle-orm";
 import type { Database } from "../database/database.ts";
+import { auditHead, auditLog } from "../schema/retention.ts";
 import { clocksAgree, now } from "./expiry.ts";
-import { auditHead } from "./tables/audit-head.ts";
-import { auditLog } from "./tables/audit-log.ts";
 
 type WithoutTime<Record> = Record extends unknown ? Omit<Record, "time"> : never;
 

@@ -4,9 +4,9 @@ import { JuniorError, type RetentionState } from "@junior-sealed/protocol";
 import { gt, sql } from "drizzle-orm";
 import type { Database } from "../database/database.ts";
 import { challenges, conversations, tokens } from "../schema/index.ts";
+import { auditHead } from "../schema/retention.ts";
 import { appendRecords, type LogEnd, lockLog, readLogEnd } from "./audit-log.ts";
 import { clocksAgree, MAX_SKEW_MS } from "./expiry.ts";
-import { auditHead } from "./tables/audit-head.ts";
 
 const iso = (time: number): string => new Date(time).toISOString();
 

@@ -3,11 +3,11 @@ import { hashSchema, idSchema, JuniorError } from "@junior-sealed/protocol";
 import { and, eq, isNull, or, type SQL } from "drizzle-orm";
 import type { Database } from "../database/database.ts";
 import { conversations } from "../schema/index.ts";
+import { holds } from "../schema/retention.ts";
 import { type NewAuditRecord, recordAudit } from "./audit-log.ts";
 import { now } from "./expiry.ts";
 import { formerOwner } from "./receipts.ts";
 import { lockWholeAccount } from "./reset-account.ts";
-import { holds } from "./tables/holds.ts";
 
 export interface Hold {
   id: string;

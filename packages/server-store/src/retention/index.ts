@@ -1,4 +1,6 @@
 // Expiry, Holds, deletion and the audit log. At start a server calls loadAuditKey, recordPolicy and purge, in that order.
+
+export { tombstones } from "../schema/retention.ts";
 export { loadAuditKey } from "./audit-key.ts";
 export { type NewAuditRecord, recordAudit, recordRestore } from "./audit-log.ts";
 export { clockDoubt, confirmClock } from "./clock.ts";
@@ -11,5 +13,4 @@ export { listReceipts, proofs } from "./proofs.ts";
 export { purge } from "./purge.ts";
 export { formerOwner } from "./receipts.ts";
 export { resetAccount } from "./reset-account.ts";
-export { tombstones } from "./tables/tombstones.ts";
 export { vacuum } from "./vacuum.ts";

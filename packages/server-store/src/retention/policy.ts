@@ -2,9 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import { type Policy, policySchema } from "@junior-sealed/protocol";
 import { eq } from "drizzle-orm";
 import type { Database } from "../database/database.ts";
+import { auditLog, recordedPolicy } from "../schema/retention.ts";
 import { appendRecords, lockLog } from "./audit-log.ts";
-import { auditLog } from "./tables/audit-log.ts";
-import { recordedPolicy } from "./tables/policy.ts";
 
 /**
  * Puts `policy` in force and in the audit log, unless it is already the newest there. Its retention applies at once

@@ -18,9 +18,8 @@ import {
 } from "@junior-sealed/protocol";
 import { and, eq, gte, inArray, lt, type SQL, sql } from "drizzle-orm";
 import type { Database } from "../database/database.ts";
+import { auditLog, tombstones } from "../schema/retention.ts";
 import { type LogEnd, readLogEnd, splitHashes } from "./audit-log.ts";
-import { auditLog } from "./tables/audit-log.ts";
-import { tombstones } from "./tables/tombstones.ts";
 
 export function signLogEnd(key: AuditSigner, { tree, time }: LogEnd): Checkpoint {
   return key.signCheckpoint({ size: tree.size, root: rootOf(tree.hashes), time });

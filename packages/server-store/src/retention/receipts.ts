@@ -3,10 +3,9 @@ import { type ErasureReach, type Receipt, serverError } from "@junior-sealed/pro
 import { and, eq, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import type { Database } from "../database/database.ts";
 import { conversations } from "../schema/conversations.ts";
+import { holds, tombstones } from "../schema/retention.ts";
 import { appendRecords, lockLog, ROWS_PER_INSERT } from "./audit-log.ts";
 import { retentionSeconds } from "./expiry.ts";
-import { holds } from "./tables/holds.ts";
-import { tombstones } from "./tables/tombstones.ts";
 
 type Removed = Omit<Receipt, "kind" | "time" | "reason" | "request"> & { reach: ErasureReach };
 

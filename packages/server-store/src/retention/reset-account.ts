@@ -2,9 +2,9 @@ import { hashSchema, JuniorError } from "@junior-sealed/protocol";
 import { eq } from "drizzle-orm";
 import type { Database } from "../database/database.ts";
 import { accounts, conversations } from "../schema/index.ts";
+import { holds } from "../schema/retention.ts";
 import { recordAudit } from "./audit-log.ts";
 import { issueReceipts, removeConversations } from "./receipts.ts";
-import { holds } from "./tables/holds.ts";
 import { vacuum } from "./vacuum.ts";
 
 /** Locks the account's row against every append, Hold and change of keys. Throws `account_not_found`. */

@@ -1,7 +1,7 @@
 import { eq, sql } from "drizzle-orm";
 import type { Database } from "../database/database.ts";
 import { conversationEvents, conversationKeys, conversations, olderKeys, wraps } from "../schema/index.ts";
-import { auditHead } from "./tables/audit-head.ts";
+import { auditHead } from "../schema/retention.ts";
 
 const TABLES = sql.join([conversationKeys, olderKeys, wraps, conversations, conversationEvents], sql`, `);
 

@@ -9,7 +9,7 @@ import { type Change, diffWords, type Piece } from "../../text/word-diff.ts";
 import { replacingFormat } from "./formats.ts";
 import { hasFollower, type Plan, planFor } from "./plan.ts";
 import { Planner } from "./planner.ts";
-import { Wording } from "./wording.ts";
+import { LiveWording } from "./wording.ts";
 
 export interface Followed {
   plan: Plan;
@@ -109,7 +109,7 @@ class Follower implements Followed {
       inserted.set(after, text);
     }
     const planner = new Planner([], (text) => text);
-    const { text, offsets } = new Wording(paragraph, [], true);
+    const { text, offsets } = new LiveWording(paragraph, [], true);
     planner.show("inserted", inserted.get(-1) ?? "");
     for (const [index, offset] of offsets.entries()) {
       planner.show(own.deleted.has(offset) ? "deleted" : "same", text.charAt(index));
@@ -164,7 +164,7 @@ class Follower implements Followed {
 
   #followHeading(entry: WordParagraph, heading: WordParagraph): void {
     const now = this.#successors.get(heading);
-    const wording = new Wording(entry, [], true);
+    const wording = new LiveWording(entry, [], true);
     const { number = "", gap = "", page = "" } = partsOf(entry, heading) ?? {};
     if (!now || !titleOf(now)) {
       // The first entry also holds the start of the field, which must stay.

@@ -5,7 +5,7 @@ import { hasMark } from "../../model/query.ts";
 import { withoutMarks } from "./printed-marks.ts";
 import { refusal } from "./refusal.ts";
 import { MAX_MATCHES, type Match, SearchIndex } from "./search-index.ts";
-import { fold, wordingsOf } from "./wording.ts";
+import { fold, liveWordingsOf } from "./wording.ts";
 
 /** The one place that an edit names, with its texts cleaned of whatever was not the document's wording. */
 export interface Located {
@@ -27,7 +27,7 @@ export class Locator {
       inlines.some(({ marks }) => hasMark(marks, "hidden") || hasMark(marks, "struck")),
     );
     this.#indexes = (hasHidden ? [true, false] : [true]).flatMap((showsHidden) => {
-      const wordings = wordingsOf(paragraphs, showsHidden);
+      const wordings = liveWordingsOf(paragraphs, showsHidden);
       const folded = wordings.map(({ text }) => fold(text));
       return [false, true].map((hasLeads) => new SearchIndex(wordings, folded, hasLeads));
     });

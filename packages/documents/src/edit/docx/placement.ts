@@ -1,5 +1,5 @@
 import type { XmlElement } from "../../containers/xml.ts";
-import { isRevision } from "../../formats/docx/marks.ts";
+import { isRevision } from "../../formats/docx/properties.ts";
 import type { Leaf } from "./leaves.ts";
 import type { Addition } from "./plan.ts";
 

@@ -7,7 +7,7 @@ import type { Planner } from "./planner.ts";
 import { refusal } from "./refusal.ts";
 import { changedLength, joinedText, type Replacement, replacementsFor } from "./replacements.ts";
 import type { Rewrite } from "./wanted-rows.ts";
-import type { Wording } from "./wording.ts";
+import type { LiveWording } from "./wording.ts";
 
 /** Splitting or joining paragraphs must spare this much retyping to be preferred to adding and removing whole ones. */
 const REFLOW_GAIN = 0.6;
@@ -15,7 +15,7 @@ const REFLOW_GAIN = 0.6;
 /** Plans the tracked changes that make the rows of `rewrite` read as wanted. */
 export function planRewrite(planner: Planner, rewrite: Rewrite): void {
   const { rows, wanted, isTypographic } = rewrite;
-  const cellsFor = (row: Wording[] = [], cells: string[] = []): (string | undefined)[] =>
+  const cellsFor = (row: LiveWording[] = [], cells: string[] = []): (string | undefined)[] =>
     row.map(({ paragraph }, index) =>
       row.length === cells.length ? withoutOwnNumber(cells[index] ?? "", paragraph) : undefined,
     );
@@ -41,7 +41,7 @@ export function planRewrite(planner: Planner, rewrite: Rewrite): void {
     planner.replace(rows.flat(), reflow);
     return;
   }
-  let kept: Wording[] | undefined;
+  let kept: LiveWording[] | undefined;
   for (const [index, { row, cells, changes }] of steps.entries()) {
     // Each line but the first shows the break before it; a first line that comes or goes shows the one after it.
     const kind = changes ? "same" : row ? "deleted" : "inserted";
@@ -89,7 +89,7 @@ function unevenRow(): Error {
   );
 }
 
-function removeRow(planner: Planner, row: Wording[]): void {
+function removeRow(planner: Planner, row: LiveWording[]): void {
   planner.show("deleted", row.map(({ text }) => text).join(" | "));
   const [first, second] = row;
   if (first && !second) planner.remove(first.paragraph);
@@ -105,7 +105,7 @@ function removeRow(planner: Planner, row: Wording[]): void {
   planFor(planner.plan, paragraphs[0]).deletesRow = true;
 }
 
-function addRow(planner: Planner, typed: string[], beside: Wording[], side: "before" | "after"): void {
+function addRow(planner: Planner, typed: string[], beside: LiveWording[], side: "before" | "after"): void {
   const cells = typed.map((text) => planner.quote(text, ""));
   const neighbour = beside.at(side === "after" ? -1 : 0)?.paragraph;
   if (neighbour && cells.length === 1) {

@@ -7,7 +7,7 @@ import { hasFollower, type Plan, planFor } from "./plan.ts";
 import type { QuoteStyle } from "./quotes.ts";
 import { refusal } from "./refusal.ts";
 import { joinedText, type Replacement } from "./replacements.ts";
-import { inlineAt, type Wording } from "./wording.ts";
+import { inlineAt, type LiveWording } from "./wording.ts";
 
 /** Turns changes to wording into one edit's plan, and keeps the account of them that an approval shows. */
 export class Planner {
@@ -30,7 +30,7 @@ export class Planner {
     else if (text) this.pieces.push({ kind, text });
   }
 
-  replace(wordings: Wording[], replacements: Replacement[]): void {
+  replace(wordings: LiveWording[], replacements: Replacement[]): void {
     const text = joinedText(wordings);
     let at = 0;
     for (const { from, to, text: typed } of replacements) {
@@ -97,7 +97,7 @@ export class Planner {
     }
   }
 
-  #add({ paragraph, offsets, text }: Wording, index: number, words: string, replaced: number[]): void {
+  #add({ paragraph, offsets, text }: LiveWording, index: number, words: string, replaced: number[]): void {
     const whole = fullText(paragraph);
     const previous = offsets[index - 1];
     let offset = previous === undefined ? (offsets[0] ?? whole.length) : previous + 1;

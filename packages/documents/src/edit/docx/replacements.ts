@@ -1,7 +1,7 @@
 import type { Field } from "../../formats/docx/paragraphs.ts";
 import { diffWords } from "../../text/word-diff.ts";
 import { looseForm } from "./wanted-rows.ts";
-import { inlineAt, type Wording } from "./wording.ts";
+import { inlineAt, type LiveWording } from "./wording.ts";
 
 /** `text` takes the place of `[from, to)` in some wordings joined by newlines. */
 export interface Replacement {
@@ -10,12 +10,12 @@ export interface Replacement {
   text: string;
 }
 
-export function joinedText(wordings: Wording[]): string {
+export function joinedText(wordings: LiveWording[]): string {
   return wordings.map(({ text }) => text).join("\n");
 }
 
 /** The fewest whole words to change so that `wordings` read as `wanted`. */
-export function replacementsFor(wordings: Wording[], wanted: string, isTypographic: boolean): Replacement[] {
+export function replacementsFor(wordings: LiveWording[], wanted: string, isTypographic: boolean): Replacement[] {
   const text = joinedText(wordings);
   const found: Replacement[] = [];
   let at = 0;
@@ -33,7 +33,7 @@ export function changedLength(replacements: Replacement[]): number {
   return replacements.reduce((total, { from, to, text }) => total + to - from + text.length, 0);
 }
 
-function fieldsOf(wordings: Wording[]): (Field | undefined)[] {
+function fieldsOf(wordings: LiveWording[]): (Field | undefined)[] {
   return wordings.flatMap(({ paragraph, offsets }) => {
     const hasFields = paragraph.inlines.some(({ field }) => field);
     return [...offsets.map((offset) => (hasFields ? inlineAt(paragraph, offset)?.field : undefined)), undefined];

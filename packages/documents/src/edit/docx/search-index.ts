@@ -1,9 +1,9 @@
 import { lastAtMost } from "../../text/places.ts";
-import { fold, liveLabel, type Wording } from "./wording.ts";
+import { fold, type LiveWording, liveLabel } from "./wording.ts";
 
 /** Where some text was found. `start` indexes the first wording's text and `end` the last one's. */
 export interface Match {
-  wordings: Wording[];
+  wordings: LiveWording[];
   start: number;
   end: number;
   /** The text that was sought held clause numbers and cell bars, as the reader prints them. */
@@ -17,12 +17,12 @@ export const MAX_MATCHES = 2000;
 /** A document's wording as one folded string, and the way back from a place in it. */
 export class SearchIndex {
   readonly text: string;
-  readonly #wordings: Wording[];
+  readonly #wordings: LiveWording[];
   readonly #hasLeads: boolean;
   /** For each wording: where its bar, its label and its own text begin. */
   readonly #places: { bar: number; label: number; words: number }[] = [];
 
-  constructor(wordings: Wording[], folded: string[], hasLeads: boolean) {
+  constructor(wordings: LiveWording[], folded: string[], hasLeads: boolean) {
     this.#wordings = wordings;
     this.#hasLeads = hasLeads;
     let text = " ";
@@ -49,7 +49,7 @@ export class SearchIndex {
     return matches;
   }
 
-  wordingAt(position: number): Wording | undefined {
+  wordingAt(position: number): LiveWording | undefined {
     return this.#wordings[this.#indexAt(position)];
   }
 

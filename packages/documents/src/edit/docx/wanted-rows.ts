@@ -2,11 +2,11 @@ import { LINE_BREAK } from "../../formats/docx/paragraphs.ts";
 import { foldTypography } from "../../text/look-alikes.ts";
 import { gapsBetween } from "../../text/word-diff.ts";
 import type { Located } from "./locate.ts";
-import { CELL_BREAK, liveLabel, type Wording } from "./wording.ts";
+import { CELL_BREAK, type LiveWording, liveLabel } from "./wording.ts";
 
 /** The printed lines that an edit touches, whole: as they are and as they should read. A paragraph is a row of one. */
 export interface Rewrite {
-  rows: Wording[][];
+  rows: LiveWording[][];
   /** New text may still begin with a clause number that Word will compute. */
   wanted: string[][];
   /** The texts differ only in spacing or quotes, so for once those count. */
@@ -54,7 +54,7 @@ export function rewriteOf({ match, oldText, newText }: Located): Rewrite {
   if (end === 0 && match.hasLeads && liveLabel(last.paragraph)) middle += " ";
   // An edit within one cell has nothing to do with the rest of its row.
   const rows = hasCells ? [...new Set(wordings.map(({ row }) => row))] : wordings.map((wording) => [wording]);
-  const texts = (cells: Wording[]): string[] => (hasCells ? cells.map(({ text }) => text) : []);
+  const texts = (cells: LiveWording[]): string[] => (hasCells ? cells.map(({ text }) => text) : []);
   const head = [...texts(first.row.slice(0, first.row.indexOf(first))), first.text.slice(0, start)];
   const tail = [last.text.slice(end), ...texts(last.row.slice(last.row.indexOf(last) + 1))];
   const wanted = (head.join(CELL_BREAK) + middle + tail.join(CELL_BREAK))

@@ -6,15 +6,15 @@ import { foldLookAlikes } from "../../text/look-alikes.ts";
 export const CELL_BREAK = "\x1f";
 
 /** A paragraph's live wording: without deleted text, note references and the white space at its ends. */
-export class Wording {
+export class LiveWording {
   readonly paragraph: WordParagraph;
   readonly text: string;
   /** The wordings printed on the same line, itself among them. */
-  readonly row: Wording[];
+  readonly row: LiveWording[];
   readonly #version: "live" | "unhidden";
   #offsets: number[] | undefined;
 
-  constructor(paragraph: WordParagraph, row: Wording[], showsHidden: boolean) {
+  constructor(paragraph: WordParagraph, row: LiveWording[], showsHidden: boolean) {
     this.paragraph = paragraph;
     this.row = row;
     this.#version = showsHidden ? "unhidden" : "live";
@@ -58,11 +58,11 @@ function isBlank({ label, inlines }: WordParagraph): boolean {
 }
 
 /** The wordings in the order that the reader prints them. Of the empty ones, only table cells are kept. */
-export function wordingsOf(paragraphs: WordParagraph[], showsHidden: boolean): Wording[] {
+export function liveWordingsOf(paragraphs: WordParagraph[], showsHidden: boolean): LiveWording[] {
   return splitLines(paragraphs).flatMap((line) => {
-    const row: Wording[] = [];
+    const row: LiveWording[] = [];
     for (const [index, paragraph] of line.entries()) {
-      if (index === 0 || paragraph.cell || !isBlank(paragraph)) row.push(new Wording(paragraph, row, showsHidden));
+      if (index === 0 || paragraph.cell || !isBlank(paragraph)) row.push(new LiveWording(paragraph, row, showsHidden));
     }
     return row.some(({ text, paragraph }) => text || liveLabel(paragraph)) ? row : [];
   });

@@ -6,10 +6,9 @@ import type { Annotations } from "./annotations.ts";
 import { readDrawing } from "./drawings.ts";
 import { linearForm } from "./equations.ts";
 import { computedResult, fieldType, isOneValue } from "./fields.ts";
-import { withRevision } from "./marks.ts";
 import type { Numbering } from "./numbering.ts";
 import { type Inline, LINE_BREAK, NOTE_SIGN, type WordMark, type WordParagraph, type WordStory } from "./paragraphs.ts";
-import { isOn } from "./properties.ts";
+import { isOn, withRevision } from "./properties.ts";
 import type { Look, Style, Styles } from "./styles.ts";
 import type { WordPackage } from "./word-package.ts";
 

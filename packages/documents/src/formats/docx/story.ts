@@ -4,9 +4,8 @@ import type { ListLabel } from "../../model/document.ts";
 import { hasMark } from "../../model/query.ts";
 import { fieldType } from "./fields.ts";
 import { InlineReader, type OpenField, type Setting, type StoryContext, type StoryInProgress } from "./inlines.ts";
-import { NO_MARKS, withRevision, withRevisionsIn } from "./marks.ts";
 import type { WordBlock, WordMark, WordParagraph, WordStory, WordTable } from "./paragraphs.ts";
-import { integerOf, stringOf } from "./properties.ts";
+import { integerOf, NO_MARKS, stringOf, withRevision, withRevisionsIn } from "./properties.ts";
 import type { Style } from "./styles.ts";
 
 const BODY_TEXT_LEVEL = 9;

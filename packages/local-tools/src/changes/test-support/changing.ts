@@ -17,7 +17,7 @@ export interface Changing extends ScratchToolbox {
   read(path: string): string;
 }
 
-export async function approveAndRun(
+async function approveAndRun(
   toolbox: Toolbox,
   name: string,
   input: unknown,

@@ -1,5 +1,5 @@
 import { bigint, boolean, index, integer, pgTable, text } from "drizzle-orm/pg-core";
-import { hex, moment } from "../schema/columns.ts";
+import { hex, moment } from "./columns.ts";
 
 const long = <Name extends string>(name: Name) => bigint(name, { mode: "number" });
 

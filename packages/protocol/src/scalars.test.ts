@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { describeDuration, parseDuration } from "./duration.ts";
+import { describeDuration, parseDuration } from "./scalars.ts";
 
 test("a duration is a whole number and a unit, however it is spaced or cased", () => {
   expect(["90s", "15m", "12h", "7d", " 7 D\n"].map(parseDuration)).toEqual([90, 900, 43_200, 604_800, 604_800]);

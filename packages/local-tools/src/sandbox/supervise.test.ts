@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { BoundedOutput } from "./bounded-output.ts";
+import { BoundedOutput } from "./supervise.ts";
 
 function collect(text: string, chunkSize: number): ReturnType<BoundedOutput["read"]> {
   const bytes = Buffer.from(text);

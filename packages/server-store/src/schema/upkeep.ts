@@ -1,5 +1,11 @@
-import { pgTable } from "drizzle-orm/pg-core";
+import { integer, pgTable } from "drizzle-orm/pg-core";
 import { hex, moment } from "./columns.ts";
+
+/** The migrations that this database has had. */
+export const migrations = pgTable("junior_migrations", {
+  position: integer("position").primaryKey(),
+  hash: hex("hash").notNull(),
+});
 
 /** The webhook's notices of the last day, so that one replica sends each, once. */
 export const notices = pgTable("junior_notices", {
