@@ -87,8 +87,15 @@ export interface Toolbox {
 
 export interface UndoPlan {
   id: string;
-  /** `leave` is a new file that may be the user's own. It is removed only if `only` names it. */
-  files: { path: string; effect: "restore" | "bring-back" | "remove" | "copy-beside" | "leave" }[];
+  files: {
+    path: string;
+    /** `leave` is a new file that may be the user's own. It is removed only if `only` names it. */
+    effect: "restore" | "bring-back" | "remove" | "copy-beside" | "leave";
+    /** It holds later work, so an undo that includes it is refused. */
+    changedSince?: boolean;
+    /** It is too large to copy or cannot be read, so a redo cannot put it back. */
+    noCopy?: boolean;
+  }[];
   folders: string[];
   /** The change is a command that ran without a snapshot. */
   unprotected: boolean;

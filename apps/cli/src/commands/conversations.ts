@@ -1,5 +1,5 @@
 import { writeFile } from "node:fs/promises";
-import { type ListedConversation, problemOf } from "@junior-sealed/agent";
+import { type ListedConversation, problemOf, type UndoPlan } from "@junior-sealed/agent";
 import type { Command } from "commander";
 import { command, invalid, iso } from "../command.ts";
 import { count, localTime, type Output, table } from "../terminal/output.ts";
@@ -26,6 +26,25 @@ async function saveNew(path: string, bytes: Uint8Array): Promise<void> {
     if (error.code === "EEXIST") throw invalid(`${path} already exists. Choose another name.`);
     throw invalid(`${path} could not be written (${error.code ?? problemOf(error).code}). Choose another place.`);
   });
+}
+
+const UNDO_EFFECTS: Record<UndoPlan["files"][number]["effect"], string> = {
+  restore: "Would revert",
+  "bring-back": "Would bring back",
+  remove: "Would remove",
+  "copy-beside": "Would put the earlier version beside",
+  leave: "Would leave, since it may be your own:",
+};
+
+function describeUndo({ files, folders, unprotected }: Omit<UndoPlan, "id">): string[] {
+  if (unprotected) return ["The last command ran without a copy of the folder, so it cannot be undone."];
+  const lines = files.map(({ path, effect, changedSince, noCopy }) => {
+    if (effect === "leave") return `${UNDO_EFFECTS.leave} ${path}`;
+    if (changedSince) return `Would undo nothing, because ${path} has been changed since.`;
+    return `${UNDO_EFFECTS[effect]} ${path}${noCopy ? " (no copy of it can be kept)" : ""}`;
+  });
+  lines.push(...folders.map((path) => `Would put the folder ${path} as it was, unless it holds other files`));
+  return lines.length > 0 ? lines : ["No file would be touched."];
 }
 
 export function addConversationCommands(program: Command, output: Output): void {
@@ -125,9 +144,15 @@ export function addConversationCommands(program: Command, output: Output): void 
 
   command(program, "undo <id>", "Revert a Conversation's last change to its folder", "undo ID")
     .option("--redo", "revert the last undo instead")
-    .action((id: string, { redo }: { redo?: boolean }) =>
+    .option("--dry-run", "say what would be reverted, and change nothing")
+    .action((id: string, { redo, dryRun }: { redo?: boolean; dryRun?: boolean }) =>
       withAgent(output, async (agent) => {
-        const undone = await (await agent.open(id)).undo({ redo });
+        const conversation = await agent.open(id);
+        if (dryRun) {
+          const { id: _planId, ...plan } = await (await conversation.reader()).planUndo({ redo });
+          return output.result({ conversationId: id, ...plan }, describeUndo(plan));
+        }
+        const undone = await conversation.undo({ redo });
         const listed = (title: string, paths: string[] = []): string[] =>
           paths.length > 0 ? [title, ...paths.map((path) => `  ${path}`)] : [];
         output.result({ conversationId: id, ...undone }, [

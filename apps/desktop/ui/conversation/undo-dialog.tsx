@@ -27,8 +27,11 @@ export function UndoDialog({ redo, onClose }: { redo: boolean; onClose(): void }
   const { data: plan, problem } = useQuery("planUndo", { id, redo });
   const [ticks, setTicks] = useState(new Map<string, boolean>());
   const action = useAction();
-  const { files = [], folders = [] } = plan ?? {};
+  const folders = plan?.folders ?? [];
+  const files = plan?.files.filter(({ changedSince }) => !changedSince) ?? [];
+  const changed = plan?.files.filter(({ changedSince }) => changedSince) ?? [];
   const only = files.filter(({ path, effect }) => ticks.get(path) ?? effect !== "leave").map(({ path }) => path);
+  const losesOne = files.some(({ path, noCopy }) => noCopy && only.includes(path));
   const revertsNothing = only.length === 0 && folders.length === 0;
   async function revert(): Promise<void> {
     await call("undo", { id, redo, planId: plan?.id, only }).catch((error) => {
@@ -45,10 +48,17 @@ export function UndoDialog({ redo, onClose }: { redo: boolean; onClose(): void }
         {plan?.unprotected && (
           <Notice tone="warning">The last command ran without a copy of the folder, so it cannot be undone.</Notice>
         )}
-        {files.map(({ path, effect }) => (
+        {changed.map(({ path }) => (
+          <Notice key={path} tone="warning">
+            <strong className="file-name">{path}</strong> has been changed since, so it is left as it is. To go back
+            anyway, cancel, rename it, and try again.
+          </Notice>
+        ))}
+        {files.map(({ path, effect, noCopy }) => (
           <Tick key={path} checked={only.includes(path)} onChange={(tick) => setTicks(new Map(ticks).set(path, tick))}>
             {EFFECTS[effect][0]} <strong className="file-name">{path}</strong>{" "}
             {EFFECTS[effect][1] && <small>{EFFECTS[effect][1]}</small>}
+            {noCopy && <small>It is too large to copy or cannot be read, so what it holds now is lost for good.</small>}
           </Tick>
         ))}
         {folders.length > 0 && (
@@ -60,8 +70,8 @@ export function UndoDialog({ redo, onClose }: { redo: boolean; onClose(): void }
         {plan && (
           <p className="muted">
             {revertsNothing
-              ? "No file will be touched. Skipping lets you go on to the change before this one."
-              : `A sealed copy is kept of what this takes away, so you can ${redo ? "undo" : "redo"} it.`}
+              ? "No file will be touched. If you skip this change, you cannot come back to it, but you can go on to the next."
+              : `Untick any file that should stay as it is. A sealed copy is kept of ${losesOne ? "the other files" : "what this takes away"}, so you can ${redo ? "undo" : "redo"} it.`}
           </p>
         )}
         <ProblemNotice problem={action.problem} />

@@ -197,7 +197,7 @@ export class Conversation {
       const root = folder ?? old?.root;
       if (root === undefined) throw turns.noFolder(stateOf(this.events).settings.grant !== null);
       const chosen = await newGrant(this.#host.device, root, mode ?? "read-only");
-      // Leave to write was given for one folder. It follows that folder when it moves, and passes to no other.
+      // Write permission applies only to the folder it was granted for, even if that folder has moved.
       const same = old && (old.root === chosen.root || !existsSync(old.root));
       const grant = same && mode === undefined ? { ...chosen, mode: old.mode } : chosen;
       if (grant.root !== old?.root || grant.mode !== old.mode) {
@@ -224,15 +224,22 @@ export class Conversation {
 
   /** Reverts the last change to the folder, or the last undo, and tells the model so at the next Turn. */
   undo(choice: UndoChoice = {}): Promise<Undone> {
+    let undone: Undone | undefined;
     const undoing = this.#host.sealed.withLease(async () => {
-      const undone = await (await this.#toolbox()).undo(choice);
+      undone = await (await this.#toolbox()).undo(choice);
       const named = (paths: string[]): string => JSON.stringify(paths.slice(0, 20)).slice(1, -1);
       const what = choice.redo ? "The change that was undone was made again" : "The last change was undone";
       const left = undone.left ? ` Left as they are: ${named(undone.left)}.` : "";
       await this.#tellModel(`${what}: ${named(undone.paths)}.${left}`);
       return undone;
     });
-    return this.#track(undoing);
+    return this.#track(
+      undoing.catch((error) => {
+        // The files have been reverted, so an error would be untrue. The note for the model waits in the outbox.
+        if (undone && hasCode(error, "server_unreachable", "server_unavailable")) return undone;
+        throw error;
+      }),
+    );
   }
 
   /** The folder, for showing to the user. Nothing read this way enters history or reaches a model. */

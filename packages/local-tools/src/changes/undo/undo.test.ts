@@ -226,6 +226,19 @@ describe("before and after an undo", () => {
     expect(treeOf(root)).toEqual(after);
   });
 
+  test("the plan names a file that holds later work, and one that a redo could not put back", async (context) => {
+    const { call, toolbox, root, read } = changing({ "a.txt": "one" }, { sandbox: await needSandbox(context) });
+    await call("bash", { command: "echo two > a.txt; touch b.txt; truncate -s 3G large.bin" });
+    writeFileSync(join(root, "a.txt"), "own");
+    expect((await toolbox.planUndo()).files).toEqual([
+      { path: "a.txt", effect: "restore", changedSince: true },
+      { path: "b.txt", effect: "remove" },
+      { path: "large.bin", effect: "remove", noCopy: true },
+    ]);
+    expect(await toolbox.undo({ only: ["b.txt"] })).toEqual({ paths: ["b.txt"], left: ["a.txt", "large.bin"] });
+    expect([read("a.txt"), existsSync(join(root, "large.bin"))]).toEqual(["own", true]);
+  });
+
   test("undos are redone in order, never over later work, and never against a stale plan", async () => {
     const { call, toolbox, root, read } = changing({ "a.txt": "one" });
     await call("writeFile", { path: "a.txt", content: "two" });

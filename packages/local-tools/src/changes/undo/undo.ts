@@ -11,6 +11,8 @@ import { inspect, revert } from "./revert.ts";
 
 type Folder = Pick<ToolboxOptions, "root" | "undo">;
 
+type PlannedFile = UndoPlan["files"][number];
+
 interface Newest {
   journal: Journal;
   position: number;
@@ -42,20 +44,36 @@ async function newest({ root, undo }: Folder, redo: boolean): Promise<Newest> {
 
 const isFolder = ({ before, after }: Step): boolean => [before, after].every((side) => !side || side.kind === "folder");
 
-function effectOf({ before, after, shared }: Step): UndoPlan["files"][number]["effect"] {
+function effectOf({ before, after, shared }: Step): PlannedFile["effect"] {
   if (!before) return shared ? "leave" : "remove";
   if (shared) return "copy-beside";
   return after ? "restore" : "bring-back";
+}
+
+/** What the user must know about a file as it is now, before agreeing to revert it. */
+async function cautionsFor(root: string, step: Step): Promise<Pick<PlannedFile, "changedSince" | "noCopy">> {
+  const { path, before, after } = step;
+  if (effectOf(step) === "copy-beside") return {};
+  try {
+    const now = (await inspect(root, path))?.entry;
+    if (!now || sameContent(now, before)) return {};
+    if (!sameContent(now, after)) return { changedSince: true };
+    return now.kind === "opaque" ? { noCopy: true } : {};
+  } catch {
+    // A command has closed its folder, so it cannot be read for a copy either.
+    return { noCopy: true };
+  }
 }
 
 /** What `undoLastChange` would do. It reverts nothing. */
 export function planUndo(folder: Folder, { redo = false }: Pick<UndoChoice, "redo"> = {}): Promise<UndoPlan> {
   return inTurn(folder.root, async () => {
     const { record, id } = await newest(folder, redo);
-    const files: UndoPlan["files"] = [];
+    const files: PlannedFile[] = [];
     for (const step of record.steps.filter((step) => !isFolder(step))) {
       const { path, before } = step;
-      if (record.state !== "running") files.push({ path, effect: effectOf(step) });
+      if (record.state !== "running")
+        files.push({ path, effect: effectOf(step), ...(await cautionsFor(folder.root, step)) });
       else {
         const now = await inspect(folder.root, path);
         if (!sameContent(now?.entry, before)) files.push({ path, effect: now ? "copy-beside" : "bring-back" });
