@@ -11,6 +11,10 @@ import { pause } from "./changes.ts";
 import { isPassing, RETRY_MS } from "./offline.ts";
 
 const LONG_RETRY_MS = 60_000;
+const NOT_ALL_RESEALED: Problem = {
+  code: "history_tampered",
+  message: "Some of it cannot be opened. Finish this under Devices in Settings.",
+};
 
 export interface ShownRevocation {
   deviceId: string;
@@ -31,8 +35,12 @@ export class Revocations {
   constructor(agent: Agent, left: AbortSignal) {
     this.#agent = agent;
     this.#left = left;
-    // A record that does not open is reported by `owed`.
-    void agent.unfinished.revocations.all().then(
+    void this.retryAll();
+  }
+
+  /** Never rejects: `owed` reports an attempt that failed, and a record that does not open. */
+  async retryAll(): Promise<void> {
+    await this.#agent.unfinished.revocations.all().then(
       (all) => Promise.allSettled(all.map((owed) => this.#attempt(owed))),
       () => {},
     );
@@ -42,7 +50,7 @@ export class Revocations {
     return (await this.#agent.unfinished.revocations.all()).map(({ deviceId, name }) => ({
       deviceId,
       name,
-      cutOff: this.#agent.devices.isRevoked(deviceId),
+      cutOff: this.#agent.devices.statusInLog(deviceId) === "revoked",
       problem: this.#problems.get(deviceId),
     }));
   }
@@ -65,13 +73,21 @@ export class Revocations {
     const { devices, unfinished } = this.#agent;
     try {
       const result = await devices.revoke(deviceId, { ...options, keep, signal: this.#left });
-      await unfinished.revocations.set(deviceId, undefined);
-      this.#problems.delete(deviceId);
+      if (result.complete) {
+        await unfinished.revocations.set(deviceId, undefined);
+        this.#problems.delete(deviceId);
+      } else {
+        this.#problems.set(deviceId, NOT_ALL_RESEALED);
+        this.#retry(deviceId, LONG_RETRY_MS).catch(() => {});
+      }
       return result;
     } catch (error) {
       this.#problems.set(deviceId, problemOf(error));
-      if (hasCode(error, "invalid_arguments", "device_not_found"))
-        await unfinished.revocations.set(deviceId, undefined);
+      // Only what this device knows can end the attempts. A server's refusal must not make the warning go away.
+      const isImpossible =
+        [this.#agent.identity().deviceId, ...keep].includes(deviceId) ||
+        (hasCode(error, "device_not_found") && devices.statusInLog(deviceId) === "unknown");
+      if (isImpossible) await unfinished.revocations.set(deviceId, undefined);
       else this.#retry(deviceId, isPassing(error) ? RETRY_MS : LONG_RETRY_MS).catch(() => {});
       throw error;
     }

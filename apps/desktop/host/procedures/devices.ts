@@ -61,7 +61,12 @@ export const devices = {
 
   rotate: unlocked(nothing, (_, call: Rotating) => call.agent.devices.rotate(rotation(call))),
 
-  finishRotation: unlocked(nothing, (_, call: Rotating) => call.agent.devices.finishRotation(rotation(call))),
+  finishRotation: unlocked(nothing, async (_, call: Rotating) => {
+    const result = await call.agent.devices.finishRotation(rotation(call));
+    // A revocation may have been waiting only for this.
+    if (result.complete) await call.desk.revocations.retryAll();
+    return result;
+  }),
 
   acceptRestore: unlocked(z.object({ id: idSchema.optional() }), ({ id }, call: Rotating) =>
     call.agent.devices.acceptRestore({ conversationId: id, ...rotation(call) }),

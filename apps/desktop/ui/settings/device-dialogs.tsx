@@ -83,6 +83,7 @@ export function RevokeDialog({ device, onClose }: Closing & { device: Device }):
               Keep {name}
             </Tick>
           ))}
+          {!report.data && !report.problem && <Busy>Asking the server about this device. It is not revoked yet.</Busy>}
           <ProblemNotice problem={report.problem} retry={report.reload} />
           <div className="buttons end">
             <Button onClick={onClose}>Cancel</Button>

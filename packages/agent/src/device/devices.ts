@@ -15,7 +15,7 @@ export interface Devices {
   /** Whether a rotation has started and not finished. */
   rotating(): Promise<boolean>;
   /** By the signed log as this device last saw it. Needs no server. */
-  isRevoked(deviceId: string): boolean;
+  statusInLog(deviceId: string): "live" | "revoked" | "unknown";
   takeRecoveryKey: Bound<typeof vault.takeRecoveryKey>;
   replaceRecoveryKey: Bound<typeof vault.replaceRecoveryKey>;
   acceptRestore: Bound<typeof vault.acceptRestore>;
@@ -30,7 +30,10 @@ export function devicesOf(account: vault.Account): Devices {
     rotate: vault.rotateKeys.bind(null, account),
     finishRotation: vault.finishRotation.bind(null, account),
     rotating: async () => (await account.refresh()).state.rotating,
-    isRevoked: (id) => account.pinnedLog()?.members.get(id)?.revokedAt !== undefined,
+    statusInLog(id) {
+      const member = account.pinnedLog()?.members.get(id);
+      return !member ? "unknown" : member.revokedAt === undefined ? "live" : "revoked";
+    },
     takeRecoveryKey: vault.takeRecoveryKey.bind(null, account),
     replaceRecoveryKey: vault.replaceRecoveryKey.bind(null, account),
     acceptRestore: vault.acceptRestore.bind(null, account),
