@@ -1,7 +1,7 @@
 // What the app shows, exports and offers next is true: for figures, approvals, undo, expiry, recovery and a reset.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { writeSamples } from "@junior-sealed/agent";
+import { openAgent, writeSamples } from "@junior-sealed/agent";
 import { expect, test } from "vitest";
 import { needProgram } from "../support/environment.ts";
 import { type Machine, machine, type TeamServer, teamServer, waitFor } from "../support/product.ts";
@@ -80,7 +80,7 @@ async function aWaitingCardSurvivesChanges({ app, folder }: Scene): Promise<void
   await app.click("Close the panel");
 }
 
-async function undoSaysWhatItDoes({ app, folder }: Scene): Promise<void> {
+async function undoSaysWhatItDoes({ app, folder, computer, id }: Scene): Promise<void> {
   const has = (name: string): boolean => existsSync(join(folder, name));
   await app.ask("Run it");
   await app.click("Approve");
@@ -101,6 +101,15 @@ async function undoSaysWhatItDoes({ app, folder }: Scene): Promise<void> {
   await app.press(app.button("Redo this"));
   await app.sees("was made again");
   expect(has("started")).toBe(true);
+
+  writeFileSync(join(folder, "started"), "later work");
+  await app.press(app.button("Undo"));
+  await app.sees("has been changed since, so it is left as it is");
+  await app.inspect("undo-later-work");
+  await app.press(app.button("Cancel"));
+  const plan = await computer.json(["undo", id, "--dry-run"]);
+  expect(plan.files).toEqual([{ path: "started", effect: "remove", changedSince: true }]);
+  expect(readFileSync(join(folder, "started"), "utf8")).toBe("later work");
 }
 
 async function aWarningComesBeforeDeletion({ app, id, computer }: Scene): Promise<void> {
@@ -146,7 +155,7 @@ async function recoveryChoosesNoModel({ app, server, recoveryKey, asked }: Scene
   await app.click("Continue");
   for (const label of ["New passphrase", "Type it again"]) await app.field(label).fill(PASSPHRASE);
   await app.click("Continue");
-  await app.sees("does not bring back your choice of model");
+  await app.sees("no longer has your earlier choice of model");
   await app.sees("deleted 14 days after you last use it");
   await app.inspect("recovered");
   await app.click("Skip for now");
@@ -181,6 +190,7 @@ async function aResetAccountStartsAgain({ app, server, accountId }: Scene): Prom
   await app.click("Continue");
   await app.page.getByRole("checkbox").check();
   await app.click("Continue");
+  await app.sees("no longer has your earlier choice of model");
   await app.click("Skip for now");
   await app.sees("Which documents shall we work on?");
 }
@@ -245,4 +255,18 @@ test("an approval that nobody answers is called expired, never running or denied
   await app.click("Carry on without it");
   await app.sees("I left it.");
   expect(await app.page.locator(".tool-line .badge").innerText()).toBe("Expired");
+});
+
+test("a recovery on the command line does not swap the app's own model for the team's", async () => {
+  const model = await mockModel(() => "Noted.");
+  const server = await teamServer({ DATABASE_URL: await postgres().createDatabase(), ...model.env });
+  const computer = await server.enrol();
+  const agent = await openAgent({ home: computer.home, env: {}, passphrase: PASSPHRASE });
+  await agent.changePreferences({ model: { name: "openai-compatible/own", url: "http://localhost:11434/v1" } });
+  await agent.close();
+  const env = { JUNIOR_PASSPHRASE: NEW_PASSPHRASE };
+  await computer.json(["init", "--server", server.url, "--recover"], { input: computer.recoveryKey, env });
+  const { json } = await computer.run(["chat", "--json", "-p", "Who sees this?"], { env });
+  expect(json.error.message).toContain("Your choice of model was not recovered");
+  expect(model.requests).toEqual([]);
 });

@@ -40,6 +40,7 @@ export class Session {
   #passphrase: string | undefined;
   #locks = 0;
   #closed = false;
+  #startedAfresh = false;
   #idleMinutes = DEFAULT_IDLE_MINUTES;
   #lastUsed = Date.now();
   // By the clock rather than by one long timer, which would not count the time that a laptop sleeps.
@@ -68,13 +69,21 @@ export class Session {
   /** Gives this device an account by `enrol`. Rejects with `vault_locked` when that needs a passphrase. */
   setUp(enrol: (device: DeviceOptions) => Promise<Agent>, passphrase: string | undefined): Promise<void> {
     if (this.#desk) throw new JuniorError("already_set_up", "This computer is already set up.");
-    return this.#enter(enrol, passphrase ?? this.#passphrase, true);
+    const lostVault = this.#startedAfresh || (this.stage.name === "welcome" && this.stage.revoked);
+    async function enrolAndAsk(device: DeviceOptions): Promise<Agent> {
+      const agent = await enrol(device);
+      // The choice of model went with the old vault, and the team's model must not take its place unasked.
+      if (lostVault) await agent.changePreferences({ modelUnchosen: true });
+      return agent;
+    }
+    return this.#enter(enrolAndAsk, passphrase ?? this.#passphrase, true);
   }
 
   /** For an account that the server has lost. That is only the server's word, so the old vault is kept, beside the new. */
   async startAfresh(): Promise<void> {
     await this.lock();
     await setVaultAside(this.options.home);
+    this.#startedAfresh = true;
     this.#show(this.#lockedStage());
   }
 

@@ -21,7 +21,7 @@ import {
 import { hasCode, JuniorError } from "@junior-sealed/protocol";
 import { Agent } from "./agent.ts";
 import { dropGrant } from "./device/grants.ts";
-import { changePreferences } from "./device/preferences.ts";
+import { changePreferences, hasPreferences } from "./device/preferences.ts";
 import { dropTyped } from "./device/unfinished.ts";
 
 export interface DeviceOptions extends UnlockOptions {
@@ -115,6 +115,7 @@ export async function recoverWithKey(
   device: DeviceOptions,
   join: JoinOptions & { recoveryKey: string; onSetAside?: (path: string) => void; askForModel?: boolean },
 ): Promise<Agent> {
+  let askForModel = join.askForModel;
   async function openVault(): Promise<Vault> {
     try {
       // The old passphrase is forgotten, so it is not asked for.
@@ -127,13 +128,14 @@ export async function recoverWithKey(
       if (device.passphrase !== undefined) checkNewPassphrase(device.passphrase);
       const path = await setVaultAside(device.home);
       join.onSetAside?.(path);
+      askForModel ||= hasPreferences(path);
     }
     return Vault.open(device.home, device);
   }
   async function prepareVault(): Promise<Vault> {
     const vault = await openVault();
     // The choice of model was lost with the old vault, and the team's model must not take its place unasked.
-    if (join.askForModel && !vault.read()?.log.length) await changePreferences(vault, { modelUnchosen: true });
+    if (askForModel && !vault.read()?.log.length) await changePreferences(vault, { modelUnchosen: true });
     return vault;
   }
   const options = { ...enrolOptions(device, join), recoveryKey: join.recoveryKey };

@@ -44,7 +44,7 @@ export function FirstRun(): ReactNode {
       <p className="lead">The model answers your questions. Reading, searching and comparing work without one.</p>
       {settings.data.modelUnchosen && !settings.data.modelIsFixed && (
         <Notice tone="warning">
-          A recovery key does not bring back your choice of model. Nothing is sent to any model until you choose one.
+          This computer no longer has your earlier choice of model. Nothing is sent to any model until you choose one.
         </Notice>
       )}
       <Notice icon="clock">

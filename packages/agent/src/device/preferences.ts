@@ -1,4 +1,6 @@
+import { existsSync } from "node:fs";
 import { userInfo } from "node:os";
+import { join } from "node:path";
 import type { Vault } from "@junior-sealed/client-vault";
 import { z } from "zod";
 
@@ -16,7 +18,7 @@ const preferencesSchema = z.object({
   model: savedModelSchema.optional(),
   /** The real path of the library folder. */
   library: z.string().optional(),
-  /** Set by a recovery in the app. The relay is not used until the user has chosen it. */
+  /** Set when the earlier choice of model was lost with its vault. The relay is not used until the user has chosen it. */
   modelUnchosen: z.boolean().optional(),
   /** The desktop locks after this long without use; 0 for never. */
   idleLockMinutes: z.int().nonnegative().optional(),
@@ -29,6 +31,9 @@ export async function readPreferences(vault: Vault): Promise<Preferences> {
   const bytes = await vault.store("preferences").get("preferences");
   return bytes ? preferencesSchema.parse(JSON.parse(Buffer.from(bytes).toString())) : {};
 }
+
+/** Whether anything was ever set in the vault at `folder`. It does not need the vault's key. */
+export const hasPreferences = (folder: string): boolean => existsSync(join(folder, "preferences"));
 
 /** A field given as undefined is removed. */
 export function changePreferences(vault: Vault, change: Preferences): Promise<void> {
