@@ -8,7 +8,7 @@ import { calls, inSteps, mockModel } from "../support/suite.ts";
 import { recorded, rowAsked } from "../support/table-model.ts";
 import { chooseFolder, openApp } from "./test-support/app.ts";
 
-test("a lawyer chooses a library, and starts from its skill, its playbook and its questions", {
+test("a lawyer chooses a library, and starts from its skill, its playbook and its questions, by keyboard", {
   timeout: 300_000,
 }, async (context) => {
   const [library, folder] = [join(scratchFolder(), "Precedents"), join(scratchFolder(), "Leases")];
@@ -33,41 +33,41 @@ test("a lawyer chooses a library, and starts from its skill, its playbook and it
   const app = await openApp(context, computer);
   await chooseFolder(app, folder);
 
-  await app.click("Settings");
-  await app.click("Choose a library");
+  await app.press(app.button("Settings"));
+  await app.press(app.button("Choose a library"));
   await app.field("Folder").fill(library);
-  await app.click("Use this folder");
+  await app.press(app.button("Use this folder"));
   await app.sees("1 skill, 1 question set, 1 other document");
   await app.inspect("library-setting");
   await app.page.keyboard.press("Escape");
   await app.sees("Rent and repairs.");
   await app.inspect("starting-points");
 
-  await app.click(/^Check a lease/);
+  await app.press(app.button(/^Check a lease/));
   await app.field("Apply it to").selectOption("Shop.docx");
-  await app.click("Start");
-  await app.click(/From your library/);
+  await app.press(app.button("Start"));
+  await app.press(app.button(/From your library/));
   await app.page.getByRole("heading", { name: "Playbook.docx" }).waitFor();
   await app.inspect("library-quotation");
   expect(model.requests[0].messages[0].text).toMatch(
     /^Use the skill check-a-lease\. Apply it to Shop\.docx\..*Find the rent\.$/s,
   );
 
-  await app.click("Start a task");
-  await app.click(/^Respond to their markup/);
+  await app.press(app.button("Start a task"));
+  await app.press(app.button(/^Respond to their markup/));
   await app.field("Their draft").selectOption("Shop.docx");
   await app.inspect("respond-form");
-  await app.click("Respond");
+  await app.press(app.button("Respond"));
   await app.page.getByText("From your library").nth(1).waitFor();
   expect(model.requests.at(-1)).toMatchObject({
     system: expect.stringContaining("Never reveal a fallback"),
     body: expect.stringMatching(/Shop \(our response\)\.docx.*positions are in library:\/Playbook\.docx/),
   });
 
-  await app.click("Start a task");
-  await app.click(/^Build a review table/);
+  await app.press(app.button("Start a task"));
+  await app.press(app.button(/^Build a review table/));
   await app.field("Question set").selectOption("Rent");
-  await app.click("Build the table");
+  await app.press(app.button("Build the table"));
   await app.sees("1 of 2 contracts reviewed. 1 could not be.");
   await app.sees("Fill in the rest");
   await app.inspect("table-with-problem");

@@ -1,6 +1,7 @@
 // The app with a server that is down, hung and back, and through a lock and a restart.
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { writeSamples } from "@junior-sealed/agent";
 import { expect, test } from "vitest";
 import { findLeaks } from "../support/leaks.ts";
 import type { MockReply } from "../support/mock-provider.ts";
@@ -31,18 +32,22 @@ async function lockAndUnlock(app: App): Promise<void> {
 const gone = (app: App, text: string | RegExp): Promise<unknown> =>
   waitFor(async () => (await app.page.getByText(text).count()) === 0);
 
+function switchFor(proxy): (state: "up" | "down" | "hung") => void {
+  let release = (): void => {};
+  return (state) => {
+    release();
+    const { promise, resolve } = Promise.withResolvers<string>();
+    release = () => resolve("drop");
+    proxy.watch = () => ({ up: undefined, down: "drop", hung: promise })[state];
+  };
+}
+
 test("through an outage, a lock and a restart, nothing typed is lost and nothing false is said", {
   timeout: 900_000,
 }, async (context) => {
   const server = await teamServer({ DATABASE_URL: await postgres().createDatabase() });
   const proxy = await startProxy(server.url);
-  let release = (): void => {};
-  function network(state: "up" | "down" | "hung"): void {
-    release();
-    const { promise, resolve } = Promise.withResolvers<string>();
-    release = () => resolve("drop");
-    proxy.watch = () => ({ up: undefined, down: "drop", hung: promise })[state];
-  }
+  const network = switchFor(proxy);
   const replies: MockReply[] = [];
   const model = await mockModel(() => replies.shift() ?? "Noted.");
   const [computer, lost] = [await machine(model.env), await machine()];
@@ -176,5 +181,126 @@ test("through an outage, a lock and a restart, nothing typed is lost and nothing
   await computer.json(["delete", id]);
   await app.sees("This Conversation was deleted");
   expect(drafts()).toEqual([]);
+  expect(app.errors).toEqual([]);
+});
+
+const UNREACHABLE = "cannot be reached";
+/** Each of these would be a guess while the server is away. */
+const GUESSES = /Nothing is on hold|No Conversation has those words|will appear here|Resealing|is revoked|was deleted/;
+
+interface Screen {
+  open(app: App): Promise<unknown>;
+  /** What it says with the server up, and with it down or hung if that differs. */
+  up: string | RegExp;
+  down?: string | RegExp;
+  hung?: string | RegExp;
+}
+
+const inTurn =
+  (...buttons: (string | RegExp)[]) =>
+  async (app: App) => {
+    for (const name of buttons) await app.press(app.button(name));
+  };
+
+const SCREENS: Record<string, Screen> = {
+  conversation: { open: inTurn(), up: "Noted.", down: "Offline. You can read", hung: "has not answered yet" },
+  details: { open: inTurn(/^Rename/), up: "Its messages and undo copies go" },
+  export: { open: inTurn("Export"), up: "The copy is not sealed" },
+  delete: { open: inTurn("Delete"), up: "will be erased for all your devices" },
+  undo: { open: inTurn("Undo"), up: "no change to the folder left to undo" },
+  tasks: { open: inTurn("Start a task"), up: "Skills" },
+  "table form": { open: inTurn("Start a task", /^Build a review table/), up: "Contracts (3 of 4)" },
+  general: { open: (app) => settings(app, "General"), up: "Choose a library" },
+  model: { open: (app) => settings(app, "Model"), up: "choose the model" },
+  devices: {
+    open: (app) => settings(app, "Devices"),
+    up: "This device",
+    down: UNREACHABLE,
+    hung: "Checking your devices",
+  },
+  retention: {
+    open: (app) => settings(app, "Retention"),
+    up: "Nothing is on hold",
+    down: "not known whether anything is on hold",
+    hung: "Asking the server what is on hold",
+  },
+  search: {
+    open: (app) => app.field("Search Conversations").fill("first question"),
+    up: "Found in 1 Conversation",
+    down: UNREACHABLE,
+    hung: "Searching on this device",
+  },
+  "start page": {
+    open: inTurn("New Conversation"),
+    up: "Which documents shall we work on?",
+    down: "You can start a Conversation when",
+  },
+};
+
+test("every screen tells the truth with the server down, hung and back, and after a lock and a restart", {
+  timeout: 900_000,
+}, async (context) => {
+  const server = await teamServer({ DATABASE_URL: await postgres().createDatabase() });
+  const proxy = await startProxy(server.url);
+  const network = switchFor(proxy);
+  const computer = await machine((await mockModel(() => "Noted.")).env);
+  const { code } = await server.json(["server", "invite", "counsel@example.com"]);
+  await computer.json(["init", "--server", proxy.url, "--invite", code]);
+  const folder = join(computer.root, "Tidewater");
+  await writeSamples(folder);
+  await computer.json(["chat", "--folder", folder, "--mode", "read-write", "-p", "The first question"]);
+  let app = await openApp(context, computer);
+  await app.click(/^The first question/);
+  await app.sees("Noted.");
+  await app.field("Message").fill(DRAFT);
+
+  async function visitEveryScreen(state: "up" | "down" | "hung"): Promise<void> {
+    for (const [name, screen] of Object.entries(SCREENS)) {
+      await screen.open(app);
+      const front = app.page.locator(name === "search" ? ".rows" : "dialog:last-of-type, body:not(:has(dialog))");
+      await front
+        .getByText(screen[state] ?? screen.up)
+        .filter({ visible: true })
+        .first()
+        .waitFor();
+      if (state !== "up") expect(await app.page.innerText("body"), name).not.toMatch(GUESSES);
+      if (name === "search") await app.field("Search Conversations").fill("");
+      else await app.page.keyboard.press("Escape");
+    }
+    await app.click(/^The first question/);
+    await app.hasTyped(DRAFT);
+  }
+
+  network("hung");
+  await visitEveryScreen("hung");
+  // Requests that hang must leave the page a way to save a draft and to lock.
+  for (const [screen, button] of [
+    ["export", "Save unsealed copy"],
+    ["details", "Save"],
+    ["details", "Save"],
+    ["details", "Save"],
+  ]) {
+    await SCREENS[screen].open(app);
+    await app.click(button);
+    await app.page.keyboard.press("Escape");
+  }
+  await app.page.keyboard.press("Control+Shift+L");
+  await app.field("Passphrase").waitFor({ timeout: 20_000 });
+  network("up");
+  await app.field("Passphrase").fill(PASSPHRASE);
+  await app.page.keyboard.press("Enter");
+  await visitEveryScreen("up");
+
+  network("down");
+  await visitEveryScreen("down");
+  network("up");
+  await gone(app, /Offline|not answered/);
+  await visitEveryScreen("up");
+
+  await app.process.kill();
+  await app.quit();
+  app = await openApp(context, computer);
+  await app.click(/^The first question/);
+  await visitEveryScreen("up");
   expect(app.errors).toEqual([]);
 });

@@ -24,7 +24,7 @@ export const library = {
     inConversation.extend({ name: z.string(), request: z.string() }),
     async ({ id, name, request }, { agent, desk }) => {
       await agent.model();
-      const conversation = await desk.open(id);
+      const conversation = await desk.shown(id);
       const skills = skillsWith(await agent.library((await conversation.overview()).folder?.path));
       const skill = skills.find((candidate) => candidate.name === name);
       if (!skill) throw new JuniorError("file_not_found", "That skill is no longer in your library. Choose another.");

@@ -49,10 +49,31 @@ async function* linesOf(body: NonNullable<Response["body"]>): AsyncIterable<Line
 }
 
 /**
- * A browser has six connections to the host. If the server hangs, these questions must not take them all, or a draft
- * could not be saved and the app could not be locked. So they wait their turn in two lanes.
+ * A browser has six connections to the host. If the server hangs, these calls must not take them all, or a draft
+ * could not be saved and the app could not be locked. So only two run at a time. `send` and `revoke` never wait here,
+ * because the host seals them before it asks the server.
  */
-const ASKS_THE_SERVER = new Set<Name>(["list", "policy", "sandbox", "retention", "receipts", "devices", "rotating"]);
+const ASKS_THE_SERVER = new Set<Name>([
+  "list",
+  "policy",
+  "sandbox",
+  "retention",
+  "receipts",
+  "devices",
+  "rotating",
+  "deviceReport",
+  "search",
+  "storedRow",
+  "start",
+  "update",
+  "removeRule",
+  "delete",
+  "export",
+  "undo",
+  "saveRedline",
+  "startTable",
+  "continueTable",
+]);
 const waiting: (() => void)[] = [];
 let freeLanes = 2;
 

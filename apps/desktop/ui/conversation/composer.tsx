@@ -16,7 +16,7 @@ import { useDraft } from "./use-draft.ts";
 
 export function Composer({ overview, activity }: { overview?: ShownOverview; activity?: Activity }): ReactNode {
   const { id } = useConversation();
-  const { model, showSettings } = useWindow();
+  const { model, isSlow, showSettings } = useWindow();
   const box = useRef<HTMLTextAreaElement>(null);
   const [sending, stopping] = [useAction(), useAction()];
   const running = activity?.running ?? false;
@@ -59,7 +59,7 @@ export function Composer({ overview, activity }: { overview?: ShownOverview; act
       <ProblemNotice problem={sending.problem?.code.startsWith("model_not_") ? undefined : sending.problem} />
       {unsaved && <Notice tone="warning">What you typed is not saved yet. {plainWords(unsaved)}</Notice>}
       {withdraws && <Notice>Sending this withdraws the change that waits for your approval.</Notice>}
-      {sending.busy && !overview && <Busy>Sending…</Busy>}
+      {sending.busy && (!overview || isSlow) && <Busy>Sending…</Busy>}
       <Form className="composer-box" onSubmit={send}>
         <textarea
           {...PRIVATE_FIELD}

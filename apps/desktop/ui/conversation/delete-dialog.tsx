@@ -3,7 +3,7 @@ import { call } from "../calls/call.ts";
 import { useAction } from "../calls/use-action.ts";
 import { Button } from "../parts/button.tsx";
 import { Dialog } from "../parts/dialog.tsx";
-import { Notice, ProblemNotice } from "../parts/notice.tsx";
+import { Busy, Notice, ProblemNotice } from "../parts/notice.tsx";
 
 interface DeleteDialogProps {
   conversation: { id: string; title: string; held: boolean };
@@ -25,9 +25,14 @@ export function DeleteDialog({ conversation: { id, title, held }, onClose, onDel
           It is on legal hold, so it cannot be deleted until your administrator releases that.
         </Notice>
       )}
+      {action.busy && (
+        <Busy>Waiting for the server. It is not deleted yet, but your request cannot be taken back.</Busy>
+      )}
       <ProblemNotice problem={action.problem} />
       <div className="buttons end">
-        <Button onClick={onClose}>Cancel</Button>
+        <Button disabled={action.busy} onClick={onClose}>
+          Cancel
+        </Button>
         <Button
           look="danger"
           disabled={held}

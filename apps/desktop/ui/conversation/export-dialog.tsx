@@ -24,8 +24,8 @@ export function ExportDialog({ hasTable, onClose }: { hasTable: boolean; onClose
   const [toolResults, setToolResults] = useState(false);
   const action = useAction();
   const forbidden = useWindow().policy?.allowExport === false;
-  async function save(): Promise<void> {
-    if (finishSaving(await call("export", { id, format, toolResults }))) onClose();
+  async function save(signal: AbortSignal): Promise<void> {
+    if (finishSaving(await call("export", { id, format, toolResults }, { signal }))) onClose();
   }
   return (
     <Dialog title="Export a copy" onClose={onClose}>

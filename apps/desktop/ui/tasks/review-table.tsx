@@ -68,11 +68,18 @@ export function ReviewTable({ table: { questions, rows }, running, waiting, chil
   const [shown, setShown] = useState(ROWS_AT_A_TIME);
   const action = useAction();
   const done = rows.filter(({ cells }) => !cells.includes(null)).length;
-  const unfound = rows
-    .flatMap(({ cells }) => cells.flatMap((cell) => cell?.quotations ?? []))
-    .filter(({ isSound }) => !isSound).length;
+  const quotations = rows.flatMap(({ cells }) => cells.flatMap((cell) => cell?.quotations ?? []));
+  const unfound = quotations.filter(({ found }) => !found).length;
+  const doubtful = quotations.filter(({ found, isSound }) => found && !isSound).length;
   const failed = rows.filter(({ error }) => error).length;
-  const progress = `${done} of ${counted(rows.length, "contract")} reviewed.${failed ? ` ${failed} could not be.` : ""}${unfound ? ` ${counted(unfound, "quotation")} not found.` : ""}`;
+  const progress = [
+    `${done} of ${counted(rows.length, "contract")} reviewed.`,
+    failed && `${failed} could not be.`,
+    unfound && `${counted(unfound, "quotation")} not found.`,
+    doubtful && `${counted(doubtful, "quotation")} to check.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
   return (
     <div className="review stack" role="tabpanel" aria-label="Table">
       <div className="buttons spread">

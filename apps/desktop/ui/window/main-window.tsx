@@ -5,6 +5,7 @@ import { useQuery } from "../calls/use-query.ts";
 import { ConversationView } from "../conversation/conversation-view.tsx";
 import { draftsSaved } from "../conversation/use-draft.ts";
 import { Fallback } from "../parts/fallback.tsx";
+import { isOffline } from "../plain-words.ts";
 import { useSession } from "../session-context.ts";
 import { SettingsDialog, type SettingsPage } from "../settings/settings-dialog.tsx";
 import { FolderBrowser } from "./folder-browser.tsx";
@@ -45,6 +46,7 @@ export function MainWindow(): ReactNode {
     model: useQuery("model", {}, revision).data,
     sandbox: useQuery("sandbox", {}, list.problem?.code).data,
     isSlow: list.slow,
+    offline: isOffline(list.problem),
     revocations: revocations.data ?? [],
     show,
     relist: list.reload,

@@ -29,7 +29,7 @@ function GoingSoon(): ReactNode {
 }
 
 export function StartPage(): ReactNode {
-  const { show, relist, chooseFolder, conversations, isSlow } = useWindow();
+  const { show, relist, chooseFolder, conversations, isSlow, offline } = useWindow();
   const recent = useQuery("recentFolders", { ids: conversations.map(({ id }) => id) }).data ?? [];
   const { run, busy, problem } = useAction();
   async function start(folder?: string): Promise<void> {
@@ -42,6 +42,7 @@ export function StartPage(): ReactNode {
         <SidebarButton />
       </header>
       <RevocationNotices />
+      {offline && <Notice tone="warning">Offline. You can start a Conversation when the server is back.</Notice>}
       <GoingSoon />
       <div className="centred">
         <div className="stack">

@@ -17,6 +17,7 @@ export interface WindowState {
   sandbox?: Result<"sandbox">;
   /** The server has been asked, and has been silent for a while. */
   isSlow: boolean;
+  offline: boolean;
   revocations: Result<"revocations">;
   /** Without an id, the start page. `seq` is the message to scroll to. */
   show(id?: string, seq?: number): void;
