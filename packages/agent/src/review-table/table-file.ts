@@ -31,11 +31,14 @@ function sheetOf({ questions, rows }: ReviewTable): Sheet {
   function cellsFor(cell: ReviewCell | null): SheetCell[] {
     if (!cell) return [{ text: NOT_ANSWERED, warning: true }, "", "", ""];
     const warning = !cell.quotations.every(isSoundQuotation);
+    // Wrapped text hides where one quotation ends, so several are numbered, and their places and checks with them.
+    const numbered = (part: (quotation: Quotation) => string): string =>
+      lines(cell, (one) => (cell.quotations.length > 1 ? `(${cell.quotations.indexOf(one) + 1}) ` : "") + part(one));
     return [
       { text: cell.answer.slice(0, LONGEST_TEXT), warning },
-      { text: lines(cell, ({ text }) => text), warning },
-      lines(cell, ({ source }) => source?.place ?? ""),
-      { text: lines(cell, checkOf) || "No quotation", warning },
+      { text: numbered(({ text }) => text), warning },
+      numbered(({ source }) => source?.place ?? ""),
+      { text: numbered(checkOf) || "No quotation", warning },
     ];
   }
   const own = (heading: string): Sheet["columns"][number] => ({ heading, textOnly: true });

@@ -77,3 +77,12 @@ test("what a workbook cannot hold is refused, and never dropped", () => {
   expect(() => markdownToWorkbook("| a |\n|---|\n| 1 | 2 |")).toThrow("Row 1 of a table has more cells");
   expect(() => markdownToWorkbook(`| a |\n|---|\n| ${"x ".repeat(17_000)} |`)).toThrow("Cell A2");
 });
+
+test("a row is tall enough for its wrapped text, which LibreOffice would otherwise cut to one line", () => {
+  const long = "The Supplier shall indemnify the Customer. ".repeat(10);
+  const parts = unzipSync(markdownToWorkbook(`| Clause | Words |\n|---|---|\n| 1 | Short |\n| 2 | ${long} |`));
+  const heights = [...strFromU8(parts["xl/worksheets/sheet1.xml"]).matchAll(/ ht="(\d+)"/g)].map(([, ht]) => +ht);
+  // 430 characters in a column of at most 60 take eight lines or more, of 15 points each.
+  expect(heights.slice(0, 2)).toEqual([20, 20]);
+  expect(heights[2]).toBeGreaterThanOrEqual(8 * 15);
+});

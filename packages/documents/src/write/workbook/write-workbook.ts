@@ -29,6 +29,10 @@ const FIRST_OWN_FORMAT = 164;
 const TEXT_FORMAT = 49;
 /** A wider sheet would be too small to read on one page across. */
 const WIDTH_OF_A_PAGE = 220;
+/** In characters, like a column's width. */
+const CELL_PADDING = 3;
+const LINE_POINTS = 15;
+const TALLEST_ROW = 409;
 const FILLS = { none: 0, heading: 2, warning: 3 };
 
 const textOf = (cell: SheetCell | undefined): string => (typeof cell === "object" ? cell.text : (cell ?? ""));
@@ -45,7 +49,7 @@ class Styles {
     const look =
       `<xf numFmtId="${id}" fontId="${Number(fill === "heading")}" fillId="${FILLS[fill]}" borderId="1" xfId="0"` +
       `${format ? "" : ' quotePrefix="1"'} applyNumberFormat="1" applyFont="1" applyFill="1" applyBorder="1" applyAlignment="1">` +
-      '<alignment vertical="top" wrapText="1"/></xf>';
+      `<alignment horizontal="${format ? "right" : "left"}" vertical="top" wrapText="1" indent="1"/></xf>`;
     if (!this.#looks.includes(look)) this.#looks.push(look);
     return this.#looks.indexOf(look);
   }
@@ -85,13 +89,42 @@ const escapeCell = (text: string): string => escapeXml(text.replace(/_(?=x[\da-f
 /** Wide enough for most of a column's cells, and for its heading in three lines beside the filter's button. */
 function widthOf({ columns, rows }: Sheet, column: number): number {
   const texts = rows.map((row) => textOf(row[column]));
-  const lengths = texts.map(({ length }) => length).sort((a, b) => a - b);
+  const longestLine = (text: string): number => Math.max(...text.split("\n").map(({ length }) => length));
+  const lengths = texts.map(longestLine).sort((a, b) => a - b);
   const usual = lengths[Math.floor(lengths.length * 0.9)] ?? 0;
   const heading = columns[column]?.heading.length ?? 0;
   // A number or a date cannot wrap, and shows as #### where it does not fit. A month may be written out.
   const unwrapped = texts.some((text) => cellValue(text)) ? 21 : 10;
-  const wrapped = usual <= 30 ? usual + 3 : 33 + (usual - 30) / 6;
+  const wrapped = usual <= 30 ? usual + 4 : 34 + (usual - 30) / 6;
   return Math.ceil(Math.min(60, Math.max(unwrapped, wrapped, Math.min(heading + 5, 22), heading / 3 + 5)));
+}
+
+/** How many lines `text` takes when it wraps between words. It errs towards too many, since too few would hide words. */
+function linesIn(text: string, width: number): number {
+  const room = width - CELL_PADDING;
+  let lines = 0;
+  for (const paragraph of text.split("\n")) {
+    let used = 0;
+    lines++;
+    for (const word of paragraph.split(" ")) {
+      // Capitals are wider than the digit by which a column is measured, and Chinese and Japanese twice as wide.
+      const length =
+        word.length +
+        word.replace(/\P{Lu}/gu, "").length / 4 +
+        word.replace(/[^\u2e80-\ud7ff\uff00-\uff60]/g, "").length;
+      if (used > 0 && used + length > room) [lines, used] = [lines + 1, 0];
+      const overflow = Math.max(0, Math.ceil(length / room) - 1);
+      lines += overflow;
+      used += length - overflow * room + 1;
+    }
+  }
+  return lines;
+}
+
+/** LibreOffice and most viewers do not fit a row to its wrapped text, and would show only the first line. */
+function heightOf(cells: SheetCell[], widths: number[]): number {
+  const lines = Math.max(...widths.map((width, column) => linesIn(textOf(cells[column]), width)));
+  return Math.min(TALLEST_ROW, lines * LINE_POINTS + 5);
 }
 
 function sheetXml(sheet: Sheet, styles: Styles): string {
@@ -124,7 +157,7 @@ function sheetXml(sheet: Sheet, styles: Styles): string {
     "</cols><sheetData>",
     ...[columns.map(({ heading }) => heading), ...rows].map(
       (cells, row) =>
-        `<row r="${row + 1}">${columns.map((_, column) => cellXml(cells[column], column, row)).join("")}</row>`,
+        `<row r="${row + 1}" ht="${heightOf(cells, widths)}">${columns.map((_, column) => cellXml(cells[column], column, row)).join("")}</row>`,
     ),
     `</sheetData><autoFilter ref="${area}"/>`,
     '<pageMargins left="0.4" right="0.4" top="0.5" bottom="0.5" header="0.3" footer="0.3"/>',
