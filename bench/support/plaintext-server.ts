@@ -3,7 +3,6 @@
 import { LIMITS } from "@junior-sealed/protocol";
 import { type Routes, startServer } from "@junior-sealed/server";
 import { sql } from "drizzle-orm";
-import { binary } from "../../apps/server/src/http/binary.ts";
 import { readBytes } from "../../apps/server/src/http/input.ts";
 
 const bytes = (hex = ""): Buffer => Buffer.from(hex, "hex");
@@ -34,7 +33,8 @@ const routes: Routes = (app, { db, guards }) => {
       where conversation_id = ${id} and seq >= ${Number(from)} and seq < ${Number(to)}
         and exists (select from plain_conversations where id = ${id} and account_id = ${bytes(c.get("caller").accountId)})
       order by seq`);
-    return binary(Buffer.concat(rows.map(({ frame }) => frame)));
+    const headers = { "content-type": "application/octet-stream" };
+    return new Response(Buffer.concat(rows.map(({ frame }) => frame)), { headers });
   });
 };
 

@@ -2,26 +2,24 @@ import { Hono } from "hono";
 import { routePath } from "hono/route";
 import { describeFailure, RateLimited, refusal } from "./http/failures.ts";
 import type { App } from "./http/guards.ts";
+import { withOpenApi } from "./http/openapi.ts";
+import { mount } from "./http/route.ts";
 import { accountRoutes } from "./routes/account.ts";
 import { conversationRoutes } from "./routes/conversations.ts";
 import { eventRoutes } from "./routes/events.ts";
 import { healthRoutes } from "./routes/health.ts";
-import { openApiRoutes } from "./routes/openapi.ts";
 import { pairingRoutes } from "./routes/pairings.ts";
 import { relayRoutes } from "./routes/relay.ts";
 import { retentionRoutes } from "./routes/retention.ts";
 import { signInRoutes } from "./routes/sign-in.ts";
-import { signOnRoutes } from "./routes/sign-on.ts";
 import type { Services } from "./services.ts";
 
-/** Adds a group of routes. */
+/** Adds routes that are not part of the public interface, so the OpenAPI document leaves them out. */
 export type Routes = (app: App, services: Services) => void;
 
 const ROUTES = [
   healthRoutes,
-  openApiRoutes,
   signInRoutes,
-  signOnRoutes,
   accountRoutes,
   pairingRoutes,
   conversationRoutes,
@@ -57,7 +55,7 @@ export function createApp(services: Services, more?: Routes): App {
     return refusal(failure.code, error instanceof RateLimited ? { "retry-after": `${error.retryAfterSeconds}` } : {});
   });
 
-  for (const routes of ROUTES) routes(app, services);
+  mount(app, services.guards, withOpenApi(ROUTES.flatMap((routes) => routes(services))));
   more?.(app, services);
   return app;
 }

@@ -27,6 +27,11 @@ export interface Guards {
   signOn: MiddlewareHandler<AppEnv>;
 }
 
+const TOKEN_GUARDS = ["device", "urgent", "anyKey"] as const;
+export type TokenGuard = (typeof TOKEN_GUARDS)[number];
+
+export const needsToken = (guard: string): boolean => TOKEN_GUARDS.some((name) => name === guard);
+
 export function createGuards(db: Database, { requestsPerMinute }: Policy): Guards {
   const authenticate = authenticator(db);
   const count = createRateLimit(db);

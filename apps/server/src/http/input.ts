@@ -1,4 +1,4 @@
-import { countSchema, LIMITS, serverError } from "@junior-sealed/protocol";
+import { LIMITS, serverError } from "@junior-sealed/protocol";
 import type { Context } from "hono";
 import { z } from "zod";
 
@@ -6,15 +6,6 @@ export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown):
   // Unlike a parse, this stops at the first fault and builds no error, which could quote the input or fill the memory.
   if (!z.validate(schema, value)) throw serverError("invalid_request");
   return schema.parse(value);
-}
-
-/** A count from a path, a query or a header. */
-export function parseCount(text: string | undefined): number {
-  return parse(countSchema, /^\d{1,10}$/.test(text ?? "") ? Number(text) : undefined);
-}
-
-export function parseOptionalCount(text: string | undefined): number | undefined {
-  return text === undefined ? undefined : parseCount(text);
 }
 
 async function readChunked(body: ReadableStream<Uint8Array> | null, limit: number): Promise<Buffer | undefined> {

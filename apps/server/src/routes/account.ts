@@ -1,6 +1,8 @@
 import {
-  type AccountState,
+  accountStateSchema,
+  deviceActivitySchema,
   finishRotationRequestSchema,
+  finishRotationSchema,
   hashSchema,
   LIMITS,
   logAppendSchema,
@@ -13,39 +15,67 @@ import {
   readDeviceActivity,
   suspendOwnDevice,
 } from "@junior-sealed/server-store";
-import type { App } from "../http/guards.ts";
-import { parse, parseOptionalCount, readJson } from "../http/input.ts";
+import { countParameter, jsonBody, type Route, route } from "../http/route.ts";
 import type { Services } from "../services.ts";
 
-export function accountRoutes(app: App, { db, guards, policy, model, upkeep }: Services): void {
-  app.get("/v1/account", guards.anyKey, async (c) => {
-    const state = await readAccount(db, c.get("caller"), parseOptionalCount(c.req.query("from")) ?? 0);
-    return c.json({
-      ...state,
-      policy,
-      relay: model ? { ...model.info, ...toWireName(model.info) } : null,
-    } satisfies AccountState);
-  });
+export function accountRoutes({ db, policy, model, upkeep }: Services): Route[] {
+  return [
+    route(
+      "GET /v1/account",
+      {
+        summary: "Read the device log, the caller's wrap, the devices and the policy",
+        guard: "anyKey",
+        query: { from: countParameter.optional() },
+        response: accountStateSchema,
+      },
+      async ({ caller, query }) => ({
+        ...(await readAccount(db, caller, query.from ?? 0)),
+        policy,
+        relay: model ? { ...model.info, ...toWireName(model.info) } : null,
+      }),
+    ),
 
-  app.post("/v1/account/log", guards.anyKey, async (c) => {
-    await appendLog(db, c.get("caller"), await readJson(c, logAppendSchema, LIMITS.logAppendBytes));
-    return c.body(null, 204);
-  });
+    route(
+      "POST /v1/account/log",
+      {
+        summary: "Append to the device log",
+        guard: "anyKey",
+        request: jsonBody(logAppendSchema, LIMITS.logAppendBytes),
+      },
+      async ({ caller, readBody }) => appendLog(db, caller, await readBody()),
+    ),
 
-  app.post("/v1/account/rotation/finish", guards.device, async (c) => {
-    const { generation } = await readJson(c, finishRotationRequestSchema);
-    const outcome = await finishRotation(db, c.get("caller"), generation);
-    if (outcome !== "unfinished") await upkeep.eraseIfEmbedded();
-    if (outcome === "finished") upkeep.vacuumSoon();
-    return c.json({ complete: outcome !== "unfinished" });
-  });
+    route(
+      "POST /v1/account/rotation/finish",
+      {
+        summary: "Delete the older keys, once no event needs one",
+        guard: "device",
+        request: jsonBody(finishRotationRequestSchema),
+        response: finishRotationSchema,
+      },
+      async ({ caller, readBody }) => {
+        const outcome = await finishRotation(db, caller, (await readBody()).generation);
+        if (outcome !== "unfinished") await upkeep.eraseIfEmbedded();
+        if (outcome === "finished") upkeep.vacuumSoon();
+        return { complete: outcome !== "unfinished" };
+      },
+    ),
 
-  app.post("/v1/devices/:id/suspend", guards.urgent, async (c) => {
-    await suspendOwnDevice(db, c.get("caller"), parse(hashSchema, c.req.param("id")));
-    return c.body(null, 204);
-  });
+    route(
+      "POST /v1/devices/:id/suspend",
+      { summary: "Cut off one of the account's devices", guard: "urgent", path: { id: hashSchema } },
+      ({ caller, path }) => suspendOwnDevice(db, caller, path.id),
+    ),
 
-  app.get("/v1/devices/:id/activity", guards.urgent, async (c) =>
-    c.json(await readDeviceActivity(db, c.get("caller"), parse(hashSchema, c.req.param("id")))),
-  );
+    route(
+      "GET /v1/devices/:id/activity",
+      {
+        summary: "List what a device wrote",
+        guard: "urgent",
+        path: { id: hashSchema },
+        response: deviceActivitySchema,
+      },
+      ({ caller, path }) => readDeviceActivity(db, caller, path.id),
+    ),
+  ];
 }

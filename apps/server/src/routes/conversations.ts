@@ -1,4 +1,13 @@
-import { type ConversationState, idSchema, LIMITS, leaseRequestSchema, serverError } from "@junior-sealed/protocol";
+import {
+  type ConversationState,
+  conversationPageSchema,
+  conversationStateSchema,
+  idSchema,
+  LIMITS,
+  leaseRequestSchema,
+  leaseSchema,
+  serverError,
+} from "@junior-sealed/protocol";
 import {
   type ConversationRef,
   keysInGoodStanding,
@@ -8,9 +17,8 @@ import {
   releaseLease,
   takeLease,
 } from "@junior-sealed/server-store";
-import { conversationRef } from "../http/conversation-ref.ts";
-import type { App } from "../http/guards.ts";
-import { parse, parseCount, parseOptionalCount, readJson } from "../http/input.ts";
+import { z } from "zod";
+import { countParameter, jsonBody, type Route, route } from "../http/route.ts";
 import type { Services } from "../services.ts";
 
 async function waitForNews(
@@ -39,35 +47,62 @@ async function waitForNews(
   return readConversation(db, erasure.keyring, ref);
 }
 
-export function conversationRoutes(app: App, services: Services): void {
-  const { db, erasure, guards } = services;
+/** An empty `after` means the first page. */
+const afterParameter = z.preprocess((text) => text || undefined, idSchema.optional());
 
-  app.get("/v1/conversations", guards.device, async (c) => {
-    const after = parse(idSchema.optional(), c.req.query("after") || undefined);
-    return c.json(await listConversations(db, erasure.keyring, c.get("caller").accountId, after));
-  });
+export function conversationRoutes(services: Services): Route[] {
+  const { db, erasure } = services;
+  return [
+    route(
+      "GET /v1/conversations",
+      {
+        summary: "List a page of Conversations",
+        guard: "device",
+        query: { after: afterParameter },
+        response: conversationPageSchema,
+      },
+      ({ caller, query }) => listConversations(db, erasure.keyring, caller.accountId, query.after),
+    ),
 
-  app.get("/v1/conversations/:id", guards.device, async (c) => {
-    const ref = conversationRef(c);
-    const seq = parseOptionalCount(c.req.query("wait"));
-    if (seq === undefined) return c.json(await readConversation(db, erasure.keyring, ref));
-    return c.json(await waitForNews(services, ref, { seq, keyId: c.get("caller").keyId, signal: c.req.raw.signal }));
-  });
+    route(
+      "GET /v1/conversations/:id",
+      {
+        summary: "Read a Conversation's state, or wait until its head is not `wait`",
+        guard: "device",
+        path: { id: idSchema },
+        query: { wait: countParameter.optional() },
+        response: conversationStateSchema,
+      },
+      ({ caller: { accountId, keyId }, path: { id }, query, context }) =>
+        query.wait === undefined
+          ? readConversation(db, erasure.keyring, { accountId, id })
+          : waitForNews(services, { accountId, id }, { seq: query.wait, keyId, signal: context.req.raw.signal }),
+    ),
 
-  app.put("/v1/conversations/:id/lease", guards.device, async (c) => {
-    const { fence } = await readJson(c, leaseRequestSchema);
-    const { id } = conversationRef(c);
-    const lease = await db.transaction(async (tx) => {
-      const taken = await takeLease(tx, c.get("caller"), id, fence);
-      // A device that lost its connection has asked again, perhaps at a quicker replica. This must not supersede that.
-      if (c.env?.incoming?.socket.writable === false) throw serverError("request_too_slow");
-      return taken;
-    });
-    return c.json(lease);
-  });
+    route(
+      "PUT /v1/conversations/:id/lease",
+      {
+        summary: "Take or renew the lease",
+        guard: "device",
+        path: { id: idSchema },
+        request: jsonBody(leaseRequestSchema),
+        response: leaseSchema,
+      },
+      async ({ caller, path, readBody, context }) => {
+        const { fence } = await readBody();
+        return db.transaction(async (tx) => {
+          const lease = await takeLease(tx, caller, path.id, fence);
+          // A device that lost its connection has asked again, perhaps at a quicker replica. This must not supersede that.
+          if (context.env?.incoming?.socket.writable === false) throw serverError("request_too_slow");
+          return lease;
+        });
+      },
+    ),
 
-  app.delete("/v1/conversations/:id/lease", guards.device, async (c) => {
-    await releaseLease(db, c.get("caller"), conversationRef(c).id, parseCount(c.req.query("fence")));
-    return c.body(null, 204);
-  });
+    route(
+      "DELETE /v1/conversations/:id/lease",
+      { summary: "Release the lease", guard: "device", path: { id: idSchema }, query: { fence: countParameter } },
+      ({ caller, path, query }) => releaseLease(db, caller, path.id, query.fence),
+    ),
+  ];
 }

@@ -1,48 +1,91 @@
-import { decodeAppend, decodeReseal, FENCE_HEADER, LIMITS } from "@junior-sealed/protocol";
+import {
+  appendResultSchema,
+  decodeAppend,
+  decodeReseal,
+  FENCE_HEADER,
+  idSchema,
+  LIMITS,
+  storedRowSchema,
+} from "@junior-sealed/protocol";
 import { appendEvent, readEvents, readSignedParts, readStoredRow, resealEvents } from "@junior-sealed/server-store";
-import type { Context } from "hono";
 import { z } from "zod";
-import { binary } from "../http/binary.ts";
-import { conversationRef } from "../http/conversation-ref.ts";
-import type { App } from "../http/guards.ts";
-import { parse, parseCount, parseOptionalCount, readBytes } from "../http/input.ts";
+import { binary, countParameter, type Route, route } from "../http/route.ts";
 import type { Services } from "../services.ts";
 
 const LAST_SEQ = 2 ** 31 - 1;
-const flagSchema = z.enum(["0", "1"]).optional();
+const range = { from: countParameter.optional(), to: countParameter.optional() };
 
-const rangeOf = (c: Context): { from: number; to: number } => ({
-  from: parseOptionalCount(c.req.query("from")) ?? 0,
-  to: parseOptionalCount(c.req.query("to")) ?? LAST_SEQ,
-});
+export function eventRoutes({ db, erasure, policy }: Services): Route[] {
+  return [
+    route(
+      "POST /v1/conversations/:id/events",
+      {
+        summary: "Append one event",
+        guard: "device",
+        path: { id: idSchema },
+        header: { [FENCE_HEADER]: countParameter.optional() },
+        request: {
+          content: binary("One framed event, with the Conversation's sealed key if that is new"),
+          limit: LIMITS.appendBytes,
+          decode: decodeAppend,
+        },
+        response: appendResultSchema,
+      },
+      async ({ caller, path, header, readBody }) =>
+        appendEvent(db, erasure.keyring, caller, {
+          conversationId: path.id,
+          fence: header[FENCE_HEADER],
+          maxRetentionSeconds: policy.retentionSeconds,
+          ...(await readBody()),
+        }),
+    ),
 
-export function eventRoutes(app: App, { db, erasure, guards, policy }: Services): void {
-  app.post("/v1/conversations/:id/events", guards.device, async (c) => {
-    const head = await appendEvent(db, erasure.keyring, c.get("caller"), {
-      conversationId: conversationRef(c).id,
-      fence: parseOptionalCount(c.req.header(FENCE_HEADER)),
-      maxRetentionSeconds: policy.retentionSeconds,
-      ...decodeAppend(await readBytes(c, LIMITS.appendBytes)),
-    });
-    return c.json(head);
-  });
+    route(
+      "GET /v1/conversations/:id/events",
+      {
+        summary: "Read a page of events, up to and not including `to`",
+        guard: "device",
+        path: { id: idSchema },
+        query: { ...range, stale: z.enum(["0", "1"]).optional() },
+        response: binary("Framed events"),
+      },
+      ({ caller: { accountId }, path: { id }, query: { from = 0, to = LAST_SEQ, stale } }) =>
+        readEvents(db, { accountId, id }, { from, to, stale: stale === "1" }),
+    ),
 
-  app.get("/v1/conversations/:id/events", guards.device, async (c) => {
-    const range = { ...rangeOf(c), stale: parse(flagSchema, c.req.query("stale")) === "1" };
-    return binary(await readEvents(db, conversationRef(c), range));
-  });
+    route(
+      "GET /v1/conversations/:id/chain",
+      {
+        summary: "Read a page of events without their ciphertext, even after expiry",
+        guard: "device",
+        path: { id: idSchema },
+        query: range,
+        response: binary("Framed events"),
+      },
+      ({ caller: { accountId }, path: { id }, query: { from = 0, to = LAST_SEQ } }) =>
+        readSignedParts(db, { accountId, id }, { from, to }),
+    ),
 
-  app.get("/v1/conversations/:id/chain", guards.device, async (c) =>
-    binary(await readSignedParts(db, conversationRef(c), rangeOf(c))),
-  );
+    route(
+      "GET /v1/conversations/:id/rows/:seq",
+      {
+        summary: "Read one row as it is stored",
+        guard: "device",
+        path: { id: idSchema, seq: countParameter },
+        response: storedRowSchema,
+      },
+      ({ caller: { accountId }, path: { id, seq } }) => readStoredRow(db, { accountId, id }, seq),
+    ),
 
-  app.get("/v1/conversations/:id/rows/:seq", guards.device, async (c) =>
-    c.json(await readStoredRow(db, conversationRef(c), parseCount(c.req.param("seq")))),
-  );
-
-  app.post("/v1/conversations/:id/reseal", guards.device, async (c) => {
-    const { id } = conversationRef(c);
-    await resealEvents(db, erasure.keyring, c.get("caller"), id, decodeReseal(await readBytes(c, LIMITS.resealBytes)));
-    return c.body(null, 204);
-  });
+    route(
+      "POST /v1/conversations/:id/reseal",
+      {
+        summary: "Replace ciphertext of an older generation",
+        guard: "device",
+        path: { id: idSchema },
+        request: { content: binary("Framed ciphertexts"), limit: LIMITS.resealBytes, decode: decodeReseal },
+      },
+      async ({ caller, path, readBody }) => resealEvents(db, erasure.keyring, caller, path.id, await readBody()),
+    ),
+  ];
 }

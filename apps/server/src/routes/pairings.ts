@@ -1,37 +1,53 @@
 import { hashSchema, LIMITS, serverError } from "@junior-sealed/protocol";
 import { closePairing, openPairing, readPairingMessage, writePairingMessage } from "@junior-sealed/server-store";
 import { z } from "zod";
-import { binary } from "../http/binary.ts";
-import type { App } from "../http/guards.ts";
-import { parse, readBytes } from "../http/input.ts";
+import { binary, type Route, route } from "../http/route.ts";
 import type { Services } from "../services.ts";
 
-const placeSchema = z.object({ id: hashSchema, slot: z.enum(["0", "1", "2"]).transform(Number) });
+const slotPath = { id: hashSchema, slot: z.enum(["0", "1", "2"]).transform(Number).pipe(z.int().min(0).max(2)) };
+const MESSAGE = binary("A sealed message");
 
-export function pairingRoutes(app: App, { db, guards }: Services): void {
-  app.put("/v1/pairings/:id", guards.device, async (c) => {
-    await openPairing(db, c.get("caller"), parse(hashSchema, c.req.param("id")));
-    return c.body(null, 204);
-  });
+export function pairingRoutes({ db }: Services): Route[] {
+  return [
+    route(
+      "PUT /v1/pairings/:id",
+      { summary: "Open a pairing", guard: "device", path: { id: hashSchema } },
+      ({ caller, path }) => openPairing(db, caller, path.id),
+    ),
 
-  app.delete("/v1/pairings/:id", guards.device, async (c) => {
-    await closePairing(db, c.get("caller"), parse(hashSchema, c.req.param("id")));
-    return c.body(null, 204);
-  });
+    route(
+      "DELETE /v1/pairings/:id",
+      { summary: "Close a pairing", guard: "device", path: { id: hashSchema } },
+      ({ caller, path }) => closePairing(db, caller, path.id),
+    ),
 
-  app.get("/v1/pairings/:id/:slot", guards.anonymous, async (c) => {
-    const { id, slot } = parse(placeSchema, c.req.param());
-    const message = await readPairingMessage(db, id, slot);
-    return message ? binary(message) : c.body(null, 204);
-  });
+    route(
+      "GET /v1/pairings/:id/:slot",
+      {
+        summary: "Read a pairing message, if it has been written",
+        guard: "anonymous",
+        path: slotPath,
+        response: MESSAGE,
+        orEmpty: true,
+      },
+      async ({ path }) => (await readPairingMessage(db, path.id, path.slot)) ?? undefined,
+    ),
 
-  app.put("/v1/pairings/:id/:slot", guards.anonymous, async (c) => {
-    const { id, slot } = parse(placeSchema, c.req.param());
-    // Before the body, so that a stranger cannot make the server hold megabytes.
-    await readPairingMessage(db, id, slot);
-    const message = await readBytes(c, LIMITS.pairingMessageBytes);
-    if (message.length === 0) throw serverError("invalid_request");
-    await writePairingMessage(db, id, slot, message);
-    return c.body(null, 204);
-  });
+    route(
+      "PUT /v1/pairings/:id/:slot",
+      {
+        summary: "Write a pairing message, once",
+        guard: "anonymous",
+        path: slotPath,
+        request: { content: MESSAGE, limit: LIMITS.pairingMessageBytes, decode: (bytes: Buffer) => bytes },
+      },
+      async ({ path: { id, slot }, readBody }) => {
+        // This throws unless the pairing is open. It comes first, so that a stranger cannot make the server hold megabytes.
+        await readPairingMessage(db, id, slot);
+        const message = await readBody();
+        if (message.length === 0) throw serverError("invalid_request");
+        await writePairingMessage(db, id, slot, message);
+      },
+    ),
+  ];
 }

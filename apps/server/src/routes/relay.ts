@@ -9,8 +9,8 @@ import {
 } from "@junior-sealed/protocol";
 import { addUsage, keysInGoodStanding } from "@junior-sealed/server-store";
 import { RateLimited } from "../http/failures.ts";
-import type { App } from "../http/guards.ts";
-import { parseJson, readBytes } from "../http/input.ts";
+import { parseJson } from "../http/input.ts";
+import { type Route, route } from "../http/route.ts";
 import type { Services } from "../services.ts";
 
 const HOUR_SECONDS = 3600;
@@ -33,45 +33,57 @@ function tokensUsed({ usage, finish, parts }: ModelReply, promptEstimate: number
   return (usage.inputTokens || promptEstimate) + (usage.outputTokens || replyEstimate);
 }
 
+const RELAY = {
+  summary: "Call the model and stream its reply",
+  guard: "device",
+  request: {
+    content: modelRequestSchema,
+    limit: LIMITS.relayBytes,
+    decode: (bytes: Buffer) => ({ request: parseJson(modelRequestSchema, bytes), size: bytes.length }),
+  },
+  response: { mediaType: "application/x-ndjson", description: "One RelayFrame a line" },
+} as const;
+
 /** The one route that sees plaintext. It stays in memory; only a count of tokens is kept. */
-export function relayRoutes(app: App, { db, guards, policy, watcher, model, meter }: Services): void {
-  app.post("/v1/relay", guards.device, async (c) => {
-    const body = await readBytes(c, LIMITS.relayBytes);
-    const request = parseJson(modelRequestSchema, body);
-    if (!model) throw serverError("model_not_configured");
-    // Already loaded by whoever made the model. The embedded server never pays for it.
-    const { relayResponse } = await import("@junior-sealed/model");
-    if (!allowsModel(policy, model.info)) {
-      return relayResponse({ info: model.info, reply: async () => NOT_ALLOWED } satisfies Model, request);
-    }
+export function relayRoutes({ db, policy, watcher, model, meter }: Services): Route[] {
+  return [
+    route("POST /v1/relay", RELAY, async ({ caller, readBody, context }) => {
+      const { request, size } = await readBody();
+      if (!model) throw serverError("model_not_configured");
+      // Already loaded by whoever made the model. The embedded server never pays for it.
+      const { relayResponse } = await import("@junior-sealed/model");
+      if (!allowsModel(policy, model.info)) {
+        return relayResponse({ info: model.info, reply: async () => NOT_ALLOWED } satisfies Model, request);
+      }
 
-    const { accountId, keyId } = c.get("caller");
-    const charge = (amount: number): ReturnType<typeof addUsage> =>
-      addUsage(db, { bucket: `relay ${accountId}`, seconds: HOUR_SECONDS, amount });
-    // The body may have been sent slowly, across a suspension.
-    if ((await keysInGoodStanding(db, [keyId])).size === 0) throw serverError("unauthorized");
-    // Charged ahead, so that many calls at once cannot all pass on the same allowance.
-    const estimate = Math.ceil(body.length / BYTES_PER_TOKEN);
-    const { used, secondsLeft } = await charge(estimate);
-    if (used - estimate >= policy.relayTokensPerHour) {
-      await charge(-estimate);
-      throw new RateLimited(secondsLeft);
-    }
+      const { accountId, keyId } = caller;
+      const charge = (amount: number): ReturnType<typeof addUsage> =>
+        addUsage(db, { bucket: `relay ${accountId}`, seconds: HOUR_SECONDS, amount });
+      // The body may have been sent slowly, across a suspension.
+      if ((await keysInGoodStanding(db, [keyId])).size === 0) throw serverError("unauthorized");
+      // Charged ahead, so that many calls at once cannot all pass on the same allowance.
+      const estimate = Math.ceil(size / BYTES_PER_TOKEN);
+      const { used, secondsLeft } = await charge(estimate);
+      if (used - estimate >= policy.relayTokensPerHour) {
+        await charge(-estimate);
+        throw new RateLimited(secondsLeft);
+      }
 
-    const ended = new AbortController();
-    const end = (): void => ended.abort();
-    const stop = watcher.add({ keyId, onWake: end });
-    if (c.req.raw.signal.aborted) end();
-    c.req.raw.signal.addEventListener("abort", end);
-    return relayResponse(model, request, {
-      signal: ended.signal,
-      full: c.req.header(FULL_REPLY_HEADER) !== undefined,
-      async onReply(reply) {
-        stop();
-        const tokens = tokensUsed(reply, estimate);
-        meter.relayed(reply, tokens);
-        await charge(tokens - estimate);
-      },
-    });
-  });
+      const ended = new AbortController();
+      const end = (): void => ended.abort();
+      const stop = watcher.add({ keyId, onWake: end });
+      if (context.req.raw.signal.aborted) end();
+      context.req.raw.signal.addEventListener("abort", end);
+      return relayResponse(model, request, {
+        signal: ended.signal,
+        full: context.req.header(FULL_REPLY_HEADER) !== undefined,
+        async onReply(reply) {
+          stop();
+          const tokens = tokensUsed(reply, estimate);
+          meter.relayed(reply, tokens);
+          await charge(tokens - estimate);
+        },
+      });
+    }),
+  ];
 }

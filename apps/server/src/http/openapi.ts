@@ -1,6 +1,7 @@
 import { relayFrameSchema, SERVER_ERRORS, type ServerErrorCode } from "@junior-sealed/protocol";
 import { z } from "zod";
-import { type Body, OPERATIONS, type Operation } from "./operations.ts";
+import { needsToken } from "./guards.ts";
+import { type Media, type Route, route } from "./route.ts";
 
 const refusalSchema = z.object({
   error: z.object({ code: z.enum(Object.keys(SERVER_ERRORS) as ServerErrorCode[]), message: z.string() }),
@@ -18,17 +19,19 @@ function define(schemas: Schemas, name: string, schema: z.ZodType): object {
   return { $ref };
 }
 
-function describeBody(schemas: Schemas, name: string, body: Body): object {
+function describeBody(schemas: Schemas, name: string, body: z.ZodType | Media): object {
   return "mediaType" in body
     ? { description: body.description, content: { [body.mediaType]: {} } }
     : { description: "JSON", content: { "application/json": { schema: define(schemas, name, body) } } };
 }
 
-function describeOperation(schemas: Schemas, route: string, operation: Operation): object {
-  const { summary, open, request, response, orEmpty } = operation;
-  const operationId = route.toLowerCase().replace(/\W+(\w)/g, (_, letter: string) => letter.toUpperCase());
+function describeOperation(schemas: Schemas, { method, pattern, declaration }: Route): object {
+  const { summary, guard, request, response, orEmpty } = declaration;
+  const operationId = `${method} ${pattern}`
+    .toLowerCase()
+    .replace(/\W+(\w)/g, (_, letter: string) => letter.toUpperCase());
   const parameters = (["path", "query", "header"] as const).flatMap((place) =>
-    Object.entries(operation[place] ?? {}).map(([name, schema]) => {
+    Object.entries(declaration[place] ?? {}).map(([name, schema]) => {
       const { $schema: _, ...json } = z.toJSONSchema(schema);
       return { name, in: place, required: !z.validate(schema, undefined), schema: json };
     }),
@@ -36,9 +39,11 @@ function describeOperation(schemas: Schemas, route: string, operation: Operation
   return {
     operationId,
     summary,
-    security: open ? [] : [{ token: [] }],
+    security: needsToken(guard) ? [{ token: [] }] : [],
     parameters,
-    ...(request && { requestBody: { required: true, ...describeBody(schemas, `${operationId}Request`, request) } }),
+    ...(request && {
+      requestBody: { required: true, ...describeBody(schemas, `${operationId}Request`, request.content) },
+    }),
     responses: {
       ...(response && { 200: describeBody(schemas, `${operationId}Response`, response) }),
       ...((!response || orEmpty) && { 204: { description: "Nothing to return" } }),
@@ -48,13 +53,12 @@ function describeOperation(schemas: Schemas, route: string, operation: Operation
 }
 
 /** The routes as OpenAPI 3.1. */
-export function openApiDocument(): object {
+function openApiDocument(routes: Route[]): { openapi: string; [part: string]: unknown } {
   const schemas: Schemas = {};
   const paths: Record<string, Record<string, object>> = {};
-  for (const [route, operation] of Object.entries(OPERATIONS)) {
-    const [method, pattern] = route.split(" ") as [string, string];
-    const path = pattern.replace(/:(\w+)/g, "{$1}");
-    paths[path] = { ...paths[path], [method.toLowerCase()]: describeOperation(schemas, route, operation) };
+  for (const each of routes) {
+    const path = each.pattern.replace(/:(\w+)/g, "{$1}");
+    paths[path] = { ...paths[path], [each.method.toLowerCase()]: describeOperation(schemas, each) };
   }
   define(schemas, "RelayFrame", relayFrameSchema);
   const refusal = { ...describeBody(schemas, "Refusal", refusalSchema), description: "A refusal, in fixed words" };
@@ -68,4 +72,21 @@ export function openApiDocument(): object {
       securitySchemes: { token: { type: "http", scheme: "bearer", description: "From POST /v1/tokens" } },
     },
   };
+}
+
+/** These routes, and one more that serves their description. */
+export function withOpenApi(routes: Route[]): Route[] {
+  let document: ReturnType<typeof openApiDocument> | undefined;
+  const all: Route[] = [
+    ...routes,
+    route(
+      "GET /v1/openapi.json",
+      { summary: "This document", guard: "anonymous", response: z.object({ openapi: z.string() }) },
+      () => {
+        document ??= openApiDocument(all);
+        return document;
+      },
+    ),
+  ];
+  return all;
 }
