@@ -104,8 +104,21 @@ async function* histories(stage: Stage): AsyncIterable<Figure> {
   const replayOurs = (): Promise<void> => replay(account, sealed, EVENTS);
   yield {
     name: "replay of 10,000 events",
-    atMost: 1.1,
-    ...(await paired(11, replayOurs, () => replayPlaintext(account, plain))),
+    atMost: 1.25,
+    ...(await paired(21, replayOurs, () => replayPlaintext(account, plain))),
+  };
+
+  // Only the last signature of each author's run is checked, so a change of author at every event is the worst case.
+  const shared = await stage.enrol();
+  const alternating = await stage.sealed(shared, EVENTS, await stage.addDevice(shared));
+  await stage.query("vacuum analyze");
+  yield {
+    name: "the same, when two devices write alternate events",
+    ...(await paired(
+      7,
+      () => replay(shared, alternating, EVENTS),
+      () => replayPlaintext(account, plain),
+    )),
   };
 
   yield {

@@ -7,9 +7,11 @@ import { join } from "node:path";
 import {
   type Account,
   type Codec,
+  enrolByRecovery,
   enrolNewAccount,
   randomId,
   SealedConversation,
+  takeRecoveryKey,
   Vault,
 } from "@junior-sealed/client-vault";
 import { prepareEvent, sealEvent } from "@junior-sealed/crypto-envelope/seal";
@@ -40,8 +42,10 @@ export interface Stage {
   env: NodeJS.ProcessEnv;
   query<Row>(text: string, values?: unknown[]): Promise<Row[]>;
   enrol(): Promise<Account>;
-  /** A sealed Conversation of this many events, loaded in bulk. */
-  sealed(account: Account, events: number): Promise<string>;
+  /** A second device of the same account. */
+  addDevice(account: Account): Promise<Account>;
+  /** A sealed Conversation of this many events, loaded in bulk. With `other`, that device writes every second event. */
+  sealed(account: Account, events: number, other?: Account): Promise<string>;
   plaintext(account: Account, events: number): Promise<string>;
   stop(): Promise<void>;
 }
@@ -64,6 +68,9 @@ export async function setStage(settings: NodeJS.ProcessEnv = {}): Promise<Stage>
   const serverUrl = String(await once(server.stdout, "data")).trim();
   await query(PLAINTEXT_SCHEMA);
 
+  const enrolment = { embedded, serverUrl, deviceName: "Benchmark" };
+  const newVault = (): Promise<Vault> => Vault.open(join(folder, randomId()), { passphrase: PASSPHRASE });
+
   function* batches(events: number): Iterable<number[]> {
     for (let from = 1; from < events; from += 2000)
       yield Array.from({ length: Math.min(2000, events - from) }, (_, index) => from + index);
@@ -76,10 +83,16 @@ export async function setStage(settings: NodeJS.ProcessEnv = {}): Promise<Stage>
     async enrol() {
       const admin = await openAdmin({ env, home: folder });
       const code = await admin.invite(`${randomId()}@example.com`, { by: "benchmark" }).finally(admin.close);
-      const vault = await Vault.open(join(folder, randomId()), { passphrase: PASSPHRASE });
-      return enrolNewAccount(vault, { embedded, serverUrl, deviceName: "Benchmark", invite: async () => code });
+      return enrolNewAccount(await newVault(), { ...enrolment, invite: async () => code });
     },
-    async sealed(account, events) {
+    async addDevice(account) {
+      let recoveryKey = "";
+      await takeRecoveryKey(account, (key) => {
+        recoveryKey = key;
+      });
+      return enrolByRecovery(newVault, { ...enrolment, recoveryKey });
+    },
+    async sealed(account, events, other = account) {
       const first = draftOf(
         "conversation_created",
         { retentionSeconds: 86_400 },
@@ -99,13 +112,11 @@ export async function setStage(settings: NodeJS.ProcessEnv = {}): Promise<Stage>
       for (const seqs of batches(events)) {
         const rows = seqs.map((seq) => {
           const pending = prepareEvent({ type: "user_message", stub: {}, content: contentAt(seq) });
-          const event = sealEvent(pending, {
-            position: { ...fixed, seq, previousHash },
-            key,
-            author: account.identity,
-          });
+          const author = (seq % 2 ? other : account).identity;
+          const event = sealEvent(pending, { position: { ...fixed, seq, previousHash }, key, author });
           previousHash = toHex(event.eventHash);
           return [
+            fromHex(author.id),
             fromHex(pending.idempotencyKey),
             event.header,
             event.commitment,
@@ -114,13 +125,15 @@ export async function setStage(settings: NodeJS.ProcessEnv = {}): Promise<Stage>
             event.ciphertext,
           ];
         });
-        const columns = [0, 1, 2, 3, 4, 5].map((column) => rows.map((row) => Buffer.from(row[column] as Uint8Array)));
+        const columns = [0, 1, 2, 3, 4, 5, 6].map((column) =>
+          rows.map((row) => Buffer.from(row[column] as Uint8Array)),
+        );
         await query(
-          `insert into junior_conversation_events (conversation_id, author_device_id, key_generation, history_version, schema_version, type,
-             payload, created_at, seq, idempotency_key, header, commitment, event_hash, signature, ciphertext)
-           select $1, $2, $3, 0, 1, 'user_message', '{}', now(), *
-           from unnest($4::int[], $5::bytea[], $6::bytea[], $7::bytea[], $8::bytea[], $9::bytea[], $10::bytea[])`,
-          [fromHex(id), fromHex(account.identity.id), key.generation, seqs, ...columns],
+          `insert into junior_conversation_events (conversation_id, key_generation, history_version, schema_version, type,
+             payload, created_at, seq, author_device_id, idempotency_key, header, commitment, event_hash, signature, ciphertext)
+           select $1, $2, 0, 1, 'user_message', '{}', now(), *
+           from unnest($3::int[], $4::bytea[], $5::bytea[], $6::bytea[], $7::bytea[], $8::bytea[], $9::bytea[], $10::bytea[])`,
+          [fromHex(id), key.generation, seqs, ...columns],
         );
       }
       await query("update junior_conversations set head_seq = $2, head_hash = $3 where id = $1", [
