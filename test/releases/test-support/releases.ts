@@ -1,39 +1,16 @@
 // Real builds of the released commits, for tests that put an old device or server beside today's.
-import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import type { TestContext } from "vitest";
-import { ROOT } from "../../../scripts/build.js";
 import { skipOrFail } from "../../support/environment.ts";
 import { NEVER_OPTIMISE_WASM } from "../../support/node-flags.ts";
 import { type Machine, machine, type TeamServer } from "../../support/product.ts";
+import { buildRelease, missingCommit, type Release } from "./build-release.ts";
 
-/** Add a line at each release. */
-export const RELEASES = [{ version: "0.1.0", commit: "c3e71a1" }];
-export type Release = (typeof RELEASES)[number];
+export { RELEASES } from "./build-release.ts";
 
-/** The command line of the release, built on first use from its own commit and lock file, and kept in `.releases/`. */
-export function releasedCommand(context: TestContext, { commit }: Release): string[] {
-  const folder = join(ROOT, ".releases", commit);
-  if (!existsSync(folder)) {
-    const draft = `${folder}-${process.pid}`;
-    mkdirSync(draft, { recursive: true });
-    const run = (program: string, ...args: string[]) => execFileSync(program, args, { cwd: draft, stdio: "pipe" });
-    try {
-      try {
-        run("git", "-C", ROOT, "archive", `--output=${join(draft, "source.tar")}`, commit);
-      } catch {
-        skipOrFail(context, `This checkout lacks the released commit ${commit}. Fetch the whole history.`);
-      }
-      run("tar", "--extract", "--file", "source.tar");
-      run("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline");
-      run(process.execPath, "scripts/build.js");
-      if (!existsSync(folder)) renameSync(draft, folder);
-    } finally {
-      rmSync(draft, { recursive: true, force: true });
-    }
-  }
-  return [process.execPath, NEVER_OPTIMISE_WASM, join(folder, "dist/lib/junior-sealed.js")];
+/** The command line of the release. The test is skipped in a checkout that lacks its commit. */
+export function releasedCommand(context: TestContext, release: Release): string[] {
+  const script = buildRelease(release) ?? skipOrFail(context, missingCommit(release));
+  return [process.execPath, NEVER_OPTIMISE_WASM, script];
 }
 
 /** Makes a new account on the server from this computer. */
