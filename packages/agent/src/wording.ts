@@ -1,6 +1,7 @@
 // The words that every front end uses for the same things.
-import type { Quotation } from "@junior-sealed/protocol";
 import type { Rule, TranscriptItem } from "@junior-sealed/replay";
+
+export { describeQuotation, isSoundQuotation } from "@junior-sealed/protocol";
 
 /** A tool call in one short line. The input is the model's, so it may have any shape. */
 export function describeCall({ toolName, input }: { toolName: string; input: unknown }): string {
@@ -27,24 +28,6 @@ export function describeCall({ toolName, input }: { toolName: string; input: unk
     bash: `Run ${field("command")}`,
   };
   return (Object.hasOwn(lines, toolName) && lines[toolName]) || "Call a tool that does not exist";
-}
-
-const WITHIN = { deleted: "as deleted text", hidden: "as hidden text", comment: "in a comment" } as const;
-
-export function describeQuotation({ found, source, citation, cited, inLibrary }: Quotation): string {
-  if (inLibrary) {
-    const where = [inLibrary.path, inLibrary.place].filter(Boolean).join(", ");
-    return `${citation === "wrong" ? `wrongly cited: not in ${cited}; ` : ""}your library's words, not a contract's: ${where}`;
-  }
-  if (!found || !source) return "not found in the documents that were read";
-  const where = [source.path, source.place].filter(Boolean).join(", ");
-  const there = source.within ? `found in ${where}, but only ${WITHIN[source.within]}` : `found in ${where}`;
-  return citation === "wrong" ? `wrongly cited: not in ${cited ?? "the place given"}; ${there}` : there;
-}
-
-/** Whether a quotation earns a tick: it is live wording, and stands where the reply says that it does. */
-export function isSoundQuotation({ found, source, citation }: Quotation): boolean {
-  return found && !source?.within && citation !== "wrong";
 }
 
 /** What an "always" answer allows. */

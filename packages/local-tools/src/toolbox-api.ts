@@ -25,6 +25,8 @@ export interface CallOptions {
   signal?: AbortSignal;
   /** A short line for the screen, such as `Reading Lease.pdf: OCR of page 2 of 9`. */
   onProgress?: (message: string) => void;
+  /** The documents that the Conversation has read. Quotations in what a tool writes are checked against them. */
+  documents?: string[];
   /** For `reviewTable`: the finished table, as the file to save. */
   tableFile?: Uint8Array;
 }

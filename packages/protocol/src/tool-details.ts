@@ -1,6 +1,6 @@
 // What each tool gives as `details`. Users script against these shapes: add fields freely, and never rename one.
 import { z } from "zod";
-import { diffPieceSchema } from "./tools.ts";
+import { diffPieceSchema, quotationSchema } from "./tools.ts";
 
 const unread = z.array(z.object({ path: z.string(), reason: z.string(), code: z.string() }));
 /** Files that were searched, but have parts that could not be read. */
@@ -106,6 +106,8 @@ export const TOOL_DETAILS = {
       }),
     ),
   }),
+  /** `start` and `end` are in the `content` that was given. */
+  writeFile: z.object({ quotations: z.array(quotationSchema) }),
   /** `left` is what the copy still holds that a person should look at, in sentences. */
   prepareToSend: z.object({ removed, left: z.array(z.string()) }),
   redactFile: z.object({

@@ -13,8 +13,9 @@ const stubName = ({ toolName }: Call): StubToolName | undefined => STUB_TOOL_NAM
 /** For a call that needs approval. Every newer tool that does so writes a file, and its real name is in the sealed call. */
 export const toolOf = (call: Call): { tool: StubToolName } => ({ tool: stubName(call) ?? "writeFile" });
 
-export function callOptions({ signal, onUpdate }: TurnRun): CallOptions {
-  return { signal, onProgress: (message) => onUpdate?.({ kind: "progress", message }) };
+export function callOptions({ signal, onUpdate, state }: TurnRun): CallOptions {
+  const documents = [...state().documents];
+  return { signal, documents, onProgress: (message) => onUpdate?.({ kind: "progress", message }) };
 }
 
 const describe = ({ ref, toolName, input }: Call): { callId: string; toolName: string; input: unknown } => ({

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { defineTool } from "../tool.ts";
 import { changePool, plannedWrite, sourceFor } from "./planned-write.ts";
+import { quotationsInComments, withQuotations } from "./written-quotations.ts";
 
 const args = z
   .object({
@@ -33,15 +34,17 @@ export const editFile = defineTool({
   writes: () => true,
   ...plannedWrite<z.infer<typeof args>>(
     ({ path, output }) => output ?? path,
-    (given, target, { author, ...folders }, call) => {
+    async (given, target, context, call) => {
       const job = {
-        source: sourceFor(folders, given, target),
+        source: sourceFor(context, given, target),
         target,
-        author,
+        author: context.author,
         edits: given.edits,
         track: given.track ?? true,
       };
-      return changePool.run("planEdit", job, { ...call, subject: target.path });
+      const plan = await changePool.run("planEdit", job, { ...call, subject: target.path });
+      const comments = given.edits.flatMap(({ comment }) => comment ?? []);
+      return withQuotations(plan, await quotationsInComments(comments, job.source.path, context, call));
     },
   ),
 });

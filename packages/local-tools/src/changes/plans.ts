@@ -11,7 +11,7 @@ import {
   redlineDrafts,
 } from "@junior-sealed/documents/compare";
 import { lineChanges, writeTextFile } from "@junior-sealed/documents/edit";
-import { markdownToDocx, markdownToWorkbook } from "@junior-sealed/documents/write";
+import { markdownInTemplate, markdownToDocx, markdownToWorkbook } from "@junior-sealed/documents/write";
 import { JuniorError, type ToolDetails } from "@junior-sealed/protocol";
 import { type DocumentJob, documentBytes } from "../reading/document-bytes.ts";
 import { reporting } from "../reading/extract-reporting.ts";
@@ -29,8 +29,17 @@ async function readDraft(file: DocumentJob, report: Report): Promise<Draft> {
   return { name: file.path, bytes, document: await readDocument(bytes, options) };
 }
 
-export async function planWrite({ target, content }: { target: Target; content: string }): Promise<Plan> {
+export async function planWrite(
+  { target, content, template }: { target: Target; content: string; template?: DocumentJob | undefined },
+  report: Report,
+): Promise<Plan> {
   const { path } = target;
+  if (template && !(/\.docx$/i.test(path) && /\.do[ct]x$/i.test(template.path))) {
+    throw new JuniorError(
+      "invalid_arguments",
+      "A template is a .docx or .dotx file, and only a .docx can be written in it.",
+    );
+  }
   if (NOT_WRITTEN.test(path)) {
     throw new JuniorError(
       "unsupported_format",
@@ -41,10 +50,24 @@ export async function planWrite({ target, content }: { target: Target; content: 
   const replaces = old && hashOf(old.bytes);
   const result = `${old ? "Replaced" : "Created"} ${path}.`;
   if (/\.docx$/i.test(path)) {
-    const bytes = markdownToDocx(content);
+    const look = template && {
+      name: template.path,
+      bytes: (await documentBytes(template, reporting(template.path, report))).bytes,
+    };
+    const bytes = look ? markdownInTemplate(content, look) : markdownToDocx(content);
     const { text } = await extractDocument(bytes, { name: path });
     const summary = old ? replacement(path, old, "a new Word document") : `Create the Word document ${path}.`;
-    return { path, bytes, replaces, summary, changes: lineChanges(old?.document?.text ?? "", text), result };
+    const note = look ? ` It has the styles, header and footer of ${look.name}.` : "";
+    const changes = lineChanges(old?.document?.text ?? "", text);
+    return {
+      path,
+      bytes,
+      replaces,
+      sources: look && [hashOf(look.bytes)],
+      summary: summary + note,
+      changes,
+      result: result + note,
+    };
   }
   if (/\.xlsx$/i.test(path)) {
     const bytes = markdownToWorkbook(content);

@@ -9,6 +9,7 @@ import { jobOf } from "../reading/document-bytes.ts";
 import { defineTool, type ToolResult } from "../tool.ts";
 import { counted, fitting, ROOM } from "../tools/listing.ts";
 import { changePool, plannedWrite, sourceFor } from "./planned-write.ts";
+import { quotationsInComments, withQuotations } from "./written-quotations.ts";
 
 const LONGEST_ENTRY = 4000;
 
@@ -97,12 +98,12 @@ export const answerChanges = defineTool({
   writes: () => true,
   ...plannedWrite<z.infer<typeof answerArgs>>(
     ({ path, output }) => output ?? path,
-    (answers, target, { root, author }, call) =>
-      changePool.run(
-        "planAnswers",
-        { source: sourceFor(root, answers, target), target, author, answers },
-        { ...call, subject: target.path },
-      ),
+    async (answers, target, context, call) => {
+      const job = { source: sourceFor(context.root, answers, target), target, author: context.author, answers };
+      const plan = await changePool.run("planAnswers", job, { ...call, subject: target.path });
+      const replies = answers.replies?.map(({ text }) => text) ?? [];
+      return withQuotations(plan, await quotationsInComments(replies, job.source.path, context, call));
+    },
   ),
 });
 

@@ -1,10 +1,13 @@
 import { Lexer, Marked, type MarkedToken, type Token, type Tokens } from "marked";
+import { NOTE_SYNTAX, Notes } from "./notes.ts";
 import { DEEPEST_LEVEL, INDENT, type ListDefinition } from "./numbering.ts";
+import { type PageSetup, sectionsOf } from "./pages.ts";
 import { runsXml, runXml } from "./runs.ts";
 import { tableXml } from "./table.ts";
 
 /** The list item that a block stands in. */
 interface Item {
+  /** Which of the lists it is in, from 1. */
   listId: number;
   level: number;
   /** Its number and those of the numbered items around it, outermost first; empty for a bullet. */
@@ -17,6 +20,10 @@ interface Item {
 
 interface Setting {
   lists: ListDefinition[];
+  firstListId: number;
+  notes: Notes;
+  /** The room for text on the page. */
+  width: number;
   item?: Item;
   quoted?: boolean;
 }
@@ -25,6 +32,7 @@ interface Setting {
 // indented sub-clause as code.
 const markdown = new Marked({
   gfm: true,
+  extensions: NOTE_SYNTAX,
   tokenizer: { def: () => undefined, html: () => undefined, code: () => undefined },
 });
 
@@ -37,7 +45,7 @@ function paragraphXml(runs: string, setting: Setting, style?: string, borders = 
   const name = style ?? (quoted ? "Quote" : item && "ListParagraph");
   let properties = name ? `<w:pStyle w:val="${name}"/>` : "";
   if (item && !item.marked) {
-    properties += `<w:numPr><w:ilvl w:val="${item.level}"/><w:numId w:val="${item.listId}"/></w:numPr>${borders}`;
+    properties += `<w:numPr><w:ilvl w:val="${item.level}"/><w:numId w:val="${setting.firstListId + item.listId - 1}"/></w:numPr>${borders}`;
     item.marked = true;
   } else {
     properties += borders + (item ? `<w:ind w:left="${indentOf(setting)}"/>` : "");
@@ -84,15 +92,16 @@ function listXml(list: Tokens.List, setting: Setting): string {
 }
 
 function blockXml(token: MarkedToken, setting: Setting, lead: string): string {
+  const { notes, width } = setting;
   switch (token.type) {
     case "space":
     case "checkbox":
       return "";
     case "heading":
-      return paragraphXml(runsXml(token.tokens), setting, `Heading${token.depth}`);
+      return paragraphXml(runsXml(token.tokens, { notes }), setting, `Heading${token.depth}`);
     case "paragraph":
     case "text":
-      return paragraphXml(lead + runsXml(token.tokens ?? [token]), setting);
+      return paragraphXml(lead + runsXml(token.tokens ?? [token], { notes }), setting);
     case "code":
       return paragraphXml(runXml(token.text), setting, "SourceCode");
     case "blockquote":
@@ -100,7 +109,7 @@ function blockXml(token: MarkedToken, setting: Setting, lead: string): string {
     case "list":
       return pendingMarker(setting) + listXml(token, setting);
     case "table":
-      return pendingMarker(setting) + tableXml(token, indentOf(setting));
+      return pendingMarker(setting) + tableXml(token, width, indentOf(setting), notes);
     case "hr":
       // A long row of underscores is a line to sign on.
       if (token.raw.includes("____")) return paragraphXml(runXml(token.raw.trim()), setting);
@@ -123,9 +132,28 @@ function blocksXml(tokens: Token[], setting: Setting): string {
   return blocks.join("");
 }
 
-/** The paragraphs and tables of `source`, and the lists that they refer to. */
-export function bodyOf(source: string): { xml: string; lists: ListDefinition[] } {
+export interface Body {
+  /** The paragraphs, tables and sections. */
+  xml: string;
+  /** The lists and the footnotes that they refer to. */
+  lists: ListDefinition[];
+  notes: string;
+}
+
+export function bodyOf(
+  source: string,
+  { page, firstListId, firstNoteId }: { page: PageSetup; firstListId: number; firstNoteId: number },
+): Body {
   const lists: ListDefinition[] = [];
-  const xml = blocksXml(Lexer.lex(source.replace(/^\ufeff/, ""), markdown.defaults), { lists });
-  return { xml: xml || "<w:p/>", lists };
+  const tokens = Lexer.lex(source.replace(/^\ufeff/, ""), markdown.defaults);
+  const notes = new Notes(tokens, firstNoteId);
+  const text = tokens.filter((token) => !notes.has(token));
+  const sections = sectionsOf(text, page).map(({ blocks, isTurned }, index, all) => {
+    const width = isTurned ? page.width.turned : page.width.upright;
+    const xml = blocksXml(blocks, { lists, firstListId, notes, width }) || "<w:p/>";
+    const section = page.sectionXml({ isTurned, isFirst: index === 0 });
+    if (index === all.length - 1) return xml + section;
+    return `${xml}<w:p><w:pPr><w:spacing w:after="0" w:line="20" w:lineRule="exact"/>${section}</w:pPr></w:p>`;
+  });
+  return { xml: sections.join(""), lists, notes: notes.written.join("") };
 }

@@ -66,6 +66,8 @@ test("any text gives well-formed parts that lose no word", async () => {
     "- ",
     "\n   1. ",
     "- [ ] ",
+    "[^1]",
+    "\n[^1]: ",
     "\n|-|-|\n",
     " Word ",
   );

@@ -1,5 +1,3 @@
-import { WORD_NAMESPACE, XML_HEADER } from "../../containers/xml-text.ts";
-
 /** The indent of one list level, in twentieths of a point. */
 export const INDENT = 567;
 /** Word has nine levels. */
@@ -34,14 +32,14 @@ function levelXml(list: ListDefinition, level: number): string {
   );
 }
 
-/** The numbering part. A list's id is its index plus one. */
-export function numberingXml(lists: ListDefinition[]): string {
+/** What the numbering part says of these lists, whose ids count up from `firstId`. */
+export function listsXml(lists: ListDefinition[], firstId: number): { definitions: string; instances: string } {
   const definitions = lists.map((list, index) => {
     const levels = Array.from({ length: DEEPEST_LEVEL + 1 }, (_, level) => levelXml(list, level));
-    return `<w:abstractNum w:abstractNumId="${index}"><w:multiLevelType w:val="multilevel"/>${levels.join("")}</w:abstractNum>`;
+    return `<w:abstractNum w:abstractNumId="${firstId + index}"><w:multiLevelType w:val="multilevel"/>${levels.join("")}</w:abstractNum>`;
   });
   const instances = lists.map(
-    (_, index) => `<w:num w:numId="${index + 1}"><w:abstractNumId w:val="${index}"/></w:num>`,
+    (_, index) => `<w:num w:numId="${firstId + index}"><w:abstractNumId w:val="${firstId + index}"/></w:num>`,
   );
-  return `${XML_HEADER}<w:numbering xmlns:w="${WORD_NAMESPACE}">${definitions.join("")}${instances.join("")}</w:numbering>`;
+  return { definitions: definitions.join(""), instances: instances.join("") };
 }

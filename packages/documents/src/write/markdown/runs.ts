@@ -1,12 +1,16 @@
 import { Parser } from "htmlparser2";
 import type { MarkedToken, Token, Tokens } from "marked";
 import { escapeXml } from "../../containers/xml-text.ts";
+import type { Notes, NoteToken } from "./notes.ts";
 
 interface Look {
   style?: "VerbatimChar";
   bold?: boolean;
   italic?: boolean;
   struck?: boolean;
+  halfPoints?: number | undefined;
+  /** Absent where a footnote cannot stand. */
+  notes?: Notes;
 }
 
 function decodeEntities(text: string): string {
@@ -24,7 +28,8 @@ export function runXml(text: string, look: Look = {}): string {
     (look.style ? `<w:rStyle w:val="${look.style}"/>` : "") +
     (look.bold ? "<w:b/><w:bCs/>" : "") +
     (look.italic ? "<w:i/><w:iCs/>" : "") +
-    (look.struck ? "<w:strike/>" : "");
+    (look.struck ? "<w:strike/>" : "") +
+    (look.halfPoints ? `<w:sz w:val="${look.halfPoints}"/><w:szCs w:val="${look.halfPoints}"/>` : "");
   const content = text.split(/([\n\t])/).map((part) => {
     if (part === "\n") return "<w:br/>";
     if (part === "\t") return "<w:tab/>";
@@ -40,8 +45,10 @@ function linkXml(link: Tokens.Link, look: Look): string {
   return link.href && link.href !== link.text ? label + runXml(` (${link.href})`, look) : label;
 }
 
-function tokenXml(token: MarkedToken, look: Look): string {
+function tokenXml(token: MarkedToken | NoteToken, look: Look): string {
   switch (token.type) {
+    case "noteSign":
+      return look.notes?.signXml(token, runsXml) ?? runXml(token.raw, look);
     case "strong":
       return runsXml(token.tokens, { ...look, bold: true });
     case "em":
