@@ -240,20 +240,23 @@ test("a folder that has moved is named as such, and can be attached again", asyn
   expect(await conversation.send("When?")).toMatchObject({ status: "completed" });
 });
 
-test("nothing is kept of a Conversation that is deleted in mid-Turn, or that expires unlisted", async () => {
+test("only a Receipt is kept of a Conversation that is deleted in mid-Turn, or that expires unlisted", async () => {
   const deleted = Promise.withResolvers();
   const { agent, restart, device, folder } = await setUpAgent(postgres(), {
     files,
     script: inSteps(read, { text: "Quarterly.", hold: deleted.promise }),
   });
   const kept = () =>
-    readdirSync(join(device.home, "vault"), { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+    readdirSync(join(device.home, "vault"), { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map(({ parentPath }) => basename(parentPath))
+      .sort();
   const running = await agent.start({ folder });
   const sending = running.send("When?", {
     onUpdate: ({ kind }) => kind === "text" && deleted.resolve(agent.delete(running.id)),
   });
   await expect(sending).rejects.toMatchObject({ code: "conversation_expired" });
-  expect(kept()).toHaveLength(1);
+  expect(kept()).toEqual(["gone", "vault"]);
 
   const expiring = await agent.start({ folder });
   await expiring.callTool("readFile", { path: "lease.txt" });
@@ -261,11 +264,8 @@ test("nothing is kept of a Conversation that is deleted in mid-Turn, or that exp
   const expiresBy = Date.now() + 1000;
   await waitFor(() => Date.now() > expiresBy);
   await (await restart()).start();
-  expect(
-    kept()
-      .map(({ parentPath }) => basename(parentPath))
-      .sort(),
-  ).toEqual(["pins", "vault"]);
+  // The pin and the expiry belong to the Conversation that was just started.
+  expect(kept()).toEqual(["expiries", "gone", "gone", "pins", "vault"]);
 });
 
 test("an export holds no picture or markup for a viewer to load", async () => {
