@@ -10,6 +10,7 @@ import { writeSamples } from "@junior-sealed/agent";
 import { ROOT } from "../../scripts/build.js";
 import { type MockScript, startMockProvider } from "../support/mock-provider.ts";
 import { startPostgres } from "../support/postgres.ts";
+import { recorded, rowAsked } from "../support/table-model.ts";
 
 const run = promisify(execFile);
 const product = join(ROOT, "dist/lib/junior-sealed.js");
@@ -17,7 +18,9 @@ const { version } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"))
 const passphrase = "a frozen test passphrase";
 const by = ["--by", "Administrator"];
 
-const script: MockScript = ({ system, messages }) => {
+const script: MockScript = (request) => {
+  const { system, messages } = request;
+  if (rowAsked(request)) return recorded(["Seven years", "continue for seven years"]);
   if (system.includes("You review one action")) return '{"verdict": "allow", "reason": "As asked."}';
   if (system.includes("You summarise")) return "The drafts were read.";
   const { role, text } = messages.at(-1) ?? {};
@@ -34,7 +37,10 @@ const script: MockScript = ({ system, messages }) => {
   return { toolCalls: paths.map((path) => ({ name: "readFile", input: { path } })) };
 };
 
-/** A review, a failure, a compaction, an edit, a waiting approval, a deletion and a rotation, kept by a Hold. */
+/**
+ * A review, a failure, a compaction, a table, copies to send, an edit, a waiting approval, an erased deletion and a
+ * rotation, kept by a Hold.
+ */
 async function work(
   folder: string,
   settings: NodeJS.ProcessEnv,
@@ -65,11 +71,23 @@ async function work(
     "How long do the duties last?",
   );
   await cli("chat", "--conversation", id, "-p", "Fail.");
+  const path = "Mutual NDA.docx";
+  for (const [tool, args] of Object.entries({
+    searchPassages: { query: "How long does confidentiality last?" },
+    reviewTable: { questions: ["How long do the duties last?"], paths: [path], output: "Table.xlsx" },
+    checkDocument: { path },
+    prepareToSend: { path, output: "To send.docx", changes: "keep" },
+    redactFile: { path, output: "Redacted.docx", texts: ["seven years"] },
+  })) {
+    const { status } = await cli("tool", tool, "--conversation", id, "--args", JSON.stringify(args), "--yes");
+    if (status !== "ok") throw new Error(`${tool} did not work.`);
+  }
   await cli("chat", "--conversation", id, "-p", "Shorten them.", "--yes");
   await cli("rename", id, "The NDA");
   await cli("delete", (await cli("tool", "listDir", "--folder", contracts)).conversationId);
   await cli("devices", "rotate");
   await cli("chat", "--conversation", id, "-p", "Write a memo.");
+  await cli("server", "erase", ...by);
   await cli("server", "hold", "add", accountId, "--matter", "Fixture", ...by);
   const { publicKey } = await cli("server", "audit", "--out", join(folder, "bundle"), ...by);
   const expected = { passphrase, recoveryKey, publicKey, id, history: await cli("history", id) };
@@ -87,7 +105,10 @@ const serverEnv = {
   ...shared,
   DATABASE_URL: await postgres.createDatabase(),
   JUNIOR_SERVER_HOME: join(team, "server"),
+  JUNIOR_ERASURE_STORE: `file:${join(team, "keys", "erasure.keys")}`,
+  JUNIOR_RESTORE_WINDOW: "0s",
 };
+mkdirSync(join(team, "keys"), { recursive: true });
 const server = spawn(process.execPath, [product, "server", "start", "--port", "0", "--json"], { env: serverEnv });
 const { url } = JSON.parse(String(await once(server.stdout, "data")));
 await work(team, serverEnv, async (cli) => [

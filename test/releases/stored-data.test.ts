@@ -1,6 +1,6 @@
 // What users stored with each release opens, whole, with this one. The fixtures are never changed: see freeze.ts.
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Vault } from "@junior-sealed/client-vault";
 import { describe, expect, type TestContext, test } from "vitest";
@@ -53,7 +53,10 @@ describe.for(readdirSync(FIXTURES))("what %s stored", (archive) => {
     const fixture = unpack(context, archive, "team");
     const { folder, expected, env } = fixture;
     const database = await postgres().restore(readFileSync(join(folder, "database.sql"), "utf8"));
-    const server = await teamServer({ DATABASE_URL: database, JUNIOR_SERVER_HOME: join(folder, "server") });
+    const settings: NodeJS.ProcessEnv = { DATABASE_URL: database, JUNIOR_SERVER_HOME: join(folder, "server") };
+    const keyStore = join(folder, "keys", "erasure.keys");
+    if (existsSync(keyStore)) settings.JUNIOR_ERASURE_STORE = `file:${keyStore}`;
+    const server = await teamServer(settings);
     // Only the port has changed.
     await (await Vault.open(env.JUNIOR_HOME, expected)).update(
       (enrolment) => enrolment && { ...enrolment, serverUrl: server.url },
