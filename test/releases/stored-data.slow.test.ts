@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { Vault } from "@junior-sealed/client-vault";
 import { describe, expect, type TestContext, test } from "vitest";
 import { needProgram, scratchFolder } from "../support/environment.ts";
-import { type Machine, machine, teamServer } from "../support/product.ts";
+import { buildProduct, type Machine, machine, teamServer } from "../support/product.ts";
 import { sharedPostgres } from "../support/suite.ts";
 
 const FIXTURES = join(import.meta.dirname, "..", "fixtures");
@@ -46,6 +46,13 @@ describe.for(readdirSync(FIXTURES))("what %s stored", (archive) => {
   test("on one computer opens whole: the embedded database, the vault and the audit bundle", async (context) => {
     const fixture = unpack(context, archive, "alone");
     const device = await machine(fixture.env);
+    await expectWhole(device, device, fixture);
+  }, 240_000);
+
+  test("on one computer still opens whole after three years in a drawer", async (context) => {
+    const fixture = unpack(context, archive, "alone");
+    const later = [needProgram(context, "faketime"), "--exclude-monotonic", "-f", "+3y"];
+    const device = await machine(fixture.env, [...later, process.execPath, await buildProduct()]);
     await expectWhole(device, device, fixture);
   }, 240_000);
 
