@@ -48,7 +48,7 @@ async function workWithNoModel(app: App): Promise<void> {
   await app.button(/^Mutual NDA\.docx clause 3\.1/i).waitFor();
   await app.inspect("folder-search");
   await app.click(/^Mutual NDA\.docx clause 3\.1/i);
-  expect((await app.page.locator("mark").first().locator("xpath=ancestor::p").innerText()).trim()).toMatch(
+  expect((await app.page.locator(".reading mark").first().locator("xpath=ancestor::p").innerText()).trim()).toMatch(
     /^3\.1\s+This Agreement lasts for two years/,
   );
 

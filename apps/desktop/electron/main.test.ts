@@ -123,6 +123,12 @@ test("dialogs, links and notifications do what the user chose and no more", asyn
   await native.openLink("https://example.com/terms");
   expect(electron.shell.openExternal).toHaveBeenCalledExactlyOnceWith("https://example.com/terms");
 
+  await native.openFile(filePath, "reveal");
+  expect(electron.shell.showItemInFolder).toHaveBeenCalledExactlyOnceWith(filePath);
+  electron.shell.openPath.mockResolvedValueOnce("").mockResolvedValueOnce("No application");
+  await native.openFile(filePath, "open");
+  await expect(native.openFile(filePath, "open")).rejects.toThrow("No program");
+
   window.isFocused.mockReturnValueOnce(true);
   native.notify("reply");
   native.notify("approval");

@@ -48,6 +48,13 @@ export function nativeShell(window: BrowserWindow): Required<Shell> {
       await shell.openExternal(new URL(url).href);
     },
 
+    async openFile(path, how) {
+      if (how === "reveal") return shell.showItemInFolder(path);
+      // It resolves to the reason when it fails.
+      if (await shell.openPath(path))
+        throw new JuniorError("tool_failed", "No program on this computer opened it. Try Show in folder.");
+    },
+
     notify(kind) {
       if (window.isDestroyed() || window.isFocused() || !Notification.isSupported()) return;
       shown?.close();

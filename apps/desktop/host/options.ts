@@ -11,6 +11,8 @@ export interface Shell {
   saveFile?(suggestedName: string, bytes: Uint8Array, locked?: AbortSignal): Promise<boolean>;
   /** Called only on the user's click, after the address was shown, and only for http, https and mailto. */
   openLink?(url: string): Promise<void>;
+  /** Opens a document in its own program, or shows it in its folder. Called only on the user's click. */
+  openFile?(path: string, how: "open" | "reveal"): Promise<void>;
   /** Called whenever a Turn ends or parks. The shell decides whether the user is looking. */
   notify?(kind: NotificationKind): void;
 }

@@ -44,3 +44,12 @@ export function cancelled(): JuniorError {
 export function throwIfCancelled(signal: AbortSignal | undefined): void {
   if (signal?.aborted) throw cancelled();
 }
+
+/** Runs `work`, and gives any failure as a JuniorError about `subject`. */
+export async function explained<Result>(subject: string, work: () => Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    throw explain(error, subject);
+  }
+}

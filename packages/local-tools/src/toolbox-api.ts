@@ -1,4 +1,4 @@
-import type { PrintedDocument, ShownDocument } from "@junior-sealed/documents";
+import type { Box, PrintedDocument, RenderedPage, ShownDocument } from "@junior-sealed/documents";
 import type { Range } from "@junior-sealed/documents/text";
 import type { Mode, Proposal, Quotation, SealedStore, ToolDefinition, ToolOutput } from "@junior-sealed/protocol";
 import type { Sandbox } from "./sandbox/backend.ts";
@@ -50,8 +50,26 @@ export interface FolderEntry {
   size: number;
 }
 
+/** A stretch of a document's printed text. In a PDF or a scan, `pages` are the first and the last that it is on. */
+export interface Passage extends Range {
+  pages?: [first: number, last: number];
+}
+
+export interface OutlineEntry {
+  title: string;
+  level: number;
+  passage: Passage;
+}
+
+/** The file on the disk that a path names or, when `isInner`, lies in. `stamp` changes whenever the file does. */
+export interface FileOnDisk {
+  real: string;
+  isInner: boolean;
+  stamp: string;
+}
+
 /** The tools of one Conversation on its granted folder. */
-export interface Toolbox {
+export interface Toolbox extends FolderReader {
   /** What to offer the model in this mode. */
   readonly definitions: ToolDefinition[];
   /** Whether this call writes or runs a command, and so needs `propose` and an approval before `run`. */
@@ -75,14 +93,6 @@ export interface Toolbox {
   planUndo(choice?: Pick<UndoChoice, "redo">): Promise<UndoPlan>;
   /** Checks each passage that `reply` quotes against the documents at `paths`. */
   checkQuotations(reply: string, paths: string[], options?: CallOptions): Promise<Quotation[]>;
-  /** For the desktop's reader and file list. These reject with a JuniorError. */
-  readDocument(path: string, options?: CallOptions): Promise<PrintedDocument>;
-  showDocument(path: string, options?: CallOptions): Promise<ShownDocument>;
-  /** Every place that has these words, in any case. */
-  findInDocument(path: string, words: string, options?: CallOptions): Promise<Range[]>;
-  /** Where a checked quotation stands in the file as it is now, if it still does. */
-  findQuotation(path: string, quotation: Quotation, options?: CallOptions): Promise<Range | undefined>;
-  listFolder(path: string): Promise<FolderEntry[]>;
   /** Drops the text held in memory. */
   close(): void;
 }
@@ -116,4 +126,26 @@ export interface Undone {
   paths: string[];
   /** The files of the change that were left as they are. */
   left?: string[];
+}
+
+/** For the desktop's reader and file list. These reject with a JuniorError. */
+export interface FolderReader {
+  readDocument(path: string, options?: CallOptions): Promise<PrintedDocument>;
+  showDocument(path: string, options?: CallOptions): Promise<ShownDocument>;
+  /** Every place that has these words, in any case. */
+  findInDocument(path: string, words: string, options?: CallOptions): Promise<Passage[]>;
+  /** Where a checked quotation stands in the file as it is now, if it still does. */
+  findQuotation(path: string, quotation: Quotation, options?: CallOptions): Promise<Passage | undefined>;
+  /** Adds its pages to a search hit. */
+  placePassage(path: string, range: Range, options?: CallOptions): Promise<Passage>;
+  /** One page of a PDF or a scan as a picture. No other page is read. */
+  drawPage(path: string, page: number, scale: number): Promise<Omit<RenderedPage, "words">>;
+  /** Where a passage stands on one page. Empty when it cannot be seen there. */
+  markPage(path: string, page: number, passage: Range, options?: CallOptions): Promise<Box[]>;
+  /** The main clauses of a PDF or a scan. */
+  outlinePages(path: string, options?: CallOptions): Promise<OutlineEntry[]>;
+  fileOnDisk(path: string): Promise<FileOnDisk>;
+  /** Changes whenever a file in the folder is added, removed, renamed or saved. */
+  folderStamp(options?: CallOptions): Promise<string>;
+  listFolder(path: string): Promise<FolderEntry[]>;
 }

@@ -1,18 +1,15 @@
-import { compilePattern, findMatches } from "@junior-sealed/documents/text";
 import type { ToolDefinition } from "@junior-sealed/protocol";
 import { z } from "zod";
 import { errorOutput, needsApproval, offeredTools, parseCall, proposeCall, runCall } from "./call-tool.ts";
 import { changeTools, planUndo, undoLastChange } from "./changes/index.ts";
-import { explain } from "./failure.ts";
-import { listEntries } from "./folder/list-entries.ts";
-import { resolveDocument, resolveExisting } from "./folder/resolve-path.ts";
-import { checkQuotations, findAgain } from "./quotations/check-quotations.ts";
+import { explained } from "./failure.ts";
+import { checkQuotations } from "./quotations/check-quotations.ts";
 import { DocumentReader } from "./reading/document-reader.ts";
-import { showFile } from "./reading/extract-file.ts";
+import { readingMethods } from "./reading/for-the-screen.ts";
 import type { Tool, ToolContext } from "./tool.ts";
 import type { Toolbox, ToolboxOptions } from "./toolbox-api.ts";
 import { grep } from "./tools/grep.ts";
-import { findFiles, folderEntryOf, listDir } from "./tools/listing.ts";
+import { findFiles, listDir } from "./tools/listing.ts";
 import { readFile } from "./tools/read-file.ts";
 import { reviewTable, tableRequest } from "./tools/review-table.ts";
 import { searchPassages } from "./tools/search-passages.ts";
@@ -30,7 +27,6 @@ export function toolDefinitions(options: Pick<ToolboxOptions, "mode" | "sandbox"
 }
 
 export function assembleToolbox(tools: Tool[], context: ToolContext): Toolbox {
-  const { root, reader } = context;
   return {
     definitions: offeredTools(tools, context).map((tool) => define(tool, context)),
     needsApproval(name, input) {
@@ -63,18 +59,8 @@ export function assembleToolbox(tools: Tool[], context: ToolContext): Toolbox {
     planUndo: (choice) => explained("Undo", () => planUndo(context, choice)),
     checkQuotations: (reply, paths, options = {}) =>
       explained("Checking quotations", () => checkQuotations(reply, paths, context, options)),
-    readDocument: (path, options) => explained(path, () => reader.read(resolveDocument(context, path), options)),
-    showDocument: (path, options) => explained(path, () => showFile(resolveDocument(context, path), options)),
-    findInDocument: (path, words, options) =>
-      explained(path, async () => {
-        const document = await reader.read(resolveDocument(context, path), options);
-        return findMatches(document, compilePattern(words, { literal: true, ignoreCase: true }));
-      }),
-    findQuotation: (path, quotation, options) =>
-      explained(path, async () => findAgain(await reader.read(resolveDocument(context, path), options), quotation)),
-    listFolder: (path) =>
-      explained(path, async () => listEntries(root, resolveExisting(root, path)).map(folderEntryOf)),
-    close: () => reader.close(),
+    ...readingMethods(context),
+    close: () => context.reader.close(),
   };
 }
 
@@ -88,12 +74,4 @@ function define({ name, description, args }: Tool, options: Pick<ToolboxOptions,
     },
   });
   return { name, description: typeof description === "string" ? description : description(options), inputSchema };
-}
-
-async function explained<Result>(subject: string, work: () => Promise<Result>): Promise<Result> {
-  try {
-    return await work();
-  } catch (error) {
-    throw explain(error, subject);
-  }
 }

@@ -22,8 +22,7 @@ export async function setUpAndRead(post: Post, folder: string): Promise<void> {
   writeFileSync(join(folder, "scan.pdf"), pdfOf({ content: "", scan: { words: SCANNED } }));
   await call(post, "setUp", { way: "alone", passphrase: "harbour lantern quarry" });
   const { id } = await call<{ id: string }>(post, "start", { folder });
-  const read = async (path: string): Promise<string> =>
-    (await call<{ document: { text: string } }>(post, "readDocument", { id, path })).document.text;
+  const read = async (path: string): Promise<string> => JSON.stringify(await call(post, "readDocument", { id, path }));
   expect(await read("Mutual NDA.docx")).toContain("Confidential Information");
   expect(await read("scan.pdf")).toContain(SCANNED);
 }

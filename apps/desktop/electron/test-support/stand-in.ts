@@ -84,4 +84,4 @@ export const Menu = { buildFromTemplate: (template: unknown): unknown => templat
 export const nativeTheme = { shouldUseDarkColors: false };
 export const powerMonitor = new EventEmitter();
 export const protocol = { registerSchemesAsPrivileged: vi.fn() };
-export const shell = { openExternal: vi.fn() };
+export const shell = { openExternal: vi.fn(), openPath: vi.fn(), showItemInFolder: vi.fn() };

@@ -1,11 +1,24 @@
-// Reading, searching and comparing for the user's own eyes. None of it enters history or needs a model.
-import type { Conversation } from "@junior-sealed/agent";
+// Reading, searching, comparing and answering markup by hand. None of it needs a model, and only an answer enters history.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Conversation, TurnOptions, TurnResult } from "@junior-sealed/agent";
 import { JuniorError, quotationSchema, TOOL_DETAILS, type ToolOutput } from "@junior-sealed/protocol";
 import { z } from "zod";
+import { openOutside, programFor } from "../open-outside.ts";
 import { type UnlockedCall, unlocked } from "../procedure.ts";
 import { inConversation } from "./inputs.ts";
 
 const MOST_FILES = 2000;
+const ANSWER_CHECK_MS = 40;
+const AS_TYPED = { literal: true, ignoreCase: true };
+
+const inFile = inConversation.extend({ path: z.string() });
+const onPage = inFile.extend({ page: z.int().min(1) });
+const range = z.object({ start: z.int().min(0), end: z.int().min(0) });
+const ids = z.array(z.string()).optional();
+const replies = z.array(z.object({ id: z.string(), text: z.string() })).optional();
+const answers = z.object({ accept: ids, reject: ids, replies, resolve: ids, deleteComments: ids });
+
+const busy = (message: string): JuniorError => new JuniorError("conversation_busy", message);
 
 type Reader = Awaited<ReturnType<Conversation["reader"]>>;
 type Reading = UnlockedCall<{ progress: string }>;
@@ -24,9 +37,7 @@ async function runTool(reader: Reader, name: string, input: unknown, call: Readi
 }
 
 export const documents = {
-  listFolder: unlocked(inConversation.extend({ path: z.string() }), async ({ id, path }, call) =>
-    (await readerOf(id, call)).listFolder(path),
-  ),
+  listFolder: unlocked(inFile, async ({ id, path }, call) => (await readerOf(id, call)).listFolder(path)),
 
   /** Every file, for choosing among them. The nearest come first. */
   allFiles: unlocked(inConversation, async ({ id }, call) => {
@@ -40,27 +51,112 @@ export const documents = {
     return { files, more: false };
   }),
 
-  /** A quotation is looked for again, since the file may have changed since it was checked. */
-  readDocument: unlocked(
-    inConversation.extend({ path: z.string(), quotation: quotationSchema.optional() }),
-    async ({ id, path, quotation }, call: Reading) => {
+  folderStamp: unlocked(inConversation, async ({ id }, call) =>
+    (await readerOf(id, call)).folderStamp({ signal: call.signal }),
+  ),
+
+  /** What the reader needs first. A quotation is looked for again, since the file may have changed since its check. */
+  locate: unlocked(
+    inFile.extend({ quotation: quotationSchema.optional(), hit: range.optional() }),
+    async ({ id, path, quotation, hit }, call: Reading) => {
       const reader = await readerOf(id, call);
-      const document = await reader.showDocument(path, optionsOf(call));
-      return { document, passage: quotation && (await reader.findQuotation(path, quotation, optionsOf(call))) };
+      const { real, isInner, stamp } = await reader.fileOnDisk(path);
+      const passage = quotation
+        ? await reader.findQuotation(path, quotation, optionsOf(call))
+        : hit && (await reader.placePassage(path, hit, optionsOf(call)));
+      return { stamp, isInner, passage, program: isInner ? undefined : programFor(real) };
     },
   ),
 
+  readDocument: unlocked(inFile, async ({ id, path }, call: Reading) =>
+    (await readerOf(id, call)).showDocument(path, optionsOf(call)),
+  ),
+
+  drawPage: unlocked(onPage.extend({ scale: z.number().min(0.5).max(4) }), async ({ id, path, page, scale }, call) => {
+    const { png, size, pageCount } = await (await readerOf(id, call)).drawPage(path, page, scale);
+    return { png: Buffer.from(png).toString("base64"), size, pageCount };
+  }),
+
+  markPage: unlocked(onPage.extend({ passage: range }), async ({ id, path, page, passage }, call: Reading) =>
+    (await readerOf(id, call)).markPage(path, page, passage, optionsOf(call)),
+  ),
+
+  outlinePages: unlocked(inFile, async ({ id, path }, call: Reading) =>
+    (await readerOf(id, call)).outlinePages(path, optionsOf(call)),
+  ),
+
+  openFile: unlocked(inFile.extend({ how: z.enum(["open", "reveal"]) }), async ({ id, path, how }, call) =>
+    openOutside(await (await readerOf(id, call)).fileOnDisk(path), how, call.session.options),
+  ),
+
   findInDocument: unlocked(
-    inConversation.extend({ path: z.string(), words: z.string().max(2000) }),
+    inFile.extend({ words: z.string().max(2000) }),
     async ({ id, path, words }, call: Reading) => ({
       words,
       matches: words.trim() ? await (await readerOf(id, call)).findInDocument(path, words, optionsOf(call)) : [],
     }),
   ),
 
+  /** Every file that has the words, with its count. `hitsIn` gives the hits of one. */
   searchFolder: unlocked(inConversation.extend({ text: z.string() }), async ({ id, text }, call: Reading) => {
-    const input = { pattern: text, literal: true, ignoreCase: true };
+    const input = { pattern: text, ...AS_TYPED, filesOnly: true };
     return TOOL_DETAILS.grep.parse((await runTool(await readerOf(id, call), "grep", input, call)).details);
+  }),
+
+  hitsIn: unlocked(
+    inFile.extend({ text: z.string(), offset: z.int(), limit: z.int() }),
+    async ({ id, text, ...page }, call: Reading) => {
+      const { details } = await runTool(
+        await readerOf(id, call),
+        "grep",
+        { pattern: text, ...AS_TYPED, ...page },
+        call,
+      );
+      // An email's attachments are searched with it, and have groups of their own.
+      return TOOL_DETAILS.grep.parse(details).hits.filter(({ path }) => path === page.path);
+    },
+  ),
+
+  searchByMeaning: unlocked(
+    inConversation.extend({ query: z.string(), limit: z.int() }),
+    async ({ id, ...input }, call: Reading) => {
+      const { details } = await runTool(await readerOf(id, call), "searchPassages", input, call);
+      return TOOL_DETAILS.searchPassages.parse(details);
+    },
+  ),
+
+  listChanges: unlocked(inFile, async ({ id, path }, call: Reading) =>
+    TOOL_DETAILS.listChanges.parse((await runTool(await readerOf(id, call), "listChanges", { path }, call)).details),
+  ),
+
+  /** The user's own call of the tool, so it is sealed and can be undone. `stamp` is that of the file that she saw. */
+  answerChanges: unlocked(inFile.extend({ stamp: z.string(), answers }), async ({ id, path, stamp, answers }, call) => {
+    const { desk, signal } = call;
+    const conversation = await desk.open(id);
+    if (desk.isRunning(id)) throw busy("An answer is still being written. Wait for it or stop it, and try again.");
+    const { approval } = await conversation.overview();
+    if (approval) throw busy("Another change is waiting for your approval. Approve or deny that first.");
+    if ((await (await conversation.reader()).fileOnDisk(path)).stamp !== stamp)
+      throw new JuniorError(
+        "file_changed",
+        "The file has changed since it was shown, so nothing was done. Look again.",
+      );
+
+    let warnings: string[] = [];
+    let ended: TurnResult | undefined;
+    // Her click is the approval, unless the guardian wants her to look again.
+    const onApproval: TurnOptions["onApproval"] = async ({ proposal, caution }) => {
+      if (proposal.kind === "write") warnings = proposal.warnings ?? [];
+      return caution ? undefined : "once";
+    };
+    desk.begin(conversation, async (options) => {
+      ended = await conversation.callTool("answerChanges", { path, ...answers }, { ...options, onApproval });
+      return ended;
+    });
+    while (desk.isRunning(id)) await sleep(ANSWER_CHECK_MS, undefined, { signal });
+    const result = ended?.toolResult;
+    if (result?.status === "error") throw new JuniorError("tool_failed", result.text);
+    return { isSaved: result?.status === "ok", warnings };
   }),
 
   compare: unlocked(

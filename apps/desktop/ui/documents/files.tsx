@@ -4,11 +4,14 @@ import { useConversation } from "../conversation/conversation-context.ts";
 import { moveAmongRows } from "../parts/arrow-keys.ts";
 import { Button } from "../parts/button.tsx";
 import { Icon } from "../parts/icon.tsx";
-import { Busy, Notice, ProblemNotice } from "../parts/notice.tsx";
+import { Busy, ProblemNotice } from "../parts/notice.tsx";
 import { SearchBox } from "../parts/search-box.tsx";
-import { baseName, counted } from "../plain-words.ts";
+import { Tabs } from "../parts/tabs.tsx";
+import { baseName } from "../plain-words.ts";
+import { ExactResults, ResultsByMeaning } from "./search-results.tsx";
 
 const ENTRIES_AT_ONCE = 300;
+const WAYS = ["Exact words", "By meaning"] as const;
 
 function Subfolder({ path, revision }: { path: string; revision: string }): ReactNode {
   const [open, setOpen] = useState(false);
@@ -54,61 +57,17 @@ function Entries({ path, revision }: { path: string; revision: string }): ReactN
   );
 }
 
-function Hits({ text }: { text: string }): ReactNode {
-  const { id, showBeside } = useConversation();
-  const { data, problem, update, reload } = useQuery("searchFolder", { id, text });
-  if (!data)
-    return problem ? (
-      <ProblemNotice problem={problem} retry={reload} />
-    ) : (
-      <Busy>{update?.progress ?? "Searching every document…"}</Busy>
-    );
-  const total = data.files.reduce((sum, { count }) => sum + count, 0);
-  return (
-    <>
-      <p className="hint" role="status">
-        {total > 0 ? `${counted(total, "match", "matches")} in ${data.files.length} of ` : "No match in "}
-        {counted(data.searched, "file")} searched{data.unread.length > 0 && `; ${data.unread.length} could not be read`}
-        . {data.hits.length < total && "Only the first are shown."}
-      </p>
-      {data.hits.map(({ path, start, end, place, standing, text }) => (
-        <button
-          key={`${path} ${start}`}
-          type="button"
-          className="row hit"
-          onClick={() => showBeside({ kind: "document", path, hit: { start, end } })}
-        >
-          <strong>{path}</strong> <small className="sentence">{[place, standing].filter(Boolean).join("; ")}</small>{" "}
-          <span>{text}</span>
-        </button>
-      ))}
-      {data.unread.length > 0 && (
-        <Notice tone="warning">
-          <span className="as-typed">
-            {[
-              "Not searched:",
-              ...data.unread.map(({ path, reason }) => (reason.startsWith(path) ? reason : `${path}: ${reason}`)),
-            ].join("\n")}
-          </span>
-        </Notice>
-      )}
-      {data.partlyRead && (
-        <Notice tone="warning">
-          <span className="as-typed">
-            {["Searched only in part:", ...data.partlyRead.map(({ path, reason }) => `${path}: ${reason}`)].join("\n")}
-          </span>
-        </Notice>
-      )}
-    </>
-  );
-}
-
 export function Files({ revision }: { revision: string }): ReactNode {
   const [text, setText] = useState("");
+  const [way, setWay] = useState<(typeof WAYS)[number]>("Exact words");
+  const Results = way === "Exact words" ? ExactResults : ResultsByMeaning;
   return (
     <nav className="files" aria-label="Files" onKeyDown={moveAmongRows}>
       <SearchBox label="Search in all files" onSearch={setText} />
-      <div className="rows">{text ? <Hits text={text} /> : <Entries path="." revision={revision} />}</div>
+      {text && <Tabs label="How to search" tabs={WAYS} current={way} onChange={setWay} />}
+      <div className="rows">
+        {text ? <Results key={text} text={text} revision={revision} /> : <Entries path="." revision={revision} />}
+      </div>
     </nav>
   );
 }

@@ -1,223 +1,25 @@
-// Draws a Document much as Word's review view would. It guesses nothing: headings, numbers and cells come as data.
-import type { Block, CommentThread, Mark, Paragraph, Row, Run, ShownDocument } from "@junior-sealed/agent";
-import { createElement, memo, type ReactNode, useMemo } from "react";
+// A Document as running text, with its changes and comments in the margin.
+import type { ShownDocument } from "@junior-sealed/agent";
+import { createElement, memo, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import { BlockView, Note, type Passage } from "./blocks.tsx";
+import { Margin } from "./margin.tsx";
+import { type Change, placeChanges, type Section, sectionsOf, stretchesOf } from "./sections.ts";
 
-/** Offsets in the document's printed text. */
-export interface Passage {
-  start: number;
-  end: number;
-}
+/** A document of more stretches than this is drawn as it is scrolled. */
+const STRETCHES_AT_ONCE = 6;
 
-const TAGS = { inserted: "ins", deleted: "del", struck: "del", hidden: "span" } as const;
-const TITLES = { inserted: "Inserted", deleted: "Deleted", struck: "Struck through", hidden: "Hidden text" } as const;
+const within = ({ start, end }: Section, passage?: Passage): Passage | undefined =>
+  passage && passage.start < end && start < passage.end ? passage : undefined;
 
-function marked(words: ReactNode, marks: readonly Mark[] = []): ReactNode {
-  return marks.reduceRight<ReactNode>((inner, { kind, author, moved }) => {
-    const verb = moved ? (kind === "inserted" ? "Moved here" : "Moved away") : TITLES[kind];
-    const className = kind === "struck" ? "deleted" : kind;
-    return createElement(TAGS[kind], { title: author ? `${verb} by ${author}` : verb, className }, inner);
-  }, words);
-}
-
-function Note({ children }: { children: ReactNode }): ReactNode {
-  return <span className="reader-note">{children}</span>;
-}
-
-function Words({ run, passage }: { run: Run; passage?: Passage }): ReactNode {
-  const { text, offset = Number.NaN, note, unread, field } = run;
-  if (note) return marked(<sup title={`${note.kind} ${note.number}`}>{note.number}</sup>, run.marks);
-  if (unread) return <Note>{unread.caption}</Note>;
-  const [from = 0, to = 0] = [passage?.start, passage?.end].map((at = 0) => Math.max(0, at - offset));
-  const found = text.slice(from, to);
-  const looks = (["bold", "italic", "underline"] as const).filter((look) => run[look]);
-  // Raised figures are already characters of their own.
-  const script = run.script && !/\p{N}/u.test(text) && run.script;
-  const className = [...looks, run.role && `${run.role}-text`, script, field !== undefined && "form-field"]
-    .filter(Boolean)
-    .join(" ");
-  const words = (
-    <span className={className || undefined} title={field}>
-      {found ? text.slice(0, from) : text}
-      {found && <mark>{found}</mark>}
-      {found && text.slice(to)}
-    </span>
-  );
-  return marked(words, run.marks);
-}
-
-function ParagraphView({ paragraph, passage }: { paragraph: Paragraph; passage?: Passage }): ReactNode {
-  const { runs, label, headingLevel, align, endMarks = [] } = paragraph;
-  const depth = label ? `depth-${Math.min(label.level, 3)}` : "";
-  const look = [headingLevel === undefined ? "paragraph" : "heading", depth, align, paragraph.verbatim && "verbatim"];
-  const isWhole = (mark: Mark): boolean => runs.every(({ marks }) => marks?.some(({ kind }) => kind === mark.kind));
-  const trackedEnd = endMarks.filter((mark) => !isWhole(mark));
-  return (
-    <p className={look.filter(Boolean).join(" ")} dir="auto">
-      {label && <span className="clause-number">{marked(`${label.text} `, endMarks.filter(isWhole))}</span>}
-      <span>
-        {runs.map((run, key) => createElement(Words, { key, run, passage }))}
-        {trackedEnd.length > 0 && marked("¶", trackedEnd)}
-      </span>
-    </p>
-  );
-}
-
-/** How many rows each cell covers. A cell that only continues the one above it covers none. */
-function rowSpans(rows: Row[]): number[][] {
-  const above = new Map<number, { spans: number[]; index: number; columns: number }>();
-  return rows.map(({ cells }) => {
-    const spans = cells.map(() => 1);
-    const open = new Map(above);
-    above.clear();
-    let column = 0;
-    for (const [index, { filler, blocks, span = 1 }] of cells.entries()) {
-      const top = open.get(column);
-      const continues = top?.columns === span && filler === "merged" && blocks.length === 0;
-      if (continues) {
-        top.spans[top.index] = (top.spans[top.index] ?? 1) + 1;
-        spans[index] = 0;
-      }
-      above.set(column, continues ? top : { spans, index, columns: span });
-      column += span;
-    }
-    return spans;
-  });
-}
-
-function TableView({ rows, passage }: { rows: Row[]; passage?: Passage }): ReactNode {
-  const spans = useMemo(() => rowSpans(rows), [rows]);
-  const cellsOf = ({ cells }: Row, at: number): ReactNode =>
-    cells.map(({ blocks, span, filler }, key) => {
-      const props = { key, colSpan: span, rowSpan: spans[at]?.[key], className: filler };
-      return props.rowSpan ? createElement("td", props, <Content blocks={blocks} passage={passage} />) : null;
-    });
-  const lines = rows.map((row, key) =>
-    createElement("tr", { key, className: row.marks?.at(-1)?.kind }, cellsOf(row, key)),
-  );
-  return (
-    <table>
-      <tbody>{lines}</tbody>
-    </table>
-  );
-}
-
-/** The block alone, without the notes that stand beside it. */
-function BlockView({ block, passage }: { block: Block; passage?: Passage }): ReactNode {
-  if (block.kind === "paragraph") return <ParagraphView paragraph={block} passage={passage} />;
-  if (block.kind === "table") return <TableView rows={block.rows} passage={passage} />;
-  const caption = (
-    <p>
-      <Note>{captionOf(block)}</Note>
-    </p>
-  );
-  if (block.kind === "unread" || !block.blocks) return caption;
-  return (
-    <div className="inset">
-      {caption}
-      <Content blocks={block.blocks} passage={passage} />
-    </div>
-  );
-}
-
-function captionOf(block: Exclude<Block, { kind: "paragraph" | "table" }>): string {
-  if (block.kind === "inset") return block.what;
-  if (block.kind === "attachment") return `attachment: ${block.name}`;
-  if (block.kind === "page" || block.kind === "unread") return block.caption ?? "";
-  return `${block.kind === "sheet" ? `sheet ${block.name}` : `slide ${block.number}`}${block.hidden ? ", hidden" : ""}`;
-}
-
-function Content({ blocks, passage }: { blocks: Block[]; passage?: Passage }): ReactNode {
-  return blocks.map((block, key) => createElement(BlockView, { key, block, passage }));
-}
-
-function paragraphsIn(block: Block): Paragraph[] {
-  if (block.kind === "paragraph") return [block];
-  if (block.kind === "unread") return [];
-  const inner =
-    block.kind === "table" ? block.rows.flatMap(({ cells }) => cells.flatMap(({ blocks }) => blocks)) : block.blocks;
-  return (inner ?? []).flatMap(paragraphsIn);
-}
-
-/** One block of the page with what belongs in its margin. `start` and `end` cover all of their text. */
-interface Section extends Passage {
-  block: Block | undefined;
-  /** Stands above the block, such as `page 3` or `footnote 2`. */
-  caption?: string;
-  threads: CommentThread[];
-  authors: string[];
-  hasHidden: boolean;
-}
-
-function sectionOf(block: Block | undefined, threads: CommentThread[], caption?: string): Section {
-  const own = block ? paragraphsIn(block) : [];
-  const said = threads.flatMap(({ comments }) => comments.flatMap(({ blocks }) => blocks.flatMap(paragraphsIn)));
-  const marks = own.flatMap(({ runs, endMarks = [] }) => [...runs.flatMap((run) => run.marks ?? []), ...endMarks]);
-  let [start, end] = [Number.POSITIVE_INFINITY, 0];
-  for (const { offset, text } of [...own, ...said].flatMap(({ runs }) => runs)) {
-    if (offset !== undefined) [start, end] = [Math.min(start, offset), Math.max(end, offset + text.length)];
-  }
-  const authors = [...new Set(marks.flatMap(({ author }) => author ?? []))];
-  return { block, caption, threads, start, end, authors, hasHidden: marks.some(({ kind }) => kind === "hidden") };
-}
-
-/** Pages, sheets and slides are opened up, so that each paragraph has its own margin. */
-function sectionsOf({ body, margins, threads }: ShownDocument): Section[] {
-  const unplaced = new Map(threads.map((thread) => [thread.id, thread]));
-  const take = (ids: string[] = []): CommentThread[] =>
-    ids.flatMap((id) => {
-      const thread = unplaced.get(id);
-      return thread && unplaced.delete(id) ? thread : [];
-    });
-  const open = (block: Block): Section[] => {
-    if (block.kind === "page" || block.kind === "sheet" || block.kind === "slide") {
-      return [sectionOf(undefined, take(block.threadIds), captionOf(block)), ...block.blocks.flatMap(open)];
-    }
-    return [sectionOf(block, take(paragraphsIn(block).flatMap(({ threadIds = [] }) => threadIds)))];
-  };
-  const sections = [
-    ...body.flatMap(open),
-    ...margins.flatMap(({ title, blocks }) =>
-      blocks.length > 0 ? [sectionOf(undefined, [], title), ...blocks.flatMap(open)] : [],
-    ),
-  ];
-  if (unplaced.size > 0) sections.push(sectionOf(undefined, [...unplaced.values()]));
-  return sections.length > 0 ? sections : [sectionOf(undefined, [], "this document holds no text")];
-}
-
-/** Who changed the block and what was said of it, beside it as in Word. */
-function Margin({
-  section: { authors, hasHidden, threads },
-  passage,
-}: {
+const SectionView = memo(function SectionView(props: {
   section: Section;
+  changes?: Change[];
   passage?: Passage;
 }): ReactNode {
-  if (authors.length === 0 && threads.length === 0 && !hasHidden) return null;
-  const comments = threads.flatMap((thread) => thread.comments);
-  return (
-    <div className="margin">
-      {authors.length > 0 && <p className="margin-note">Changed by {authors.join(", ")}</p>}
-      {hasHidden && <p className="margin-note">Holds hidden text</p>}
-      {comments.map(({ id, caption, blocks }) => (
-        <div key={id} className="margin-note comment">
-          <small className="sentence">{caption}</small>
-          <Content blocks={blocks} passage={passage} />
-        </div>
-      ))}
-    </div>
-  );
-}
-
-const SectionView = memo(function SectionView({
-  section,
-  passage,
-}: {
-  section: Section;
-  passage?: Passage;
-}): ReactNode {
+  const { section, passage } = props;
   return (
     <div className="block">
-      <Margin section={section} passage={passage} />
+      <Margin {...props} />
       <div className="wording">
         {section.caption && <Note>{section.caption}</Note>}
         {section.block && <BlockView block={section.block} passage={passage} />}
@@ -226,13 +28,68 @@ const SectionView = memo(function SectionView({
   );
 });
 
-export function Page({ document, passage }: { document: ShownDocument; passage?: Passage }): ReactNode {
-  const sections = useMemo(() => sectionsOf(document), [document]);
-  const within = ({ start, end }: Section): Passage | undefined =>
-    passage && passage.start < end && start < passage.end ? passage : undefined;
+interface StretchProps {
+  sections: Section[];
+  changes: Map<Section | undefined, Change[]>;
+  passage?: Passage;
+  isLazy: boolean;
+}
+
+const Stretch = memo(function Stretch({ sections, changes, passage, isLazy }: StretchProps): ReactNode {
+  const box = useRef<HTMLDivElement>(null);
+  const [isDrawn, setDrawn] = useState(false);
+  if (!isDrawn && (passage || !isLazy)) setDrawn(true);
+  useEffect(() => {
+    if (isDrawn || !box.current) return;
+    const observer = new IntersectionObserver(
+      (entries) => entries.some(({ isIntersecting }) => isIntersecting) && setDrawn(true),
+      { root: box.current.closest(".reading"), rootMargin: "200% 0px" },
+    );
+    observer.observe(box.current);
+    return () => observer.disconnect();
+  }, [isDrawn]);
   return (
-    <div className={`page ${document.format}`}>
-      {sections.map((section, key) => createElement(SectionView, { key, section, passage: within(section) }))}
+    <div ref={box} className="stretch">
+      {isDrawn &&
+        sections.map((section, key) =>
+          createElement(SectionView, {
+            key,
+            section,
+            changes: changes.get(section),
+            passage: within(section, passage),
+          }),
+        )}
+    </div>
+  );
+});
+
+export function Page({
+  document,
+  changes,
+  passage,
+}: {
+  document: ShownDocument;
+  /** Those that can be answered, which only a .docx file has. */
+  changes?: Change[];
+  passage?: Passage;
+}): ReactNode {
+  const sections = useMemo(() => sectionsOf(document), [document]);
+  const stretches = useMemo(() => stretchesOf(sections), [sections]);
+  const placed = useMemo(() => placeChanges(sections, changes ?? []), [sections, changes]);
+  const isLong = stretches.length > STRETCHES_AT_ONCE;
+  const hasMargin =
+    placed.size > 0 || sections.some(({ marks, threads, hasHidden }) => marks.length + threads.length > 0 || hasHidden);
+  return (
+    <div className={["page", document.format, isLong && "long", hasMargin && "has-margin"].filter(Boolean).join(" ")}>
+      {stretches.map((own, key) =>
+        createElement(Stretch, {
+          key,
+          sections: own,
+          changes: placed,
+          passage: own.some((section) => within(section, passage)) ? passage : undefined,
+          isLazy: isLong && key > 0,
+        }),
+      )}
     </div>
   );
 }

@@ -1,68 +1,235 @@
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import type { Problem } from "@junior-sealed/agent";
+import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import { call } from "../calls/call.ts";
+import { useAction } from "../calls/use-action.ts";
 import { useQuery } from "../calls/use-query.ts";
 import { type Beside, useConversation } from "../conversation/conversation-context.ts";
+import { moveAmongRows } from "../parts/arrow-keys.ts";
+import { Button } from "../parts/button.tsx";
 import { IconButton } from "../parts/icon.tsx";
 import { Busy, Notice, ProblemNotice } from "../parts/notice.tsx";
 import { SCROLLABLE } from "../parts/scrollable.ts";
 import { SearchBox } from "../parts/search-box.tsx";
+import { Tabs } from "../parts/tabs.tsx";
 import { counted } from "../plain-words.ts";
+import type { Passage } from "./blocks.tsx";
+import { type Answering, AnsweringContext, Authors } from "./margin.tsx";
 import { Page } from "./page.tsx";
+import { type OutlineEntry, outlineOf } from "./sections.ts";
+import { Sheets } from "./sheets.tsx";
+
+type Target = Extract<Beside, { kind: "document" }>;
+
+const VIEWS = ["Page", "Text"] as const;
+const HAS_PAGES = /\.(pdf|png|jpe?g|tiff?)$/i;
+
+/** Where the user last asked to go since she opened `target`: a stop of Find or of the review, or a heading. */
+interface Move {
+  target: Target;
+  index?: number;
+  heading?: Passage;
+}
+
+function Outline({ entries, onPick }: { entries: OutlineEntry[]; onPick(passage: Passage): void }): ReactNode {
+  if (entries.length === 0) return <p className="hint">No headings or numbered clauses were found.</p>;
+  return entries.map(({ title, level, passage }) => (
+    <button key={passage.start} type="button" className={`row level-${level}`} onClick={() => onPick(passage)}>
+      <strong className="sentence">{title}</strong>
+    </button>
+  ));
+}
+
+/** Answers the markup of the file as it was at `stamp`, and says what came of it. */
+function useAnswering(
+  path: string,
+  stamp: string | undefined,
+  isReading: boolean,
+  readAgain: () => void,
+): { answering: Answering; outcome: ReactNode } {
+  const { id } = useConversation();
+  const { busy, problem, run } = useAction();
+  const [ended, setEnded] = useState<{ isSaved: boolean; warnings: string[] }>();
+  const [drafts] = useState(() => new Map<string, string>());
+  const answering = useMemo(
+    (): Answering => ({
+      isBusy: busy || isReading,
+      drafts,
+      answer: (answers, onSaved) =>
+        run(async () => {
+          setEnded(undefined);
+          const result = await call("answerChanges", { id, path, stamp: stamp ?? "", answers }).finally(readAgain);
+          setEnded(result);
+          if (!result.isSaved) return;
+          if (onSaved) return onSaved();
+          // The button is about to go, and the keyboard carries on from its paragraph.
+          const from = document.activeElement?.closest<HTMLElement>(".block, .drawer");
+          from?.setAttribute("tabindex", "-1");
+          from?.focus({ preventScroll: true });
+        }),
+    }),
+    [id, path, stamp, busy, isReading, drafts, run, readAgain],
+  );
+  const isFine = ended?.isSaved && ended.warnings.length === 0;
+  const words = ended?.isSaved
+    ? ["Saved. Undo, above the Conversation, takes it back.", ...ended.warnings].join(" ")
+    : "This is not known to be saved. The Conversation says why.";
+  const outcome = (
+    <>
+      <ProblemNotice problem={problem} />
+      {busy && <Notice icon="clock">Saving…</Notice>}
+      {!busy && ended && <Notice tone={isFine ? "good" : "warning"}>{words}</Notice>}
+    </>
+  );
+  return { answering, outcome };
+}
 
 export function Reader({
   target,
+  mayWrite,
   revision,
 }: {
-  target: Extract<Beside, { kind: "document" }>;
+  target: Target;
+  mayWrite: boolean;
   revision: string;
 }): ReactNode {
   const { id } = useConversation();
   const { path, quotation, hit } = target;
-  const { data, problem, update, reload } = useQuery("readDocument", { id, path, quotation }, revision);
+  const tools = useRef<HTMLDivElement>(null);
+  const reading = (): HTMLElement | null | undefined => tools.current?.parentElement?.querySelector(".reading");
+  const [view, setView] = useState<(typeof VIEWS)[number]>(HAS_PAGES.test(path) ? "Page" : "Text");
+  const [drawer, setDrawer] = useState<"outline" | "changes">();
   const [words, setWords] = useState("");
-  const [step, setStep] = useState<{ target: Beside; words: string; index: number }>();
-  const scroller = useRef<HTMLElement>(null);
-  const document = problem ? undefined : data?.document;
-  const found = useQuery("findInDocument", { id, path, words }, revision).data;
+  const [move, setMove] = useState<Move>();
+  const outside = useAction();
+
+  // Everything else is read again only when the file itself has changed.
+  const located = useQuery("locate", { id, path, quotation, hit }, revision);
+  const lastFile = useRef(located.data);
+  if (located.data || located.problem) lastFile.current = located.problem ? undefined : located.data;
+  const file = lastFile.current;
+  const stamp = file?.stamp;
+  const inFile = file && { id, path };
+  const text = useQuery("readDocument", view === "Text" ? inFile : undefined, stamp);
+  const document = text.problem ? undefined : text.data;
+  const isDocx = document?.format === "docx";
+  const review = useQuery("listChanges", isDocx ? inFile : undefined, stamp);
+  const changes = review.problem ? undefined : review.data?.changes;
+  const found = useQuery("findInDocument", words && inFile ? { ...inFile, words } : undefined, stamp);
+  const clauses = useQuery("outlinePages", drawer === "outline" && HAS_PAGES.test(path) ? inFile : undefined, stamp);
+  const headings = useMemo(() => document && outlineOf(document), [document]);
+  const outline = HAS_PAGES.test(path) ? clauses.data : headings;
+  const isReading = located.loading || text.loading || review.loading;
+  const { answering, outcome } = useAnswering(path, stamp, isReading, located.reload);
+  const mayAnswer = mayWrite && changes !== undefined && !file?.isInner;
+
+  // A search hit or a heading is only an offset, which means other words once the file has changed.
+  const hitStamps = useRef(new WeakMap<Target, string>()).current;
+  if (located.data && !hitStamps.has(target)) hitStamps.set(target, located.data.stamp);
+  useEffect(() => setMove((old) => (old?.heading ? undefined : old)), [stamp]);
+  const opened = quotation || hitStamps.get(target) === stamp ? located.data?.passage : undefined;
   // The places to step through: those with the words, or else the tracked changes and comments.
-  const stops = (words ? (found?.words === words ? found.matches : []) : document?.reviewMarks) ?? [];
-  const index = step?.target === target && step.words === words ? step.index : words ? 0 : -1;
-  const passage = stops[index] ?? data?.passage ?? hit;
-  const move = (by: number): void =>
-    setStep({ target, words, index: (Math.max(index, by < 0 ? 0 : -1) + by + stops.length) % stops.length });
+  const stops: Passage[] = (words ? found.data?.matches : document?.reviewMarks) ?? [];
+  const { index = -1, heading } = move?.target === target ? move : {};
+  const passage = heading ?? stops[index] ?? opened;
+  const step = (by: number): void =>
+    setMove({ target, index: (Math.max(index, by < 0 ? 0 : -1) + by + stops.length) % stops.length });
+  const jump = useMemo(() => ({ target, move }), [target, move]);
+  const isPlaced = passage !== undefined;
 
   useEffect(() => {
-    scroller.current?.querySelector("mark")?.scrollIntoView({ block: "center" });
-  }, [passage?.start, target, document === undefined]);
+    if (view === "Text") reading()?.querySelector("mark")?.scrollIntoView({ block: "center" });
+  }, [jump, isPlaced, found.data?.words, document === undefined, changes === undefined]);
+  // The pages take the place of the box that stood there while the file was looked for.
+  useEffect(() => {
+    if (window.document.activeElement === window.document.body) reading()?.focus({ preventScroll: true });
+  }, [file === undefined, view]);
 
-  const total = words
-    ? found?.words === words
-      ? `${stops.length} found`
-      : "Looking…"
-    : stops.length > 0
-      ? counted(stops.length, "review mark")
-      : "";
+  const toggle = (name: "outline" | "changes"): void => setDrawer(drawer === name ? undefined : name);
+  const openOutside = (how: "open" | "reveal"): void => outside.run(() => call("openFile", { id, path, how }));
+  const problem: Problem | undefined = located.problem ?? text.problem;
+  const reviewTotal = stops.length > 0 ? counted(stops.length, "review mark") : "";
+  const findTotal = found.data ? `${stops.length} found` : found.problem ? "" : "Looking…";
+  const total = words ? findTotal : reviewTotal;
   return (
-    <>
-      {/* biome-ignore lint/a11y/noStaticElementInteractions: it hears Enter from the search box inside it */}
+    <AnsweringContext value={mayAnswer ? answering : undefined}>
+      <div ref={tools} className="panel-tools">
+        {HAS_PAGES.test(path) && <Tabs label="Show" tabs={VIEWS} current={view} onChange={setView} />}
+        <Button icon="list" aria-expanded={drawer === "outline"} onClick={() => toggle("outline")}>
+          Outline
+        </Button>
+        {changes && (changes.length > 0 || drawer === "changes" || Boolean(document?.threads.length)) && (
+          <Button icon="edit" aria-expanded={drawer === "changes"} onClick={() => toggle("changes")}>
+            Changes
+          </Button>
+        )}
+        {file && (
+          <div className="outside">
+            {file.program && (
+              <Button look="quiet" onClick={() => openOutside("open")}>
+                Open in {file.program}
+              </Button>
+            )}
+            <Button look="quiet" onClick={() => openOutside("reveal")}>
+              Show in folder
+            </Button>
+          </div>
+        )}
+      </div>
+      {drawer === "outline" && (
+        <nav className="drawer" aria-label="Outline" onKeyDown={moveAmongRows}>
+          <ProblemNotice problem={clauses.problem} retry={clauses.reload} />
+          {!outline && !clauses.problem && !problem && <Busy>{clauses.update?.progress ?? "Reading…"}</Busy>}
+          {outline && (
+            <Outline
+              entries={outline}
+              onPick={(picked) => {
+                setMove({ target, heading: picked });
+                setDrawer(undefined);
+                reading()?.focus({ preventScroll: true });
+              }}
+            />
+          )}
+        </nav>
+      )}
+      {drawer === "changes" && changes && (
+        <Authors
+          changes={changes}
+          whyNot={
+            file?.isInner
+              ? "This file is inside another. Save a copy in the folder to answer its changes and comments."
+              : "To answer changes and comments, choose Edit with approval above the Conversation."
+          }
+        />
+      )}
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: it hears the search box inside it */}
       <div
         className="panel-tools"
+        // Find leads from the moment that she types, and only until she clicks a quotation.
+        onInput={(event) => setMove({ target, index: (event.target as HTMLInputElement).value.trim() ? 0 : -1 })}
         onKeyDown={({ key, shiftKey, target }) =>
-          key === "Enter" && target instanceof HTMLInputElement && stops.length > 0 && move(shiftKey ? -1 : 1)
+          key === "Enter" && target instanceof HTMLInputElement && stops.length > 0 && step(shiftKey ? -1 : 1)
         }
       >
         <SearchBox label="Find in this document" onSearch={setWords} />
         <small role="status">{stops[index] ? `${index + 1} of ${total}` : total}</small>
-        {stops.length > 0 && <IconButton className="upward" icon="back" label="Previous" onClick={() => move(-1)} />}
-        {stops.length > 0 && <IconButton className="upward" icon="forward" label="Next" onClick={() => move(1)} />}
+        {stops.length > 0 && <IconButton className="upward" icon="back" label="Previous" onClick={() => step(-1)} />}
+        {stops.length > 0 && <IconButton className="upward" icon="forward" label="Next" onClick={() => step(1)} />}
       </div>
-      {document && quotation && !data?.passage && (
+      <ProblemNotice problem={outside.problem ?? found.problem} />
+      {mayWrite && <ProblemNotice problem={review.problem} />}
+      {quotation && located.data && !located.problem && !opened && (
         <Notice tone="warning">The document has changed, and no longer holds that passage.</Notice>
       )}
-      <section ref={scroller} className="reading" aria-label="Document" {...SCROLLABLE}>
-        <ProblemNotice problem={problem} retry={reload} />
-        {!data && !problem && <Busy>{update?.progress ?? "Reading…"}</Busy>}
-        {document && <Page document={document} passage={passage} />}
-      </section>
-    </>
+      {view === "Page" && stamp ? (
+        <Sheets path={path} stamp={stamp} passage={passage} jump={jump} showText={() => setView("Text")} />
+      ) : (
+        <section className="reading" aria-label="Document" {...SCROLLABLE}>
+          <ProblemNotice problem={problem} retry={located.problem ? located.reload : text.reload} />
+          {!document && !problem && <Busy>{(text.update ?? located.update)?.progress ?? "Reading…"}</Busy>}
+          {document && <Page document={document} changes={changes} passage={passage} />}
+        </section>
+      )}
+      {outcome}
+    </AnsweringContext>
   );
 }

@@ -13,6 +13,9 @@ import { Comparison } from "./comparison.tsx";
 import { Files } from "./files.tsx";
 import { Reader } from "./reader.tsx";
 
+const LOOK_MS = 2000;
+const LONGEST_LOOK_MS = 30_000;
+
 /** Counts the user's returns to the app, perhaps from editing a file in Word. */
 function useReturns(): number {
   const [returns, setReturns] = useState(0);
@@ -22,6 +25,34 @@ function useReturns(): number {
     return () => removeEventListener("focus", count);
   }, []);
   return returns;
+}
+
+/** Counts changes to the folder's files, whoever makes them. A large folder is looked at less often. */
+function useFolderChanges(hasFolder: boolean): number {
+  const { id } = useConversation();
+  const [changes, setChanges] = useState(0);
+  useEffect(() => {
+    if (!hasFolder) return;
+    const leaving = new AbortController();
+    let timer: ReturnType<typeof setTimeout>;
+    let last: string | undefined;
+    async function look(): Promise<void> {
+      const began = performance.now();
+      if (!document.hidden) {
+        const stamp = await call("folderStamp", { id }, { signal: leaving.signal }).catch(() => "unreadable");
+        if (leaving.signal.aborted) return;
+        if (last !== undefined && stamp !== last) setChanges((earlier) => earlier + 1);
+        last = stamp;
+      }
+      timer = setTimeout(look, Math.min(Math.max(LOOK_MS, 10 * (performance.now() - began)), LONGEST_LOOK_MS));
+    }
+    void look();
+    return () => {
+      leaving.abort();
+      clearTimeout(timer);
+    };
+  }, [id, hasFolder]);
+  return changes;
 }
 
 function NoFolder({ elsewhere }: { elsewhere: boolean }): ReactNode {
@@ -54,7 +85,7 @@ export function SidePanel({
 }): ReactNode {
   const { showBeside } = useConversation();
   const panel = useRef<HTMLElement>(null);
-  const version = `${revision} ${useReturns()}`;
+  const version = `${revision} ${useReturns()} ${useFolderChanges(Boolean(folder?.path))}`;
   const title = beside.kind === "files" ? "Files" : beside.kind === "document" ? baseName(beside.path) : "Comparison";
   // The focus follows the user into a document, and goes back to where it was when that closes.
   useEffect(() => {
@@ -76,7 +107,7 @@ export function SidePanel({
         {beside.kind !== "files" && (
           <IconButton icon="back" label="Back to files" onClick={() => showBeside({ kind: "files" })} />
         )}
-        <h2>{title}</h2>
+        <h2 title={beside.kind === "document" ? beside.path : undefined}>{title}</h2>
         <IconButton icon="close" label="Close the panel" onClick={() => showBeside(undefined)} />
       </div>
       {folder?.path ? (
@@ -84,7 +115,9 @@ export function SidePanel({
           <div className="contents" hidden={beside.kind !== "files"}>
             <Files revision={version} />
           </div>
-          {beside.kind === "document" && <Reader key={beside.path} target={beside} revision={version} />}
+          {beside.kind === "document" && (
+            <Reader key={beside.path} target={beside} mayWrite={folder.mode === "read-write"} revision={version} />
+          )}
           {beside.kind === "comparison" && (
             <Comparison {...beside} mayWrite={folder.mode === "read-write"} revision={version} />
           )}

@@ -1,6 +1,6 @@
 import { realpath, stat } from "node:fs/promises";
 import { basename, dirname } from "node:path";
-import type { PrintedDocument, ShownDocument } from "@junior-sealed/documents";
+import type { PrintedDocument, RenderedPage, ShownDocument } from "@junior-sealed/documents";
 import { hasCode, JuniorError } from "@junior-sealed/protocol";
 import { explain } from "../failure.ts";
 import { checkReadable } from "../folder/read-bytes.ts";
@@ -9,7 +9,7 @@ import type { CallOptions } from "../toolbox-api.ts";
 import { WorkerPool, workerUrl } from "../workers/worker-pool.ts";
 import { decodeReading, type Reading } from "./cache-record.ts";
 import { jobOf } from "./document-bytes.ts";
-import type { ExtractJobs, Records } from "./extract-worker.ts";
+import type { ExtractJobs, PageRequest, Records } from "./extract-worker.ts";
 
 const pool = new WorkerPool<ExtractJobs>(workerUrl("extract-worker", import.meta.url));
 
@@ -22,6 +22,12 @@ export function extractRecords(file: DocumentPath, options: CallOptions): Promis
 export function showFile(file: DocumentPath, options: CallOptions = {}): Promise<ShownDocument> {
   checkReadable(file.path, file.stats);
   return pool.run("show", jobOf(file), { ...options, subject: file.path });
+}
+
+/** One page as a picture, with its words. It is not cached. */
+export function showPage(file: DocumentPath, request: PageRequest, options: CallOptions = {}): Promise<RenderedPage> {
+  checkReadable(file.path, file.stats);
+  return pool.run("page", { ...jobOf(file), ...request }, { ...options, subject: file.path });
 }
 
 export function documentOf(reading: Reading): PrintedDocument {

@@ -1,5 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { layOutDocument, readDocument, type ShownDocument } from "@junior-sealed/documents";
+import {
+  layOutDocument,
+  type RenderedPage,
+  readDocument,
+  renderPage,
+  type ShownDocument,
+} from "@junior-sealed/documents";
+import { JuniorError } from "@junior-sealed/protocol";
 import { stampOf } from "../folder/read-bytes.ts";
 import { buildSieve } from "../search/sieve.ts";
 import { serveJobs } from "../workers/serve-jobs.ts";
@@ -11,6 +18,13 @@ import { extractReporting, reporting } from "./extract-reporting.ts";
 export interface Records {
   reading: Uint8Array;
   sieve: Uint8Array;
+}
+
+export interface PageRequest {
+  page: number;
+  /** Pixels for each point. */
+  scale: number;
+  ocr: boolean;
 }
 
 const jobs = {
@@ -27,6 +41,12 @@ const jobs = {
   async show(file: DocumentJob, report: (progress: string) => void): Promise<ShownDocument> {
     const options = reporting(file.path, report);
     return layOutDocument(await readDocument((await documentBytes(file, options)).bytes, options));
+  },
+  async page(file: DocumentJob & PageRequest, report: (progress: string) => void): Promise<RenderedPage> {
+    const options = { ...reporting(file.path, report), ocr: file.ocr };
+    const page = await renderPage((await documentBytes(file, options)).bytes, file.page, file.scale, options);
+    if (!page) throw new JuniorError("invalid_arguments", `${file.path} has no page ${file.page}. Open it again.`);
+    return page;
   },
 };
 
