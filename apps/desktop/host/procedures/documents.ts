@@ -23,8 +23,8 @@ const busy = (message: string): JuniorError => new JuniorError("conversation_bus
 type Reader = Awaited<ReturnType<Conversation["reader"]>>;
 type Reading = UnlockedCall<{ progress: string }>;
 
-const readerOf = async (id: string, { desk }: Pick<Reading, "desk">): Promise<Reader> =>
-  (await desk.shown(id)).reader();
+const readerOf = async (id: string, { desk }: Pick<Reading, "desk">, path?: string): Promise<Reader> =>
+  (await desk.shown(id)).reader(path);
 
 function optionsOf({ signal, emit }: Reading): { signal: AbortSignal; onProgress(progress: string): void } {
   return { signal, onProgress: (progress) => emit({ progress }) };
@@ -59,7 +59,7 @@ export const documents = {
   locate: unlocked(
     inFile.extend({ quotation: quotationSchema.optional(), hit: range.optional() }),
     async ({ id, path, quotation, hit }, call: Reading) => {
-      const reader = await readerOf(id, call);
+      const reader = await readerOf(id, call, path);
       const { real, isInner, stamp } = await reader.fileOnDisk(path);
       const passage = quotation
         ? await reader.findQuotation(path, quotation, optionsOf(call))
@@ -69,31 +69,31 @@ export const documents = {
   ),
 
   readDocument: unlocked(inFile, async ({ id, path }, call: Reading) =>
-    (await readerOf(id, call)).showDocument(path, optionsOf(call)),
+    (await readerOf(id, call, path)).showDocument(path, optionsOf(call)),
   ),
 
   drawPage: unlocked(onPage.extend({ scale: z.number().min(0.5).max(4) }), async ({ id, path, page, scale }, call) => {
-    const { png, size, pageCount } = await (await readerOf(id, call)).drawPage(path, page, scale);
+    const { png, size, pageCount } = await (await readerOf(id, call, path)).drawPage(path, page, scale);
     return { png: Buffer.from(png).toString("base64"), size, pageCount };
   }),
 
   markPage: unlocked(onPage.extend({ passage: range }), async ({ id, path, page, passage }, call: Reading) =>
-    (await readerOf(id, call)).markPage(path, page, passage, optionsOf(call)),
+    (await readerOf(id, call, path)).markPage(path, page, passage, optionsOf(call)),
   ),
 
   outlinePages: unlocked(inFile, async ({ id, path }, call: Reading) =>
-    (await readerOf(id, call)).outlinePages(path, optionsOf(call)),
+    (await readerOf(id, call, path)).outlinePages(path, optionsOf(call)),
   ),
 
   openFile: unlocked(inFile.extend({ how: z.enum(["open", "reveal"]) }), async ({ id, path, how }, call) =>
-    openOutside(await (await readerOf(id, call)).fileOnDisk(path), how, call.session.options),
+    openOutside(await (await readerOf(id, call, path)).fileOnDisk(path), how, call.session.options),
   ),
 
   findInDocument: unlocked(
     inFile.extend({ words: z.string().max(2000) }),
     async ({ id, path, words }, call: Reading) => ({
       words,
-      matches: words.trim() ? await (await readerOf(id, call)).findInDocument(path, words, optionsOf(call)) : [],
+      matches: words.trim() ? await (await readerOf(id, call, path)).findInDocument(path, words, optionsOf(call)) : [],
     }),
   ),
 
@@ -126,7 +126,9 @@ export const documents = {
   ),
 
   listChanges: unlocked(inFile, async ({ id, path }, call: Reading) =>
-    TOOL_DETAILS.listChanges.parse((await runTool(await readerOf(id, call), "listChanges", { path }, call)).details),
+    TOOL_DETAILS.listChanges.parse(
+      (await runTool(await readerOf(id, call, path), "listChanges", { path }, call)).details,
+    ),
   ),
 
   /** The user's own call of the tool, so it is sealed and can be undone. `stamp` is that of the file that she saw. */

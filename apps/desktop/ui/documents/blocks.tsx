@@ -1,6 +1,8 @@
 // Draws a Document's blocks much as Word's review view would. It guesses nothing: headings, numbers and cells come as data.
 import type { Block, Mark, Paragraph, Row, Run } from "@junior-sealed/agent";
-import { createElement, type ReactNode, useMemo } from "react";
+import { createContext, createElement, type ReactNode, use, useMemo } from "react";
+import { useConversation } from "../conversation/conversation-context.ts";
+import { Button } from "../parts/button.tsx";
 
 /** Offsets in the document's printed text. */
 export interface Passage {
@@ -9,6 +11,9 @@ export interface Passage {
   /** In a PDF or a scan, the first and the last page that it is on. */
   pages?: [first: number, last: number];
 }
+
+/** The path of the document that is being drawn. */
+export const PathContext = createContext("");
 
 const TAGS = { inserted: "ins", deleted: "del", struck: "del", hidden: "span" } as const;
 const TITLES = { inserted: "Inserted", deleted: "Deleted", struck: "Struck through", hidden: "Hidden text" } as const;
@@ -53,8 +58,10 @@ function ParagraphView({ paragraph, passage }: { paragraph: Paragraph; passage?:
   const look = [headingLevel === undefined ? "paragraph" : "heading", depth, align, paragraph.verbatim && "verbatim"];
   const isWhole = (mark: Mark): boolean => runs.every(({ marks }) => marks?.some(({ kind }) => kind === mark.kind));
   const trackedEnd = endMarks.filter((mark) => !isWhole(mark));
+  // The panel's own title is at level 2.
+  const heading = headingLevel !== undefined && { role: "heading", "aria-level": headingLevel + 3 };
   return (
-    <p className={look.filter(Boolean).join(" ")} dir="auto">
+    <p className={look.filter(Boolean).join(" ")} dir="auto" {...heading}>
       {label && <span className="clause-number">{marked(`${label.text} `, endMarks.filter(isWhole))}</span>}
       <span>
         {runs.map((run, key) => createElement(Words, { key, run, passage }))}
@@ -103,10 +110,21 @@ function TableView({ rows, passage }: { rows: Row[]; passage?: Passage }): React
   );
 }
 
+function Attached({ name }: { name: string }): ReactNode {
+  const { showBeside } = useConversation();
+  const path = `${use(PathContext)}/${name}`;
+  return (
+    <Button icon="file" onClick={() => showBeside({ kind: "document", path })}>
+      Open {name}
+    </Button>
+  );
+}
+
 /** The block alone, without the notes that stand beside it. */
 export function BlockView({ block, passage }: { block: Block; passage?: Passage }): ReactNode {
   if (block.kind === "paragraph") return <ParagraphView paragraph={block} passage={passage} />;
   if (block.kind === "table") return <TableView rows={block.rows} passage={passage} />;
+  if (block.kind === "attachment" && !block.blocks) return <Attached name={block.name} />;
   const caption = (
     <p>
       <Note>{captionOf(block)}</Note>

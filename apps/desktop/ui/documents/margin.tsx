@@ -140,7 +140,7 @@ export function Margin({
 }
 
 /** Every author of a tracked change, to answer all of theirs at once. `whyNot` is for when that cannot be done. */
-export function Authors({ changes, whyNot }: { changes: Change[]; whyNot: string }): ReactNode {
+export function Authors({ changes, whyNot }: { changes: Change[]; whyNot?: string }): ReactNode {
   const answering = use(AnsweringContext);
   const byAuthor = Map.groupBy(changes, ({ author }) => author || "an unknown author");
   return (

@@ -1,4 +1,5 @@
 import type { Problem } from "@junior-sealed/agent";
+import { isLibraryPath } from "@junior-sealed/protocol";
 import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { call } from "../calls/call.ts";
 import { useAction } from "../calls/use-action.ts";
@@ -12,7 +13,7 @@ import { SCROLLABLE } from "../parts/scrollable.ts";
 import { SearchBox } from "../parts/search-box.tsx";
 import { Tabs } from "../parts/tabs.tsx";
 import { counted } from "../plain-words.ts";
-import type { Passage } from "./blocks.tsx";
+import { type Passage, PathContext } from "./blocks.tsx";
 import { type Answering, AnsweringContext, Authors } from "./margin.tsx";
 import { Page } from "./page.tsx";
 import { type OutlineEntry, outlineOf } from "./sections.ts";
@@ -27,6 +28,8 @@ const HAS_PAGES = /\.(pdf|png|jpe?g|tiff?)$/i;
 interface Move {
   target: Target;
   index?: number;
+  /** What was in Find, since `index` counts its matches. */
+  among?: string;
   heading?: Passage;
 }
 
@@ -83,6 +86,13 @@ function useAnswering(
   return { answering, outcome };
 }
 
+function whyNotAnswer(path: string, isInner: boolean | undefined, mayWrite: boolean): string | undefined {
+  const copy = "Save a copy in the folder to answer its changes and comments.";
+  if (isLibraryPath(path)) return `Files in your library are never changed. ${copy}`;
+  if (isInner) return `This file is inside another. ${copy}`;
+  return mayWrite ? undefined : "To answer changes and comments, choose Edit with approval above the Conversation.";
+}
+
 export function Reader({
   target,
   mayWrite,
@@ -111,16 +121,20 @@ export function Reader({
   const inFile = file && { id, path };
   const text = useQuery("readDocument", view === "Text" ? inFile : undefined, stamp);
   const document = text.problem ? undefined : text.data;
+  // A file's name may not say what it is.
+  const [format, setFormat] = useState(document?.format);
+  if (document && document.format !== format) setFormat(document.format);
+  const hasPages = format ? format === "pdf" || format === "picture" : HAS_PAGES.test(path);
   const isDocx = document?.format === "docx";
   const review = useQuery("listChanges", isDocx ? inFile : undefined, stamp);
   const changes = review.problem ? undefined : review.data?.changes;
   const found = useQuery("findInDocument", words && inFile ? { ...inFile, words } : undefined, stamp);
-  const clauses = useQuery("outlinePages", drawer === "outline" && HAS_PAGES.test(path) ? inFile : undefined, stamp);
+  const clauses = useQuery("outlinePages", drawer === "outline" && hasPages ? inFile : undefined, stamp);
   const headings = useMemo(() => document && outlineOf(document), [document]);
-  const outline = HAS_PAGES.test(path) ? clauses.data : headings;
+  const outline = hasPages ? clauses.data : headings;
   const isReading = located.loading || text.loading || review.loading;
   const { answering, outcome } = useAnswering(path, stamp, isReading, located.reload);
-  const mayAnswer = mayWrite && changes !== undefined && !file?.isInner;
+  const whyNot = whyNotAnswer(path, file?.isInner, mayWrite);
 
   // A search hit or a heading is only an offset, which means other words once the file has changed.
   const hitStamps = useRef(new WeakMap<Target, string>()).current;
@@ -129,10 +143,11 @@ export function Reader({
   const opened = quotation || hitStamps.get(target) === stamp ? located.data?.passage : undefined;
   // The places to step through: those with the words, or else the tracked changes and comments.
   const stops: Passage[] = (words ? found.data?.matches : document?.reviewMarks) ?? [];
-  const { index = -1, heading } = move?.target === target ? move : {};
+  const { index: asked = -1, among, heading } = move?.target === target ? move : {};
+  const index = among === words ? asked : -1;
   const passage = heading ?? stops[index] ?? opened;
   const step = (by: number): void =>
-    setMove({ target, index: (Math.max(index, by < 0 ? 0 : -1) + by + stops.length) % stops.length });
+    setMove({ target, among: words, index: (Math.max(index, by < 0 ? 0 : -1) + by + stops.length) % stops.length });
   const jump = useMemo(() => ({ target, move }), [target, move]);
   const isPlaced = passage !== undefined;
 
@@ -151,9 +166,9 @@ export function Reader({
   const findTotal = found.data ? `${stops.length} found` : found.problem ? "" : "Looking…";
   const total = words ? findTotal : reviewTotal;
   return (
-    <AnsweringContext value={mayAnswer ? answering : undefined}>
+    <AnsweringContext value={changes && !whyNot ? answering : undefined}>
       <div ref={tools} className="panel-tools">
-        {HAS_PAGES.test(path) && <Tabs label="Show" tabs={VIEWS} current={view} onChange={setView} />}
+        {hasPages && <Tabs label="Show" tabs={VIEWS} current={view} onChange={setView} />}
         <Button icon="list" aria-expanded={drawer === "outline"} onClick={() => toggle("outline")}>
           Outline
         </Button>
@@ -191,23 +206,21 @@ export function Reader({
           )}
         </nav>
       )}
-      {drawer === "changes" && changes && (
-        <Authors
-          changes={changes}
-          whyNot={
-            file?.isInner
-              ? "This file is inside another. Save a copy in the folder to answer its changes and comments."
-              : "To answer changes and comments, choose Edit with approval above the Conversation."
-          }
-        />
-      )}
+      {drawer === "changes" && changes && <Authors changes={changes} whyNot={whyNot} />}
       {/* biome-ignore lint/a11y/noStaticElementInteractions: it hears the search box inside it */}
       <div
         className="panel-tools"
         // Find leads from the moment that she types, and only until she clicks a quotation.
-        onInput={(event) => setMove({ target, index: (event.target as HTMLInputElement).value.trim() ? 0 : -1 })}
+        onInput={(event) => {
+          const typed = (event.target as HTMLInputElement).value.trim();
+          setMove({ target, among: typed, index: typed ? 0 : -1 });
+        }}
         onKeyDown={({ key, shiftKey, target }) =>
-          key === "Enter" && target instanceof HTMLInputElement && stops.length > 0 && step(shiftKey ? -1 : 1)
+          key === "Enter" &&
+          target instanceof HTMLInputElement &&
+          target.value.trim() === words &&
+          stops.length > 0 &&
+          step(shiftKey ? -1 : 1)
         }
       >
         <SearchBox label="Find in this document" onSearch={setWords} />
@@ -226,7 +239,9 @@ export function Reader({
         <section className="reading" aria-label="Document" {...SCROLLABLE}>
           <ProblemNotice problem={problem} retry={located.problem ? located.reload : text.reload} />
           {!document && !problem && <Busy>{(text.update ?? located.update)?.progress ?? "Reading…"}</Busy>}
-          {document && <Page document={document} changes={changes} passage={passage} />}
+          <PathContext value={path}>
+            {document && <Page document={document} changes={changes} passage={passage} />}
+          </PathContext>
         </section>
       )}
       {outcome}

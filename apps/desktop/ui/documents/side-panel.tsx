@@ -1,3 +1,4 @@
+import { isLibraryPath } from "@junior-sealed/protocol";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { ShownOverview } from "../../host/watch-conversation.ts";
 import { call } from "../calls/call.ts";
@@ -86,6 +87,7 @@ export function SidePanel({
   const { showBeside } = useConversation();
   const panel = useRef<HTMLElement>(null);
   const version = `${revision} ${useReturns()} ${useFolderChanges(Boolean(folder?.path))}`;
+  const mayWrite = folder?.mode === "read-write";
   const title = beside.kind === "files" ? "Files" : beside.kind === "document" ? baseName(beside.path) : "Comparison";
   // The focus follows the user into a document, and goes back to where it was when that closes.
   useEffect(() => {
@@ -110,17 +112,15 @@ export function SidePanel({
         <h2 title={beside.kind === "document" ? beside.path : undefined}>{title}</h2>
         <IconButton icon="close" label="Close the panel" onClick={() => showBeside(undefined)} />
       </div>
-      {folder?.path ? (
+      {folder?.path || (beside.kind === "document" && isLibraryPath(beside.path)) ? (
         <Fallback>
           <div className="contents" hidden={beside.kind !== "files"}>
-            <Files revision={version} />
+            {folder?.path && <Files revision={version} />}
           </div>
           {beside.kind === "document" && (
-            <Reader key={beside.path} target={beside} mayWrite={folder.mode === "read-write"} revision={version} />
+            <Reader key={beside.path} target={beside} mayWrite={mayWrite} revision={version} />
           )}
-          {beside.kind === "comparison" && (
-            <Comparison {...beside} mayWrite={folder.mode === "read-write"} revision={version} />
-          )}
+          {beside.kind === "comparison" && <Comparison {...beside} mayWrite={mayWrite} revision={version} />}
         </Fallback>
       ) : (
         <NoFolder elsewhere={folder !== null} />

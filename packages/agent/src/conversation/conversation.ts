@@ -4,6 +4,7 @@ import type { Toolbox, UndoChoice, Undone } from "@junior-sealed/local-tools";
 import {
   describeDuration,
   hasCode,
+  isLibraryPath,
   JuniorError,
   type Mode,
   type Policy,
@@ -242,9 +243,12 @@ export class Conversation {
     );
   }
 
-  /** The folder, for showing to the user. Nothing read this way enters history or reaches a model. */
-  async reader(): Promise<Omit<Toolbox, "propose" | "undo" | "close">> {
-    const { propose: _propose, undo: _undo, close: _close, run, ...reading } = await this.#toolbox();
+  /**
+   * The folder, for showing to the user. Nothing read this way enters history or reaches a model.
+   * When `path` is in the library, the Conversation need not have a folder on this device.
+   */
+  async reader(path = "."): Promise<Omit<Toolbox, "propose" | "undo" | "close">> {
+    const { propose: _propose, undo: _undo, close: _close, run, ...reading } = await this.#toolbox(path);
     // With no approval to pass on, this `run` can only read.
     return {
       ...reading,
@@ -264,8 +268,9 @@ export class Conversation {
     await this.#host.sealed.settle();
   }
 
-  async #toolbox(): Promise<Toolbox> {
-    const folder = await this.#host.folder.open();
+  async #toolbox(path = "."): Promise<Toolbox> {
+    const attached = this.#host.folder;
+    const folder = (await attached.open()) ?? (isLibraryPath(path) ? await attached.openLibrary() : undefined);
     if (!folder) throw turns.noFolder(stateOf(this.events).settings.grant !== null);
     return folder.toolbox;
   }

@@ -45,7 +45,12 @@ export function readingMethods(context: ToolContext): FolderReader {
     markPage: (path, page, passage, options) =>
       withText(path, options, async (document) => {
         const request = { page, scale: SMALLEST_SCALE, ocr: true };
-        return boxesOf(document, passage, page, (await showPage(resolveDocument(context, path), request, options)).words);
+        return boxesOf(
+          document,
+          passage,
+          page,
+          (await showPage(resolveDocument(context, path), request, options)).words,
+        );
       }),
     outlinePages: (path, options) => withText(path, options, clauseOutline),
     fileOnDisk: (path) =>
