@@ -9,7 +9,7 @@ import { resolveDocument, resolveExisting } from "../folder/resolve-path.ts";
 import { findAgain } from "../quotations/check-quotations.ts";
 import type { ToolContext } from "../tool.ts";
 import type { CallOptions, FolderReader } from "../toolbox-api.ts";
-import { folderEntryOf } from "../tools/page-of-entries.ts";
+import { folderEntryOf } from "../tools/listing.ts";
 import { showFile, showPage } from "./extract-file.ts";
 import { boxesOf, clauseOutline, withPages } from "./pages.ts";
 
