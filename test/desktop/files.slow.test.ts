@@ -32,7 +32,7 @@ test(
 
     await app.press(app.button("Show 100 more of 147"));
     await app.page.keyboard.press("Enter");
-    await expect.poll(() => files.locator(".hit mark").count(), LONG).toBe(151);
+    await expect.poll(() => files.locator(".hit mark").count(), { timeout: 60_000 }).toBe(151);
     await app.click(/^Acme\.docx clause 150/);
     expect(await document.locator("p:has(mark)").innerText()).toContain("party 150.");
     await expect.poll(() => isInSight(document.locator("mark"))).toBe(true);

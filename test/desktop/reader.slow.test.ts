@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { extractDocument } from "@junior-sealed/documents";
 import { markdownToDocx } from "@junior-sealed/documents/write";
+import type { Locator } from "playwright-core";
 import { expect, test } from "vitest";
 import { paragraph, run, tracked, wordFile } from "../../packages/documents/src/formats/docx/test-support/word-file.ts";
 import { at, column, pdfOf } from "../../packages/documents/src/test-support/pdf-sample.ts";
@@ -14,6 +15,7 @@ import { openApp } from "./test-support/app.ts";
 import { drawnPage, highlightsOn, isInSight, openOn } from "./test-support/reading.ts";
 
 const LONG = { timeout: 400_000 };
+const SOON = { timeout: 60_000 };
 const reading = (...paths: string[]) => calls(...paths.map((path): [string, unknown] => ["readFile", { path }]));
 
 const TOPICS = ["Rent", "Repairs", "Insurance", "Notices", "Assignment", "Termination"];
@@ -64,7 +66,7 @@ test(
     await app.press(app.page.getByRole("tab", { name: "Page" }), "ArrowRight");
     const marked = async (): Promise<string> =>
       (await document.locator("mark").allInnerTexts()).join("").replace(/\s+/g, " ");
-    await expect.poll(marked, LONG).toBe("may end this lease on giving nine months");
+    await expect.poll(marked, SOON).toBe("may end this lease on giving nine months");
     await expect.poll(() => isInSight(document.locator("mark").first())).toBe(true);
     await app.press(app.field("Find in this document"));
     await expect.poll(marked).toBe("for 103 weeks");
@@ -125,7 +127,7 @@ test(
     await app.page.keyboard.press("Enter");
     await expect.poll(() => isInSight(document.getByRole("heading", { name: "Part 300" }))).toBe(true);
     await app.field("Find in this document").fill("Duty 150-4");
-    await expect.poll(() => isInSight(document.locator("mark", { hasText: "Duty 150-4" })), LONG).toBe(true);
+    await expect.poll(() => isInSight(document.locator("mark", { hasText: "Duty 150-4" })), SOON).toBe(true);
 
     await app.press(app.button("Open in Word"));
     await expect.poll(() => readFileSync(opened, "utf8")).toBe(`${realpathSync(folder)}/Supply terms.docx\n`);
@@ -159,7 +161,7 @@ test(
     const textOf = async (name: string): Promise<string> =>
       (await extractDocument(readFileSync(join(folder, name)), { name })).text;
     const inserted = (words: string[]) =>
-      expect.poll(() => document.locator("ins").allInnerTexts(), LONG).toEqual(words);
+      expect.poll(() => document.locator("ins").allInnerTexts(), SOON).toEqual(words);
     await app.press(app.button("Draft.docx"));
     await app.press(app.button("Changes"));
     await app.sees("To answer changes and comments, choose Edit with approval");
@@ -170,6 +172,7 @@ test(
     await accept.waitFor();
     const [note, words] = [await accept.boundingBox(), await document.locator("ins").nth(1).boundingBox()];
     expect(note.x, "the note is in the margin").toBeGreaterThan(words.x + words.width);
+    await app.sees("4 review marks");
     await app.inspect("changes");
     await app.press(accept);
     await inserted(["ten", "Texas", "floating"]);
@@ -181,6 +184,7 @@ test(
     expect(await textOf("Draft.docx")).toMatch(/numbering sixty\.\s+The cap is half\.\s+The law is that of England\./);
     await app.inspect("changes-answered");
     await app.press(app.button("Undo"));
+    await app.press(app.button("Undo this"));
     await inserted(["ten", "Texas", "floating"]);
     expect(readFileSync(join(folder, "Draft.docx"))).toEqual(afterOne);
 
@@ -192,6 +196,13 @@ test(
     await app.press(app.button(/^Save reply/));
     await waitFor(async () => /reply by .*It is not\./.test(await textOf("Noted.docx")));
     await document.locator(".comment p", { hasText: "It is not." }).waitFor();
+    const ready = (name: RegExp): Locator => app.button(name).and(app.page.locator('[aria-disabled="false"]'));
+    await app.press(ready(/^Resolve: /));
+    await waitFor(async () => /resolved/.test(await textOf("Noted.docx")));
+    await app.button(/^Resolve: /).waitFor({ state: "detached" });
+    await app.press(ready(/^Delete: /));
+    await document.locator(".comment").waitFor({ state: "detached" });
+    expect((await textOf("Noted.docx")).trim()).toMatch(/^(1\.\s+)?The fee is fixed\.$/);
     expect(app.errors).toEqual([]);
   },
 );

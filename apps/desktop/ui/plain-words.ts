@@ -1,6 +1,6 @@
 // The app's own words for errors, counts and times.
 import type { Problem } from "@junior-sealed/agent";
-import type { RemedyKind } from "@junior-sealed/protocol";
+import type { LIBRARY, RemedyKind } from "@junior-sealed/protocol";
 
 const NEXT_STEPS: Record<RemedyKind, string> = {
   "set-up": "Open Junior Sealed again to set it up.",
@@ -83,6 +83,11 @@ export const dateTime = (time: number): string =>
   Number.isNaN(new Date(time).getTime()) ? "" : DATE_TIME.format(time);
 
 export const baseName = (path: string): string => path.split(/[\\/]/).findLast(Boolean) ?? path;
+
+/** The page takes only types from the protocol: its schemas try `eval` as they load, which the page forbids. */
+const IN_LIBRARY: `${typeof LIBRARY}/` = "library:/";
+
+export const isLibraryPath = (path: string): boolean => path.startsWith(IN_LIBRARY);
 
 export const SERVER_IS_SILENT = "The server has not answered yet. Still trying…";
 

@@ -131,6 +131,23 @@ export const documents = {
     ),
   ),
 
+  replyDrafts: unlocked(inFile, async ({ id, path }, { agent }) =>
+    ((await agent.unfinished.replies.get(id)) ?? []).filter((reply) => reply.path === path),
+  ),
+
+  /** Empty text drops the draft. The page makes one such call at a time. */
+  saveReplyDraft: unlocked(
+    inFile.extend({ comment: z.string(), text: z.string() }),
+    async ({ id, ...draft }, { agent, desk }) => {
+      const { replies } = agent.unfinished;
+      const kept = ((await replies.get(id)) ?? []).filter(
+        ({ path, comment }) => path !== draft.path || comment !== draft.comment,
+      );
+      if (draft.text) kept.push(draft);
+      if (!desk.gone.has(id)) await replies.set(id, kept.length > 0 ? kept : undefined);
+    },
+  ),
+
   /** The user's own call of the tool, so it is sealed and can be undone. `stamp` is that of the file that she saw. */
   answerChanges: unlocked(inFile.extend({ stamp: z.string(), answers }), async ({ id, path, stamp, answers }, call) => {
     const { desk, signal } = call;

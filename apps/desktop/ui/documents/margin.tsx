@@ -2,6 +2,7 @@
 import type { CommentThread } from "@junior-sealed/agent";
 import { createContext, type ReactNode, use, useRef, useState } from "react";
 import type { Input } from "../calls/call.ts";
+import type { ReplyDrafts } from "../conversation/use-draft.ts";
 import { Button } from "../parts/button.tsx";
 import { LongField } from "../parts/fields.tsx";
 import { inOrder } from "../parts/redline.tsx";
@@ -15,8 +16,7 @@ export interface Answering {
   /** An answer is being saved, or the file is being read again after one. */
   isBusy: boolean;
   answer(answers: Input<"answerChanges">["answers"], onSaved?: () => void): void;
-  /** Replies that are typed and not yet saved, by comment. They outlive a redrawing of the document. */
-  drafts: Map<string, string>;
+  drafts: ReplyDrafts;
 }
 
 /** Undefined where the file cannot be changed. */
@@ -70,8 +70,7 @@ function ThreadActions({ thread, answering }: { thread: CommentThread; answering
   const [reply, setReply] = useState(drafts.get(id));
   const box = useRef<HTMLDivElement>(null);
   const type = (text: string | undefined): void => {
-    if (text === undefined) drafts.delete(id);
-    else drafts.set(id, text);
+    drafts.set(id, text);
     setReply(text);
   };
   const close = (): void => {

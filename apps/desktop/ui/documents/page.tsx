@@ -18,7 +18,7 @@ const SectionView = memo(function SectionView(props: {
 }): ReactNode {
   const { section, passage } = props;
   return (
-    <div className="block">
+    <div className={section.caption && !section.block ? "block part-start" : "block"}>
       <Margin {...props} />
       <div className="wording">
         {section.caption && <Note>{section.caption}</Note>}

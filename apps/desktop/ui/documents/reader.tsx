@@ -1,10 +1,10 @@
 import type { Problem } from "@junior-sealed/agent";
-import { isLibraryPath } from "@junior-sealed/protocol";
 import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { call } from "../calls/call.ts";
 import { useAction } from "../calls/use-action.ts";
 import { useQuery } from "../calls/use-query.ts";
 import { type Beside, useConversation } from "../conversation/conversation-context.ts";
+import { useReplyDrafts } from "../conversation/use-draft.ts";
 import { moveAmongRows } from "../parts/arrow-keys.ts";
 import { Button } from "../parts/button.tsx";
 import { IconButton } from "../parts/icon.tsx";
@@ -12,7 +12,7 @@ import { Busy, Notice, ProblemNotice } from "../parts/notice.tsx";
 import { SCROLLABLE } from "../parts/scrollable.ts";
 import { SearchBox } from "../parts/search-box.tsx";
 import { Tabs } from "../parts/tabs.tsx";
-import { counted } from "../plain-words.ts";
+import { counted, isLibraryPath } from "../plain-words.ts";
 import { type Passage, PathContext } from "./blocks.tsx";
 import { type Answering, AnsweringContext, Authors } from "./margin.tsx";
 import { Page } from "./page.tsx";
@@ -48,28 +48,29 @@ function useAnswering(
   stamp: string | undefined,
   isReading: boolean,
   readAgain: () => void,
-): { answering: Answering; outcome: ReactNode } {
+): { answering?: Answering; outcome: ReactNode } {
   const { id } = useConversation();
   const { busy, problem, run } = useAction();
   const [ended, setEnded] = useState<{ isSaved: boolean; warnings: string[] }>();
-  const [drafts] = useState(() => new Map<string, string>());
+  const { drafts, problem: draftProblem } = useReplyDrafts(id, path);
   const answering = useMemo(
-    (): Answering => ({
-      isBusy: busy || isReading,
-      drafts,
-      answer: (answers, onSaved) =>
-        run(async () => {
-          setEnded(undefined);
-          const result = await call("answerChanges", { id, path, stamp: stamp ?? "", answers }).finally(readAgain);
-          setEnded(result);
-          if (!result.isSaved) return;
-          if (onSaved) return onSaved();
-          // The button is about to go, and the keyboard carries on from its paragraph.
-          const from = document.activeElement?.closest<HTMLElement>(".block, .drawer");
-          from?.setAttribute("tabindex", "-1");
-          from?.focus({ preventScroll: true });
-        }),
-    }),
+    (): Answering | undefined =>
+      drafts && {
+        isBusy: busy || isReading,
+        drafts,
+        answer: (answers, onSaved) =>
+          run(async () => {
+            setEnded(undefined);
+            const result = await call("answerChanges", { id, path, stamp: stamp ?? "", answers }).finally(readAgain);
+            setEnded(result);
+            if (!result.isSaved) return;
+            if (onSaved) return onSaved();
+            // The button is about to go, and the keyboard carries on from its paragraph.
+            const from = document.activeElement?.closest<HTMLElement>(".block, .drawer");
+            from?.setAttribute("tabindex", "-1");
+            from?.focus({ preventScroll: true });
+          }),
+      },
     [id, path, stamp, busy, isReading, drafts, run, readAgain],
   );
   const isFine = ended?.isSaved && ended.warnings.length === 0;
@@ -78,7 +79,7 @@ function useAnswering(
     : "This is not known to be saved. The Conversation says why.";
   const outcome = (
     <>
-      <ProblemNotice problem={problem} />
+      <ProblemNotice problem={problem ?? draftProblem} />
       {busy && <Notice icon="clock">Saving…</Notice>}
       {!busy && ended && <Notice tone={isFine ? "good" : "warning"}>{words}</Notice>}
     </>

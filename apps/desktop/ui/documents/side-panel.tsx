@@ -1,4 +1,3 @@
-import { isLibraryPath } from "@junior-sealed/protocol";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { ShownOverview } from "../../host/watch-conversation.ts";
 import { call } from "../calls/call.ts";
@@ -8,7 +7,7 @@ import { Button } from "../parts/button.tsx";
 import { Fallback } from "../parts/fallback.tsx";
 import { IconButton } from "../parts/icon.tsx";
 import { Blank, ProblemNotice } from "../parts/notice.tsx";
-import { baseName } from "../plain-words.ts";
+import { baseName, isLibraryPath } from "../plain-words.ts";
 import { useWindow } from "../window/window-context.ts";
 import { Comparison } from "./comparison.tsx";
 import { Files } from "./files.tsx";

@@ -46,12 +46,16 @@ export class Records<T> {
 const outgoingSchema = z.object({ text: z.string(), since: z.int() });
 export type OutgoingMessage = z.infer<typeof outgoingSchema>;
 
+const repliesSchema = z.array(z.object({ path: z.string(), comment: z.string(), text: z.string() }));
+
 const revocationSchema = z.object({ deviceId: z.string(), name: z.string(), keep: z.array(z.string()) });
 export type OwedRevocation = z.infer<typeof revocationSchema>;
 
 export interface Unfinished {
   /** What is in each Conversation's message box. */
   drafts: Records<string>;
+  /** Each Conversation's replies to comments, typed in the reader and not yet saved in their files. */
+  replies: Records<z.infer<typeof repliesSchema>>;
   /** Each Conversation's sent message, until it is in history. */
   outgoing: Records<OutgoingMessage>;
   /** By device, until its revocation has run to the end. */
@@ -61,6 +65,7 @@ export interface Unfinished {
 export function unfinishedIn(vault: Vault): Unfinished {
   return {
     drafts: new Records(vault, "drafts", z.string()),
+    replies: new Records(vault, "replies", repliesSchema),
     outgoing: new Records(vault, "outgoing", outgoingSchema),
     revocations: new Records(vault, "revocations", revocationSchema),
   };
@@ -68,6 +73,6 @@ export function unfinishedIn(vault: Vault): Unfinished {
 
 /** Drops what was typed for a Conversation that is gone. */
 export async function dropTyped(vault: Vault, conversationId: string): Promise<void> {
-  const { drafts, outgoing } = unfinishedIn(vault);
-  for (const records of [drafts, outgoing]) await records.set(conversationId, undefined);
+  const { drafts, replies, outgoing } = unfinishedIn(vault);
+  for (const records of [drafts, replies, outgoing]) await records.set(conversationId, undefined);
 }
