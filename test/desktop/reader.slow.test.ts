@@ -294,6 +294,7 @@ test(
     const lines = await highlightsOn(app, 10);
     expect(lines.length).toBeLessThanOrEqual(2);
     expect(Math.min(...lines.map(({ ink }) => ink))).toBeGreaterThan(0.02);
+    await expect.poll(() => app.field("Page number").inputValue(), SOON).toBe("10");
     await app.inspect("filing");
     await app.page.getByRole("tab", { name: "Text" }).click();
     expect(await document.locator("p:has(mark)").innerText()).toMatch(/^9\.13\s/);

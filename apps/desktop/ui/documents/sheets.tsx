@@ -92,8 +92,10 @@ function Picture({ path, page, scale, stamp, passage, isUrgent, onCount, onMarke
   );
 }
 
-/** The first and the last page that are on the screen. */
-function pagesInSight({ children, scrollTop, clientHeight }: HTMLElement): [number, number] {
+type InSight = [top: number, middle: number, bottom: number];
+
+/** The pages near the top of the screen, in its middle and at its foot. */
+function pagesInSight({ children, scrollTop, clientHeight }: HTMLElement): InSight {
   const pageAt = (y: number): number => {
     let [low, high] = [1, children.length];
     while (low < high) {
@@ -103,7 +105,7 @@ function pagesInSight({ children, scrollTop, clientHeight }: HTMLElement): [numb
     }
     return low;
   };
-  return [pageAt(scrollTop + clientHeight / 4), pageAt(scrollTop + clientHeight)];
+  return [pageAt(scrollTop + clientHeight / 4), pageAt(scrollTop + clientHeight / 2), pageAt(scrollTop + clientHeight)];
 }
 
 interface SheetsProps {
@@ -119,7 +121,9 @@ export function Sheets({ path, stamp, passage, jump, showText }: SheetsProps): R
   const [first = 0, last = 0] = passage?.pages ?? [];
   const scroller = useRef<HTMLElement>(null);
   const [count, setCount] = useState<number>();
-  const [[top, bottom], setInSight] = useState<[number, number]>([first || 1, first || 1]);
+  const [[top, middle, bottom], setInSight] = useState<InSight>([first || 1, first || 1, first || 1]);
+  // A passage is shown in the middle of the screen, and the number must then be that of its page.
+  const current = middle === first ? first : top;
   const [typed, setTyped] = useState<string>();
   const [isLarger, setLarger] = useState(false);
   const [scale, setScale] = useState<number>();
@@ -127,8 +131,8 @@ export function Sheets({ path, stamp, passage, jump, showText }: SheetsProps): R
   const isSeeking = useRef(false);
 
   const look = (): void => {
-    const [from, to] = scroller.current ? pagesInSight(scroller.current) : [1, 1];
-    setInSight((old) => (old[0] === from && old[1] === to ? old : [from, to]));
+    const now = scroller.current && pagesInSight(scroller.current);
+    if (now) setInSight((old) => (old.join() === now.join() ? old : now));
   };
   const goTo = (page: number): void => {
     scroller.current?.children[page - 1]?.scrollIntoView({ block: "start" });
@@ -144,7 +148,7 @@ export function Sheets({ path, stamp, passage, jump, showText }: SheetsProps): R
     observer.observe(sheet);
     return () => observer.disconnect();
   }, []);
-  useLayoutEffect(() => goTo(top), [isLarger]);
+  useLayoutEffect(() => goTo(current), [isLarger]);
   useLayoutEffect(() => {
     isSeeking.current = first > 0;
     if (first > 0) goTo(first);
@@ -173,7 +177,7 @@ export function Sheets({ path, stamp, passage, jump, showText }: SheetsProps): R
             {...PRIVATE_FIELD}
             aria-label="Page number"
             inputMode="numeric"
-            value={typed ?? top}
+            value={typed ?? current}
             onFocus={({ target }) => target.select()}
             onChange={({ target }) => setTyped(target.value.replace(/\D/g, ""))}
             onBlur={() => setTyped(undefined)}
