@@ -171,8 +171,9 @@ test("in the documents package, no layer imports a later one and no format impor
   expect(goesUpOrSideways(`${DOCUMENTS}text/a.ts`, `${DOCUMENTS}edit/b.ts`)).toBe(true);
 });
 
-test("no file of the documents package imports itself, however indirectly", () => {
-  expect(cyclesIn(new Map([...graph].filter(([file]) => file.startsWith(DOCUMENTS))))).toEqual([]);
+test("no file of the documents package, the agent or the app imports itself, however indirectly", () => {
+  for (const folder of [DOCUMENTS, "packages/agent/", "apps/desktop/"])
+    expect(cyclesIn(new Map([...graph].filter(([file]) => file.startsWith(folder))))).toEqual([]);
   expect(
     cyclesIn(
       new Map([

@@ -31,7 +31,7 @@ test("drawn pages leave no copy, and a half-written reply outlives a lock and a 
     "Signed scan.pdf": pdfOf({ content: "", scan: { words: SCANNED } }),
     "Noted.docx": docx("The fee is fixed.{#Is tax included?}"),
   });
-  // The page reads each answer as a stream, which the browser does not keep for a test to ask for.
+  // The page reads each answer as a stream, which the browser does not keep, so the test asks for it again.
   const drawings: { url: string; headers: Record<string, string>; body: string }[] = [];
   app.page.on("request", (request) => {
     const [url, headers, body] = [request.url(), request.headers(), request.postData()];
@@ -49,8 +49,11 @@ test("drawn pages leave no copy, and a half-written reply outlives a lock and a 
     await app.click("Back to files");
   }
   const pictures: Buffer[] = [];
-  for (const { url, headers, body } of drawings) {
-    const answer = await (await fetch(url, { method: "POST", headers, body })).text();
+  for (const drawing of drawings.splice(0)) {
+    const answer = await app.page.evaluate(
+      async ({ url, ...request }) => (await fetch(url, { method: "POST", cache: "no-store", ...request })).text(),
+      drawing,
+    );
     pictures.push(Buffer.from(JSON.parse(answer.trim().split("\n").at(-1)).result.png, "base64"));
   }
   expect(pictures.length).toBeGreaterThanOrEqual(2);

@@ -47,7 +47,7 @@ export const WEB_PREFERENCES = {
 export const GRANTED_PERMISSIONS: readonly string[] = ["clipboard-sanitized-write"];
 
 /** The kinds of link that may go to the system's browser or mail program. Other schemes can start programs. */
-export const LINK_PROTOCOLS: readonly string[] = ["https:", "http:", "mailto:"];
+const LINK_PROTOCOLS: readonly string[] = ["https:", "http:", "mailto:"];
 
 /** A crash dump holds the memory of the process, and so document text. The shell never starts `crashReporter` either. */
 export const SWITCHES = [

@@ -1,8 +1,9 @@
 // The API is a set of named procedures. Each takes JSON, may send updates while it runs, and ends in a result.
 import type { Agent } from "@junior-sealed/agent";
-import type { z } from "zod";
-import type { Desk } from "./desk.ts";
+import { idSchema } from "@junior-sealed/protocol";
+import { z } from "zod";
 import type { Session } from "./session.ts";
+import type { UnlockedApp } from "./unlocked-app.ts";
 
 export interface Call<Update = never> {
   session: Session;
@@ -14,7 +15,7 @@ export interface Call<Update = never> {
 }
 
 export interface UnlockedCall<Update = never> extends Call<Update> {
-  desk: Desk;
+  app: UnlockedApp;
   agent: Agent;
 }
 
@@ -37,9 +38,14 @@ export function unlocked<Schema extends z.ZodType, Result, Update = never>(
   input: Schema,
   run: (input: z.output<Schema>, call: UnlockedCall<Update>) => Promise<Result>,
 ): Procedure<z.input<Schema>, Result, Update> {
-  const withDesk = (given: z.output<Schema>, call: Call<Update>): Promise<Result> => {
-    const desk = call.session.desk();
-    return run(given, { ...call, desk, agent: desk.agent });
+  const withApp = (given: z.output<Schema>, call: Call<Update>): Promise<Result> => {
+    const app = call.session.unlockedApp();
+    return run(given, { ...call, app, agent: app.agent });
   };
-  return { ...anyTime(input, withDesk), needsVault: true };
+  return { ...anyTime(input, withApp), needsVault: true };
 }
+
+export const nothing = z.object({});
+
+/** Names a Conversation. Extend it for more. */
+export const inConversation = z.object({ id: idSchema });

@@ -26,7 +26,9 @@ export function respond(procedure: Procedure, input: unknown, session: Session, 
       signal.throwIfAborted();
       // Once the app has locked, not even an answer that was already on its way reaches the page.
       if (procedure.needsVault)
-        session.desk().left.addEventListener("abort", () => finish({ problem: problemOf(lockedError()) }), { signal });
+        session
+          .unlockedApp()
+          .left.addEventListener("abort", () => finish({ problem: problemOf(lockedError()) }), { signal });
       const parsed = procedure.input.safeParse(input);
       if (!parsed.success) throw new JuniorError("invalid_arguments", "That is not valid. Check it and try again.");
       return procedure.run(parsed.data, {

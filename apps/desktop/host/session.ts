@@ -10,9 +10,9 @@ import {
 } from "@junior-sealed/agent";
 import { hasCode, JuniorError } from "@junior-sealed/protocol";
 import { Changes } from "./changes.ts";
-import { Desk } from "./desk.ts";
 import type { DesktopOptions } from "./options.ts";
 import { Questions } from "./questions.ts";
+import { UnlockedApp } from "./unlocked-app.ts";
 
 export const DEFAULT_IDLE_MINUTES = 15;
 const IDLE_CHECK_MS = 5000;
@@ -33,9 +33,9 @@ export class Session {
   /** Resolves once the app has tried to unlock itself. */
   readonly started: Promise<void>;
   stage: Stage = { name: "locked", needsPassphrase: true };
-  #desk: Desk | undefined;
+  #app: UnlockedApp | undefined;
   /** Locked for idleness, and finishing their Turns out of sight. */
-  readonly #finishing = new Set<Desk>();
+  readonly #finishing = new Set<UnlockedApp>();
   /** Kept only until the device has an account, since setting one up may take several tries. */
   #passphrase: string | undefined;
   #locks = 0;
@@ -51,8 +51,8 @@ export class Session {
     this.started = this.#start();
   }
 
-  desk(): Desk {
-    if (this.#desk) return this.#desk;
+  unlockedApp(): UnlockedApp {
+    if (this.#app) return this.#app;
     throw lockedError();
   }
 
@@ -68,7 +68,7 @@ export class Session {
 
   /** Gives this device an account by `enrol`. Rejects with `vault_locked` when that needs a passphrase. */
   setUp(enrol: (device: DeviceOptions) => Promise<Agent>, passphrase: string | undefined): Promise<void> {
-    if (this.#desk) throw new JuniorError("already_set_up", "This computer is already set up.");
+    if (this.#app) throw new JuniorError("already_set_up", "This computer is already set up.");
     const lostVault = this.#startedAfresh || (this.stage.name === "welcome" && this.stage.revoked);
     async function enrolAndAsk(device: DeviceOptions): Promise<Agent> {
       const agent = await enrol(device);
@@ -88,7 +88,7 @@ export class Session {
   }
 
   finishFirstRun(): void {
-    if (this.#desk) this.#show({ name: "ready", firstRun: false });
+    if (this.#app) this.#show({ name: "ready", firstRun: false });
   }
 
   /** The user did something. */
@@ -104,7 +104,7 @@ export class Session {
   async lock(): Promise<void> {
     this.#locks++;
     this.#leave();
-    await Promise.all([...this.#finishing].map((desk) => desk.close()));
+    await Promise.all([...this.#finishing].map((app) => app.close()));
   }
 
   async close(): Promise<void> {
@@ -139,14 +139,14 @@ export class Session {
     const agent = await open({ home, env, embedded, passphrase });
     const { idleLockMinutes } = await agent.preferences();
     // A lock that came meanwhile wins, and so does a window that got in first.
-    if (this.#desk || this.#closed || locks !== this.#locks) {
+    if (this.#app || this.#closed || locks !== this.#locks) {
       await agent.close();
-      if (!this.#desk) this.#show(this.#lockedStage());
+      if (!this.#app) this.#show(this.#lockedStage());
       return;
     }
     this.#passphrase = undefined;
     this.#lastUsed = Date.now();
-    this.#desk = new Desk(agent, (kind) => shell?.notify?.(kind));
+    this.#app = new UnlockedApp(agent, (kind) => shell?.notify?.(kind));
     this.lockAfter(idleLockMinutes);
     this.#show({ name: "ready", firstRun });
   }
@@ -157,12 +157,12 @@ export class Session {
 
   /** Shuts the page out at once. The keys go when the running Turns have ended. */
   #leave(): void {
-    const desk = this.#desk;
-    if (!desk) return;
-    this.#desk = undefined;
-    this.#finishing.add(desk);
+    const app = this.#app;
+    if (!app) return;
+    this.#app = undefined;
+    this.#finishing.add(app);
     this.#show(this.#lockedStage());
-    void desk.leave().finally(() => this.#finishing.delete(desk));
+    void app.leave().finally(() => this.#finishing.delete(app));
   }
 
   #lockedStage(): Stage {

@@ -69,7 +69,7 @@ const versionOf = (item: ShownItem): string =>
   item.kind === "tool" ? `${Boolean(item.approval)} ${item.approval?.decision} ${item.result?.seq}` : "";
 
 /** Takes in what any device adds, and rejects when the Conversation may no longer be shown. */
-async function follow(conversation: Conversation, { desk, emit, signal }: Watch, synced: () => void): Promise<void> {
+async function follow(conversation: Conversation, { app, emit, signal }: Watch, synced: () => void): Promise<void> {
   let offline = false;
   let isFirst = true;
   while (!signal.aborted) {
@@ -85,12 +85,12 @@ async function follow(conversation: Conversation, { desk, emit, signal }: Watch,
           return conversation.sync();
         });
       }
-      if (offline || isFirst) await desk.recover(conversation);
+      if (offline || isFirst) await app.recover(conversation);
       isFirst = false;
       if (offline) emit({ offline: null });
       offline = false;
       synced();
-      desk.changes.announce();
+      app.changes.announce();
     } catch (error) {
       if (signal.aborted) return;
       if (!isPassing(error)) throw error;
@@ -105,31 +105,31 @@ async function follow(conversation: Conversation, { desk, emit, signal }: Watch,
 
 /** Sends the newest page, or all from `seq` on, and then every change, until the page goes away. */
 export async function watchConversation({ id, seq }: { id: string; seq?: number }, call: Watch): Promise<void> {
-  const { agent, desk, emit, signal } = call;
-  if (!desk.isOpen(id)) emit({ items: shownItems(await agent.peek(id, PAGE_EVENTS)) });
+  const { agent, app, emit, signal } = call;
+  if (!app.isOpen(id)) emit({ items: shownItems(await agent.peek(id, PAGE_EVENTS)) });
   // One that is in memory is shown at once, even if the server is away. `follow` brings it up to date.
-  const conversation = await desk.held(id);
+  const conversation = await app.held(id);
   const from = Math.max(0, Math.min(newestPageOf(conversation), seq ?? Number.POSITIVE_INFINITY));
   const sent = new Map<string, string>();
   let syncs = 0;
   let shown: string | undefined;
 
   async function show(): Promise<void> {
-    if (desk.gone.has(id)) throw serverError("conversation_expired");
-    const state = `${conversation.events.length} ${desk.isRunning(id)} ${syncs} ${desk.settingsVersion}`;
-    if (state === shown) return emit({ activity: desk.activity(conversation) });
-    const activityBefore = desk.activity(conversation);
+    if (app.gone.has(id)) throw serverError("conversation_expired");
+    const state = `${conversation.events.length} ${app.isRunning(id)} ${syncs} ${app.settingsVersion}`;
+    if (state === shown) return emit({ activity: app.activity(conversation) });
+    const activityBefore = app.activity(conversation);
     const [overview, table] = [await shownOverview(conversation), await shownTable(conversation)];
     const items = shownItems(conversation.transcript(from)).filter((item) => sent.get(item.key) !== versionOf(item));
     for (const item of items) sent.set(item.key, versionOf(item));
     // A Turn that ended meanwhile still counts as running, or this overview would pass for an interrupted one.
-    const activity = desk.activity(conversation);
+    const activity = app.activity(conversation);
     activity.running ||= activityBefore.running;
     emit({ ...(shown === undefined && { from }), items, overview, table, activity });
     shown = state;
   }
 
-  await desk.showing(conversation, () =>
-    Promise.race([desk.changes.watch(signal, show), follow(conversation, call, () => syncs++)]),
+  await app.showing(conversation, () =>
+    Promise.race([app.changes.watch(signal, show), follow(conversation, call, () => syncs++)]),
   );
 }

@@ -1,9 +1,8 @@
 import { modeSchema } from "@junior-sealed/protocol";
 import { z } from "zod";
-import { unlocked } from "../procedure.ts";
+import { inConversation, nothing, unlocked } from "../procedure.ts";
 import { shownItems } from "../shown-items.ts";
 import { PAGE_EVENTS, watchConversation } from "../watch-conversation.ts";
-import { inConversation, nothing } from "./inputs.ts";
 
 const conversationSettings = z.object({
   title: z.string().optional(),
@@ -14,45 +13,45 @@ const conversationSettings = z.object({
 const seq = z.int().min(0);
 
 export const conversations = {
-  list: unlocked(nothing, async (_, { desk }) =>
-    (await desk.list()).map((row) => ({ ...row, running: desk.isRunning(row.id) })),
+  list: unlocked(nothing, async (_, { app }) =>
+    (await app.list()).map((row) => ({ ...row, running: app.isRunning(row.id) })),
   ),
 
   search: unlocked(z.object({ text: z.string() }), ({ text }, { agent }) => agent.search(text)),
 
-  start: unlocked(conversationSettings, async (settings, { desk }) => ({ id: (await desk.start(settings)).id })),
+  start: unlocked(conversationSettings, async (settings, { app }) => ({ id: (await app.start(settings)).id })),
 
   watch: unlocked(inConversation.extend({ seq: seq.optional() }), watchConversation),
 
-  older: unlocked(inConversation.extend({ before: seq }), async ({ id, before }, { desk }) => {
+  older: unlocked(inConversation.extend({ before: seq }), async ({ id, before }, { app }) => {
     const from = Math.max(0, before - PAGE_EVENTS);
     // A call's result may lie any distance after it, so the transcript runs to the end.
-    const items = (await desk.shown(id)).transcript(from).filter((item) => item.seq < before);
+    const items = (await app.shown(id)).transcript(from).filter((item) => item.seq < before);
     return { from, items: shownItems(items) };
   }),
 
-  update: unlocked(inConversation.extend(conversationSettings.shape), async ({ id, ...settings }, { desk }) => {
-    const conversation = await desk.open(id);
+  update: unlocked(inConversation.extend(conversationSettings.shape), async ({ id, ...settings }, { app }) => {
+    const conversation = await app.open(id);
     await conversation.update(settings);
     // For its new expiry.
     await conversation.sync();
-    desk.settingsVersion++;
-    desk.changes.announce();
+    app.settingsVersion++;
+    app.changes.announce();
   }),
 
-  removeRule: unlocked(inConversation.extend({ seq }), async ({ id, seq }, { desk }) => {
-    await (await desk.open(id)).removeRule(seq);
-    desk.changes.announce();
+  removeRule: unlocked(inConversation.extend({ seq }), async ({ id, seq }, { app }) => {
+    await (await app.open(id)).removeRule(seq);
+    app.changes.announce();
   }),
 
-  storedRow: unlocked(inConversation.extend({ seq }), async ({ id, seq }, { desk }) =>
-    (await desk.open(id)).storedRow(seq),
+  storedRow: unlocked(inConversation.extend({ seq }), async ({ id, seq }, { app }) =>
+    (await app.open(id)).storedRow(seq),
   ),
 
-  delete: unlocked(inConversation, async ({ id }, { agent, desk }) => {
-    await desk.stop(id);
+  delete: unlocked(inConversation, async ({ id }, { agent, app }) => {
+    await app.stop(id);
     await agent.delete(id);
-    desk.forget(id);
+    app.forget(id);
   }),
 
   /** For one Conversation, or for all that the account has had. Newest first. */
@@ -63,8 +62,8 @@ export const conversations = {
     alone: agent.identity().serverUrl === null,
   })),
 
-  confirmClock: unlocked(z.object({ time: z.int() }), async ({ time }, { agent, desk }) => {
+  confirmClock: unlocked(z.object({ time: z.int() }), async ({ time }, { agent, app }) => {
     await agent.confirmClock(time);
-    desk.changes.announce();
+    app.changes.announce();
   }),
 };

@@ -1,8 +1,7 @@
 import type { Agent, Device, RotationOptions } from "@junior-sealed/agent";
 import { idSchema, JuniorError } from "@junior-sealed/protocol";
 import { z } from "zod";
-import { type UnlockedCall, unlocked } from "../procedure.ts";
-import { nothing } from "./inputs.ts";
+import { nothing, type UnlockedCall, unlocked } from "../procedure.ts";
 
 /** `unreadable` and `recoveryKey` each wait for the user's answer. */
 export type RotationUpdate = { done: number; total: number } | { unreadable: number } | { recoveryKey: string };
@@ -10,9 +9,9 @@ export type RotationUpdate = { done: number; total: number } | { unreadable: num
 type Rotating = UnlockedCall<RotationUpdate>;
 
 /** A rotation outlives the page that began it, and stops only when the app locks. */
-function rotation({ desk, emit, confirm }: Rotating): RotationOptions {
+function rotation({ app, emit, confirm }: Rotating): RotationOptions {
   return {
-    signal: desk.left,
+    signal: app.left,
     onProgress: emit,
     consentToClear: (events) => confirm({ unreadable: events.length }).catch(() => false),
   };
@@ -40,7 +39,7 @@ export const devices = {
   devices: unlocked(nothing, (_, { agent }) => distinctDevices(agent)),
 
   /** Those that were asked for and are not done. Needs no server. */
-  revocations: unlocked(nothing, (_, { desk }) => desk.revocations.owed()),
+  revocations: unlocked(nothing, (_, { app }) => app.revocations.owed()),
 
   rotating: unlocked(nothing, (_, { agent }) => agent.devices.rotating()),
 
@@ -56,7 +55,7 @@ export const devices = {
 
   revoke: unlocked(
     z.object({ deviceId: z.string(), name: z.string().default("A device"), keep: z.array(z.string()) }),
-    (owed, call: Rotating) => call.desk.revocations.revoke(owed, rotation(call)),
+    (owed, call: Rotating) => call.app.revocations.revoke(owed, rotation(call)),
   ),
 
   rotate: unlocked(nothing, (_, call: Rotating) => call.agent.devices.rotate(rotation(call))),
@@ -64,7 +63,7 @@ export const devices = {
   finishRotation: unlocked(nothing, async (_, call: Rotating) => {
     const result = await call.agent.devices.finishRotation(rotation(call));
     // A revocation may have been waiting only for this.
-    if (result.complete) await call.desk.revocations.retryAll();
+    if (result.complete) await call.app.revocations.retryAll();
     return result;
   }),
 

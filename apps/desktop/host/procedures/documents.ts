@@ -4,8 +4,7 @@ import type { Conversation, TurnOptions, TurnResult } from "@junior-sealed/agent
 import { JuniorError, quotationSchema, TOOL_DETAILS, type ToolOutput } from "@junior-sealed/protocol";
 import { z } from "zod";
 import { openOutside, programFor } from "../open-outside.ts";
-import { type UnlockedCall, unlocked } from "../procedure.ts";
-import { inConversation } from "./inputs.ts";
+import { inConversation, type UnlockedCall, unlocked } from "../procedure.ts";
 
 const MOST_FILES = 2000;
 const ANSWER_CHECK_MS = 40;
@@ -23,8 +22,8 @@ const busy = (message: string): JuniorError => new JuniorError("conversation_bus
 type Reader = Awaited<ReturnType<Conversation["reader"]>>;
 type Reading = UnlockedCall<{ progress: string }>;
 
-const readerOf = async (id: string, { desk }: Pick<Reading, "desk">, path?: string): Promise<Reader> =>
-  (await desk.shown(id)).reader(path);
+const readerOf = async (id: string, { app }: Pick<Reading, "app">, path?: string): Promise<Reader> =>
+  (await app.shown(id)).reader(path);
 
 function optionsOf({ signal, emit }: Reading): { signal: AbortSignal; onProgress(progress: string): void } {
   return { signal, onProgress: (progress) => emit({ progress }) };
@@ -138,21 +137,21 @@ export const documents = {
   /** Empty text drops the draft. The page makes one such call at a time. */
   saveReplyDraft: unlocked(
     inFile.extend({ comment: z.string(), text: z.string() }),
-    async ({ id, ...draft }, { agent, desk }) => {
+    async ({ id, ...draft }, { agent, app }) => {
       const { replies } = agent.unfinished;
       const kept = ((await replies.get(id)) ?? []).filter(
         ({ path, comment }) => path !== draft.path || comment !== draft.comment,
       );
       if (draft.text) kept.push(draft);
-      if (!desk.gone.has(id)) await replies.set(id, kept.length > 0 ? kept : undefined);
+      if (!app.gone.has(id)) await replies.set(id, kept.length > 0 ? kept : undefined);
     },
   ),
 
   /** The user's own call of the tool, so it is sealed and can be undone. `stamp` is that of the file that she saw. */
   answerChanges: unlocked(inFile.extend({ stamp: z.string(), answers }), async ({ id, path, stamp, answers }, call) => {
-    const { desk, signal } = call;
-    const conversation = await desk.open(id);
-    if (desk.isRunning(id)) throw busy("An answer is still being written. Wait for it or stop it, and try again.");
+    const { app, signal } = call;
+    const conversation = await app.open(id);
+    if (app.isRunning(id)) throw busy("An answer is still being written. Wait for it or stop it, and try again.");
     const { approval } = await conversation.overview();
     if (approval) throw busy("Another change is waiting for your approval. Approve or deny that first.");
     if ((await (await conversation.reader()).fileOnDisk(path)).stamp !== stamp)
@@ -168,11 +167,11 @@ export const documents = {
       if (proposal.kind === "write") warnings = proposal.warnings ?? [];
       return caution ? undefined : "once";
     };
-    desk.begin(conversation, async (options) => {
+    app.begin(conversation, async (options) => {
       ended = await conversation.callTool("answerChanges", { path, ...answers }, { ...options, onApproval });
       return ended;
     });
-    while (desk.isRunning(id)) await sleep(ANSWER_CHECK_MS, undefined, { signal });
+    while (app.isRunning(id)) await sleep(ANSWER_CHECK_MS, undefined, { signal });
     const result = ended?.toolResult;
     if (result?.status === "error") throw new JuniorError("tool_failed", result.text);
     return { isSaved: result?.status === "ok", warnings };

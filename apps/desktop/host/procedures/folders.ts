@@ -6,8 +6,7 @@ import { dirname, join, resolve } from "node:path";
 import { writeSamples } from "@junior-sealed/agent";
 import { idSchema, JuniorError } from "@junior-sealed/protocol";
 import { z } from "zod";
-import { unlocked } from "../procedure.ts";
-import { nothing } from "./inputs.ts";
+import { nothing, unlocked } from "../procedure.ts";
 
 const RECENT_FOLDERS = 4;
 

@@ -1,8 +1,7 @@
 import { skillMessage, skillsWith } from "@junior-sealed/agent";
 import { JuniorError } from "@junior-sealed/protocol";
 import { z } from "zod";
-import { unlocked } from "../procedure.ts";
-import { inConversation } from "./inputs.ts";
+import { inConversation, unlocked } from "../procedure.ts";
 
 export const library = {
   /** What there is to start from, beside the matter's `folder`. With no library, that is the skills that we ship. */
@@ -22,13 +21,13 @@ export const library = {
 
   startSkill: unlocked(
     inConversation.extend({ name: z.string(), request: z.string() }),
-    async ({ id, name, request }, { agent, desk }) => {
+    async ({ id, name, request }, { agent, app }) => {
       await agent.model();
-      const conversation = await desk.shown(id);
+      const conversation = await app.shown(id);
       const skills = skillsWith(await agent.library((await conversation.overview()).folder?.path));
       const skill = skills.find((candidate) => candidate.name === name);
       if (!skill) throw new JuniorError("file_not_found", "That skill is no longer in your library. Choose another.");
-      await desk.send(conversation, skillMessage(skill, request));
+      await app.send(conversation, skillMessage(skill, request));
     },
   ),
 };

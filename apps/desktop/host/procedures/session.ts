@@ -9,10 +9,9 @@ import {
 } from "@junior-sealed/agent";
 import { hasCode, JuniorError } from "@junior-sealed/protocol";
 import { z } from "zod";
-import { anyTime, type Call, unlocked } from "../procedure.ts";
+import { anyTime, type Call, nothing, unlocked } from "../procedure.ts";
 import type { Session, Stage } from "../session.ts";
 import { distinctDevices } from "./devices.ts";
-import { nothing } from "./inputs.ts";
 
 export interface SessionView {
   stage: Stage;
@@ -56,7 +55,7 @@ function enrol(device: DeviceOptions, input: z.output<typeof setUpSchema>, call:
 
 /** Someone who works alone has one computer, so any other device is the vault that they could not open. */
 async function retireEarlierDevices(session: Session): Promise<void> {
-  const { agent, revocations } = session.desk();
+  const { agent, revocations } = session.unlockedApp();
   if (agent.identity().serverUrl !== null) return;
   for (const { id, name, current, status } of await distinctDevices(agent)) {
     // One that fails stays in sight, and is tried again.

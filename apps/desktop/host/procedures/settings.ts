@@ -11,9 +11,8 @@ import {
 } from "@junior-sealed/agent";
 import { JuniorError } from "@junior-sealed/protocol";
 import { z } from "zod";
-import { type UnlockedCall, unlocked } from "../procedure.ts";
+import { nothing, type UnlockedCall, unlocked } from "../procedure.ts";
 import { DEFAULT_IDLE_MINUTES } from "../session.ts";
-import { nothing } from "./inputs.ts";
 import { checkNewPassphrase } from "./session.ts";
 
 /** Null is the team's model, or none. */
@@ -87,10 +86,10 @@ export const settings = {
 
   savePreferences: unlocked(
     z.object({ author: z.string().max(200).optional(), idleLockMinutes: z.int().min(0).max(1440).optional() }),
-    async (change, { agent, desk, session }) => {
+    async (change, { agent, app, session }) => {
       await agent.changePreferences(change);
-      desk.settingsVersion++;
-      desk.changes.announce();
+      app.settingsVersion++;
+      app.changes.announce();
       if (change.idleLockMinutes !== undefined) session.lockAfter(change.idleLockMinutes);
     },
   ),

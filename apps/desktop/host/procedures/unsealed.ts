@@ -1,8 +1,7 @@
 // The only ways that anything leaves the app unsealed. Each follows a click on a warning that says so.
 import { exportReviewTable } from "@junior-sealed/agent/review-table";
 import { z } from "zod";
-import { anyTime, type Call, unlocked } from "../procedure.ts";
-import { inConversation } from "./inputs.ts";
+import { anyTime, type Call, inConversation, unlocked } from "../procedure.ts";
 
 /** With `download`, the page saves the file itself. */
 export interface Saved {

@@ -71,6 +71,7 @@ const ASKS_THE_SERVER = new Set<Name>([
   "export",
   "undo",
   "saveRedline",
+  "answerChanges",
   "startTable",
   "continueTable",
 ]);

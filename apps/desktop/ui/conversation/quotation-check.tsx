@@ -4,7 +4,7 @@ import { Icon } from "../parts/icon.tsx";
 import { baseName } from "../plain-words.ts";
 import { useConversation } from "./conversation-context.ts";
 
-const ASIDES = { deleted: "Deleted text", hidden: "Hidden text", comment: "In a comment" };
+const NOT_LIVE_WORDING = { deleted: "Deleted text", hidden: "Hidden text", comment: "In a comment" };
 
 /** Whether the document bears a quotation out. When it does, this opens the passage. */
 export function QuotationCheck({ quotation }: { quotation: ShownQuotation }): ReactNode {
@@ -45,7 +45,7 @@ export function QuotationCheck({ quotation }: { quotation: ShownQuotation }): Re
       <Icon name={isSound ? "check" : "alert"} />
       <span className="unseen">Quotation {verdict}: </span>
       {citation === "wrong" && "Wrongly cited: found in "}
-      {source.within && citation !== "wrong" ? ASIDES[source.within] : where}
+      {source.within && citation !== "wrong" ? NOT_LIVE_WORDING[source.within] : where}
     </button>
   );
 }

@@ -3,8 +3,8 @@ import type { ShownItem } from "../../host/shown-items.ts";
 import { useQuery } from "../calls/use-query.ts";
 import { Markdown } from "../markdown/markdown.tsx";
 import { Dialog } from "../parts/dialog.tsx";
+import { SCROLLABLE } from "../parts/keyboard.ts";
 import { Busy, ProblemNotice } from "../parts/notice.tsx";
-import { SCROLLABLE } from "../parts/scrollable.ts";
 import { useConversation } from "./conversation-context.ts";
 
 /** The columns that a reader cares most about come first. */

@@ -2,7 +2,7 @@ import { type ReactNode, useState } from "react";
 import type { ShownItem } from "../../host/shown-items.ts";
 import { Button } from "../parts/button.tsx";
 import { Icon } from "../parts/icon.tsx";
-import { SCROLLABLE } from "../parts/scrollable.ts";
+import { SCROLLABLE } from "../parts/keyboard.ts";
 import { useConversation } from "./conversation-context.ts";
 import { ProposalView } from "./proposal-view.tsx";
 

@@ -3,8 +3,8 @@ import type { ShownItem } from "../../host/shown-items.ts";
 import { useAction } from "../calls/use-action.ts";
 import { Button } from "../parts/button.tsx";
 import { IconButton } from "../parts/icon.tsx";
+import { SCROLLABLE } from "../parts/keyboard.ts";
 import { ProblemNotice } from "../parts/notice.tsx";
-import { SCROLLABLE } from "../parts/scrollable.ts";
 import { Item } from "./item.tsx";
 
 interface TranscriptProps {

@@ -4,9 +4,9 @@ import { useAction } from "../calls/use-action.ts";
 import { useQuery } from "../calls/use-query.ts";
 import { useConversation } from "../conversation/conversation-context.ts";
 import { Button } from "../parts/button.tsx";
+import { SCROLLABLE } from "../parts/keyboard.ts";
 import { Busy, ProblemNotice } from "../parts/notice.tsx";
 import { Redline } from "../parts/redline.tsx";
-import { SCROLLABLE } from "../parts/scrollable.ts";
 
 interface ComparisonProps {
   original: string;

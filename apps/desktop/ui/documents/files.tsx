@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from "react";
 import { useQuery } from "../calls/use-query.ts";
 import { useConversation } from "../conversation/conversation-context.ts";
-import { moveAmongRows } from "../parts/arrow-keys.ts";
 import { Button } from "../parts/button.tsx";
 import { Icon } from "../parts/icon.tsx";
+import { moveAmongRows } from "../parts/keyboard.ts";
 import { Busy, ProblemNotice } from "../parts/notice.tsx";
 import { SearchBox } from "../parts/search-box.tsx";
 import { Tabs } from "../parts/tabs.tsx";

@@ -4,8 +4,8 @@ import type { Input, Name, Result } from "../calls/call.ts";
 import { type Query, useQuery } from "../calls/use-query.ts";
 import { useConversation } from "../conversation/conversation-context.ts";
 import { Button } from "../parts/button.tsx";
+import { SCROLLABLE } from "../parts/keyboard.ts";
 import { Busy, ProblemNotice } from "../parts/notice.tsx";
-import { SCROLLABLE } from "../parts/scrollable.ts";
 import { baseName, counted } from "../plain-words.ts";
 
 const FILES_AT_ONCE = 200;

@@ -5,8 +5,8 @@ import { useQuery } from "../calls/use-query.ts";
 import { useConversation } from "../conversation/conversation-context.ts";
 import { Button } from "../parts/button.tsx";
 import { PRIVATE_FIELD } from "../parts/fields.tsx";
+import { SCROLLABLE } from "../parts/keyboard.ts";
 import { Busy, Notice, ProblemNotice } from "../parts/notice.tsx";
-import { SCROLLABLE } from "../parts/scrollable.ts";
 import type { Passage } from "./blocks.tsx";
 
 /** A page that only flies past is not drawn. */

@@ -6,8 +6,8 @@ import { createElement, Fragment, type ReactNode } from "react";
 import type { ShownQuotation } from "../../host/shown-items.ts";
 import { QuotationCheck } from "../conversation/quotation-check.tsx";
 import { Fallback } from "../parts/fallback.tsx";
+import { SCROLLABLE } from "../parts/keyboard.ts";
 import { OutsideLink } from "../parts/outside-link.tsx";
-import { SCROLLABLE } from "../parts/scrollable.ts";
 import { splitMarks, withMarks } from "./quotation-marks.ts";
 
 const ENTITIES: Record<string, string> = {

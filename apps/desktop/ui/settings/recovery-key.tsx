@@ -6,7 +6,7 @@ import { Button } from "../parts/button.tsx";
 import { Form, Tick } from "../parts/fields.tsx";
 import { Busy, ProblemNotice } from "../parts/notice.tsx";
 
-export interface KeyToSave {
+interface KeyToSave {
   recoveryKey: string;
   reply(saved: boolean): void;
 }

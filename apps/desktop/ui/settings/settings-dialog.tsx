@@ -3,14 +3,12 @@ import type { Query } from "../calls/use-query.ts";
 import { Dialog } from "../parts/dialog.tsx";
 import { Busy, ProblemNotice } from "../parts/notice.tsx";
 import { Tabs } from "../parts/tabs.tsx";
+import { SETTINGS_PAGES, type SettingsPage } from "../window/window-context.ts";
 import { DevicesPage } from "./devices-page.tsx";
 import { GeneralPage } from "./general-page.tsx";
 import { ModelForm } from "./model-form.tsx";
 import { RetentionPage } from "./retention-page.tsx";
 import { Trial } from "./trial.tsx";
-
-const PAGES = ["General", "Model", "Devices", "Retention"] as const;
-export type SettingsPage = (typeof PAGES)[number];
 
 interface SettingsProps {
   page: SettingsPage;
@@ -27,7 +25,7 @@ export function SettingsDialog({
 }: SettingsProps): ReactNode {
   return (
     <Dialog title="Settings" onClose={() => onPage(undefined)}>
-      <Tabs label="Settings" tabs={PAGES} current={page} onChange={onPage} />
+      <Tabs label="Settings" tabs={SETTINGS_PAGES} current={page} onChange={onPage} />
       <div className="stack settings-page" role="tabpanel" aria-label={page}>
         <ProblemNotice problem={problem} retry={reload} />
         {!data && !problem && <Busy>One moment…</Busy>}

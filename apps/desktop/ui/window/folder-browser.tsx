@@ -2,11 +2,11 @@ import { type ReactNode, useRef, useState } from "react";
 import { call } from "../calls/call.ts";
 import { useAction } from "../calls/use-action.ts";
 import { useQuery } from "../calls/use-query.ts";
-import { moveAmongRows } from "../parts/arrow-keys.ts";
 import { Button } from "../parts/button.tsx";
 import { Dialog } from "../parts/dialog.tsx";
 import { Form, TextField } from "../parts/fields.tsx";
 import { Icon } from "../parts/icon.tsx";
+import { moveAmongRows } from "../parts/keyboard.ts";
 import { ProblemNotice } from "../parts/notice.tsx";
 
 /** Chooses a folder where no native dialog can: a web page is never told a real path. */

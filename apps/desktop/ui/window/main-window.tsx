@@ -7,13 +7,13 @@ import { draftsSaved } from "../conversation/use-draft.ts";
 import { Fallback } from "../parts/fallback.tsx";
 import { isOffline } from "../plain-words.ts";
 import { useSession } from "../session-context.ts";
-import { SettingsDialog, type SettingsPage } from "../settings/settings-dialog.tsx";
+import { SettingsDialog } from "../settings/settings-dialog.tsx";
 import { FolderBrowser } from "./folder-browser.tsx";
 import { useShortcut } from "./shortcuts.ts";
 import { Sidebar } from "./sidebar.tsx";
 import { StartPage } from "./start-page.tsx";
 import { useListing } from "./use-listing.ts";
-import { WindowContext, type WindowState } from "./window-context.ts";
+import { type SettingsPage, WindowContext, type WindowState } from "./window-context.ts";
 
 /** Only the Conversation's random id is kept, so that a reload comes back to it. */
 const SHOWN = "shown";

@@ -1,9 +1,9 @@
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { useQuery } from "../calls/use-query.ts";
-import { moveAmongRows } from "../parts/arrow-keys.ts";
 import { Button } from "../parts/button.tsx";
 import { Icon, IconButton } from "../parts/icon.tsx";
+import { moveAmongRows } from "../parts/keyboard.ts";
 import { Busy, Notice, ProblemNotice } from "../parts/notice.tsx";
 import { SearchBox } from "../parts/search-box.tsx";
 import { counted, isOffline, plainWords, SERVER_IS_SILENT, timeLeft } from "../plain-words.ts";

@@ -2,7 +2,9 @@ import type { Policy } from "@junior-sealed/protocol";
 import { createContext, use } from "react";
 import type { Result } from "../calls/call.ts";
 import { goesSoon } from "../plain-words.ts";
-import type { SettingsPage } from "../settings/settings-dialog.tsx";
+
+export const SETTINGS_PAGES = ["General", "Model", "Devices", "Retention"] as const;
+export type SettingsPage = (typeof SETTINGS_PAGES)[number];
 
 export type Listed = Result<"list">[number];
 

@@ -1,8 +1,13 @@
+// Reading, filling and exporting a Conversation's review table.
 import { JuniorError, type Quotation } from "@junior-sealed/protocol";
+import { openTurn } from "@junior-sealed/replay";
+import type { Agent } from "../agent.ts";
 import type { Conversation } from "../conversation/conversation.ts";
 import { stateOf } from "../conversation/history.ts";
+import type { TurnOptions, TurnResult } from "../turn/turn-options.ts";
 import { releasedTableIn } from "./released-table.ts";
 import { type ReviewTable, tableIn } from "./table.ts";
+import { type TableFormat, tableFile } from "./table-file.ts";
 
 /** The first release checked a reply against every contract read so far, but a cell must be borne out by its own. */
 async function checkedIn(file: string, quotation: Quotation, conversation: Conversation): Promise<Quotation> {
@@ -27,8 +32,33 @@ export async function readReviewTable(conversation: Conversation): Promise<Revie
   return table;
 }
 
-export async function requireReviewTable(conversation: Conversation): Promise<ReviewTable> {
+async function requireReviewTable(conversation: Conversation): Promise<ReviewTable> {
   const table = await readReviewTable(conversation);
   if (table) return table;
   throw new JuniorError("invalid_arguments", "This Conversation has no review table. Start one first.");
+}
+
+/** Fills the gaps of the Conversation's table, and a new column for each of `more`. No answered cell is asked again. */
+export async function fillReviewTable(
+  conversation: Conversation,
+  { more = [], ...options }: TurnOptions & { more?: string[] } = {},
+): Promise<TurnResult> {
+  const { questions, rows } = await requireReviewTable(conversation);
+  const state = stateOf(conversation.events);
+  const call = state.table?.call;
+  // What follows an interrupted table, such as the model's answer or the file to save, goes on too.
+  if (more.length === 0 && call && !call.result && openTurn(state)?.calls.includes(call))
+    return conversation.resume(options);
+  const paths = rows.map(({ file }) => file);
+  return conversation.callTool("reviewTable", { questions: [...questions, ...more], paths }, options);
+}
+
+/** The Conversation's table as a file, if policy allows an unsealed copy. */
+export async function exportReviewTable(
+  agent: Agent,
+  conversationId: string,
+  format: TableFormat,
+): Promise<Uint8Array> {
+  await agent.checkExportAllowed();
+  return tableFile(await requireReviewTable(await agent.open(conversationId)), format);
 }

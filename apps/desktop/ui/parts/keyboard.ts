@@ -9,3 +9,6 @@ export function moveAmongRows(event: KeyboardEvent): void {
   event.preventDefault();
   rows[next]?.focus();
 }
+
+/** For anything that scrolls, so that the keyboard can reach it. */
+export const SCROLLABLE = { tabIndex: 0 } as const;

@@ -13,7 +13,7 @@ const KEPT_OPEN = 3;
 const CLOSING_PATIENCE_MS = 5000;
 
 /** The unlocked app: its agent, the Conversations that are open, and the Turns that run whether or not a page watches. */
-export class Desk {
+export class UnlockedApp {
   readonly agent: Agent;
   readonly changes = new Changes();
   readonly revocations: Revocations;
