@@ -1,4 +1,4 @@
-// The two functions that are used. The package has no types of its own.
+// The functions that are used. The package has no types of its own.
 declare module "sodium-native" {
   type Bytes = Uint8Array;
   const sodium: {
@@ -19,6 +19,7 @@ declare module "sodium-native" {
       nonce: Bytes,
       key: Bytes,
     ): number;
+    crypto_sign_verify_detached(signature: Bytes, message: Bytes, publicKey: Bytes): boolean;
   };
   export default sodium;
 }

@@ -1,6 +1,6 @@
 // XChaCha20-Poly1305 under a fresh random nonce, and HKDF-SHA-256.
 // Every byte of history passes through here, so it uses libsodium's native build, which is several times faster than
-// the WebAssembly one. That one stays for signatures and X-Wing, which the native binding lacks.
+// the WebAssembly one. That one stays for signing, and for X-Wing, which the native binding lacks.
 import { randomBytes, randomFillSync } from "node:crypto";
 import { hkdf } from "@noble/hashes/hkdf.js";
 import { sha256 } from "@noble/hashes/sha2.js";

@@ -1,13 +1,16 @@
 import type { DeletionRequest, PublicKeys } from "@junior-sealed/protocol";
+import native from "sodium-native";
 import { digest, encode, fromBase64 } from "./encoding.ts";
-import { sodium } from "./sodium.ts";
 
-/** Checks an Ed25519 signature. A key or signature of the wrong size is simply not valid. */
+/**
+ * Checks an Ed25519 signature. A key or signature of the wrong size is simply not valid. Replay checks one at each
+ * change of author, so this uses libsodium's native build, which is more than twice as fast as the WebAssembly one.
+ */
 export function isSignedBy(publicKey: Uint8Array, message: Uint8Array, signature: Uint8Array): boolean {
   return (
     publicKey.length === 32 &&
     signature.length === 64 &&
-    sodium.crypto_sign_verify_detached(signature, message, publicKey)
+    native.crypto_sign_verify_detached(signature, message, publicKey)
   );
 }
 
