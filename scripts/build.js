@@ -44,8 +44,18 @@ function licensesOf(bundledFiles) {
   return notices.join("\n\n");
 }
 
+/** Every command loads these. As some 160 separate files, they take twice as long to load. */
+const ALWAYS_LOADED = ["@hono/node-server", "@noble/hashes", "commander", "diff", "hono", "stemmer", "zod"];
+
+/** Zod imports its English messages directly. Its other languages are a third of its code, and we use none. */
+const withoutZodLocales = {
+  name: "without-zod-locales",
+  setup: (build) =>
+    build.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({ contents: "export {};" })),
+};
+
 /**
- * Our own packages are bundled, flat, into lib/, and `dependencies` stay in node_modules. Drizzle is a devDependency so
+ * Our own packages are bundled, flat, into lib/, and most `dependencies` stay in node_modules. Drizzle is a devDependency so
  * that it is bundled too: loading its hundreds of files takes most of a second.
  */
 export async function build(outDir) {
@@ -67,7 +77,8 @@ export async function build(outDir) {
     format: "esm",
     platform: "node",
     target: "node20",
-    external: [...Object.keys(dependencies), "electron"],
+    external: [...Object.keys(dependencies).filter((name) => !ALWAYS_LOADED.includes(name)), "electron"],
+    plugins: [withoutZodLocales],
     // electron-updater is bundled, and is CommonJS.
     banner: {
       js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',

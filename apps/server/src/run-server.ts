@@ -1,8 +1,8 @@
 import { JuniorError } from "@junior-sealed/protocol";
-import { ErasureStopped, openDatabase } from "@junior-sealed/server-store";
+import { ErasureStopped, openDatabase, quickStart } from "@junior-sealed/server-store";
 import { createApp, type Routes } from "./app.ts";
 import { ownerRoutes } from "./embedded/owner-routes.ts";
-import type { Ownership } from "./embedded/ownership.ts";
+import { answers, type Ownership } from "./embedded/ownership.ts";
 import { operatorError } from "./http/failures.ts";
 import { type Listener, listen } from "./http/listen.ts";
 import { NO_METER } from "./metrics/meter.ts";
@@ -80,4 +80,14 @@ export async function runServer({
     await close().catch(() => {});
     throw operatorError(error);
   }
+}
+
+/** A device's own server. Most commands end within seconds, too soon for optimised WebAssembly to repay its cost. */
+export function runEmbeddedServer(options: RunOptions & { database: Ownership }): Promise<Listener> {
+  return quickStart(async () => {
+    const server = await runServer(options);
+    // The HTTP parser behind `fetch` is WebAssembly too, so it gets its first use here.
+    await answers({ url: server.url, secret: options.database.secret });
+    return server;
+  });
 }

@@ -25,6 +25,7 @@ export {
 export { type Connection, type Database, isWritable } from "./database/database.ts";
 export { databaseFailure } from "./database/failure.ts";
 export { connectOnly, openDatabase } from "./database/open-database.ts";
+export { quickStart } from "./database/quick-start.ts";
 export * from "./erasure/index.ts";
 export { claimNotices, type Notice, settleNotices } from "./notices.ts";
 export * from "./retention/index.ts";

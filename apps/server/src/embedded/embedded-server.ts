@@ -52,7 +52,7 @@ export function openEmbeddedServer({ home, env }: { home: string; env: NodeJS.Pr
   }
 
   async function serve(database: Ownership, policy: Policy): Promise<Listener> {
-    const { runServer } = await import("../run-server.ts");
+    const { runEmbeddedServer } = await import("../run-server.ts");
     const { erasureSettings } = await import("../erasure-settings.ts");
     let erasure: ErasureSettings;
     try {
@@ -61,7 +61,7 @@ export function openEmbeddedServer({ home, env }: { home: string; env: NodeJS.Pr
       database.release();
       throw error;
     }
-    return runServer({ database, home, policy, log: SILENT, erasureSettings: erasure });
+    return runEmbeddedServer({ database, home, policy, log: SILENT, erasureSettings: erasure });
   }
 
   function find(): Promise<Address> {

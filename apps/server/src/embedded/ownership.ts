@@ -62,7 +62,7 @@ function tryToOwn(home: string): Ownership | undefined {
 }
 
 /** A dead owner's port may be anybody's by now, so nothing is sent there until it has shown that it knows the secret. */
-async function answers({ url, secret }: Pick<Owner, "url" | "secret">): Promise<boolean> {
+export async function answers({ url, secret }: Pick<Owner, "url" | "secret">): Promise<boolean> {
   const nonce = randomBytes(16).toString("hex");
   try {
     const signal = AbortSignal.timeout(PROOF_MS);

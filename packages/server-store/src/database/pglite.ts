@@ -10,21 +10,18 @@ import {
   statSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { setFlagsFromString } from "node:v8";
 import { PGlite, type PGliteOptions, types } from "@electric-sql/pglite";
 import { NodeFS } from "@electric-sql/pglite/nodefs";
 import { probeStorage, whenFree, whenFreeSync } from "@junior-sealed/system/files";
 import { drizzle } from "drizzle-orm/pglite";
 import { type Connection, type Database, NOTIFY_CHANNEL } from "./database.ts";
 import { openSession } from "./pglite-session.ts";
+import { quickStart } from "./quick-start.ts";
 
 const TIDY_MS = 600_000;
 
 /** PostgreSQL touches all of its cache as it starts. The default is 128 MB, and the system caches the files anyway. */
 const SMALL_CACHE = ["-c", "shared_buffers=16MB"];
-
-/** No WebAssembly module has a function with this index. */
-const NO_FUNCTION = 2 ** 31 - 1;
 
 /** Emscripten's numbers, which are WASI's. */
 const ERRNO = { io: 29, noSpace: 51 };
@@ -86,23 +83,13 @@ class SyncingFiles extends NodeFS {
   }
 }
 
-let launching = 0;
-
-/**
- * Starts PGlite, and keeps V8 from ever optimising the code that runs meanwhile: for PostgreSQL's parser alone that
- * takes 600 MiB and seconds of work. V8 applies the filter when a function first runs. It holds for the whole process,
- * so it is lifted at once, and the PDF, OCR and redline engines are optimised as usual.
- */
 async function launch(folder: string, options: PGliteOptions): Promise<PGlite> {
-  if (launching++ === 0) setFlagsFromString(`--wasm-tier-up-filter=${NO_FUNCTION}`);
   try {
-    return await PGlite.create(options);
+    return await quickStart(() => PGlite.create(options));
   } catch (error) {
     // PGlite does not say why it failed. A full or read-only disk is the usual cause, and the system's error names it.
     probeStorage(folder);
     throw error;
-  } finally {
-    if (--launching === 0) setFlagsFromString("--wasm-tier-up-filter=-1");
   }
 }
 
