@@ -8,10 +8,10 @@ import {
   type KeyStore,
   transitStore,
 } from "@junior-sealed/server-store";
+import { isLoopback } from "@junior-sealed/system/network";
 
 const EMBEDDED_STORE = "erasure.keys";
 const MAX_WINDOW_SECONDS = 3650 * 86_400;
-const LOOPBACK = /^(localhost|127\.\d+\.\d+\.\d+|\[::1\])$/;
 const TOKEN = /^[!-~]+$/;
 
 const mistake = (message: string): JuniorError => new JuniorError("invalid_setting", message);
@@ -30,7 +30,7 @@ function tokenReader({ VAULT_TOKEN: given, VAULT_TOKEN_FILE: path }: NodeJS.Proc
 function transitFrom(address: string, env: NodeJS.ProcessEnv): KeyStore {
   const url = URL.canParse(address) ? new URL(address) : undefined;
   const [, mount, keyName] = /^(.*\/v1\/.+)\/keys\/([\w.-]+)\/?$/.exec(url?.pathname ?? "") ?? [];
-  const isPrivate = url?.protocol === "https:" || (url?.protocol === "http:" && LOOPBACK.test(url.hostname));
+  const isPrivate = url?.protocol === "https:" || (url?.protocol === "http:" && isLoopback(url.hostname));
   if (!url || !mount || !keyName || !isPrivate || url.username || url.password || url.search) {
     throw mistake(
       "JUNIOR_ERASURE_STORE must give the key's https:// address, like transit:https://vault.example.com/v1/transit/keys/junior.",

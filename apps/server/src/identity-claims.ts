@@ -1,5 +1,13 @@
 // Whose address an ID token proves. Each provider vouches for an address in its own way, and a bare `email` proves nothing.
-import { emailSchema } from "./email.ts";
+import { z } from "zod";
+
+/** An address in its one spelling. ASCII alone, so that no look-alike letter lowers into an allowed domain. */
+export const emailSchema = z
+  .string()
+  .trim()
+  .max(254)
+  .regex(/^[!-?A-~]+@[A-Za-z\d.-]+$/)
+  .toLowerCase();
 
 export const GOOGLE_ISSUER = "https://accounts.google.com";
 /** The tenant that holds every personal Microsoft account. */

@@ -2,15 +2,13 @@ import { createDirectModel, modelSettingsFromEnv } from "@junior-sealed/model";
 import { allowsModel, JuniorError } from "@junior-sealed/protocol";
 import { destination, pino } from "pino";
 import type { Routes } from "./app.ts";
-import { databaseUrl } from "./database-url.ts";
 import { findOwner, type Ownership } from "./embedded/ownership.ts";
 import { erasureSettings } from "./erasure-settings.ts";
 import type { Listener } from "./http/listen.ts";
 import type { Log } from "./log.ts";
 import { webhookFromEnv } from "./notices/webhook.ts";
-import { readPolicy } from "./policy-file.ts";
 import { runServer } from "./run-server.ts";
-import { wholeNumber } from "./whole-number.ts";
+import { databaseUrl, readPolicy, wholeNumber } from "./settings.ts";
 
 const DEFAULT_PORT = 8787;
 const LOG_LEVELS = ["debug", "info", "error", "silent"];

@@ -1,7 +1,6 @@
 export { randomId } from "@junior-sealed/crypto-envelope/seal";
-export { Account, type AccountOptions, type AccountView, notSetUp } from "./account/account.ts";
-export { sendToRelay } from "./account/relay.ts";
-export { checkServerUrl, type EmbeddedServer } from "./account/server-address.ts";
+export { Account, type AccountOptions, type AccountView, notSetUp, sendToRelay } from "./account/account.ts";
+export { checkServerUrl, type EmbeddedServer } from "./account/transport.ts";
 export {
   type ConversationList,
   type ListedConversation,
@@ -16,7 +15,14 @@ export { collectReceipts, deleteConversation, listReceipts } from "./conversatio
 export { confirmClock, retentionState } from "./conversations/retention.ts";
 export { type Codec, SealedConversation } from "./conversations/sealed-conversation.ts";
 export { type Device, type DeviceReport, listDevices, reportOnDevice } from "./devices/device-list.ts";
-export { type EnrolOptions, enrolByRecovery, enrolNewAccount, takeRecoveryKey } from "./devices/enrol.ts";
+export {
+  type EnrolOptions,
+  enrolByRecovery,
+  enrolNewAccount,
+  type SignOnOptions,
+  signOn,
+  takeRecoveryKey,
+} from "./devices/enrol.ts";
 export { enrolByPairing, pairDevice } from "./devices/pairing.ts";
 export { acceptRestore, type RestoreResult } from "./devices/restore.ts";
 export {
@@ -28,7 +34,6 @@ export {
   rotateForErasure,
   rotateKeys,
 } from "./devices/rotation.ts";
-export { type SignOnOptions, signOn } from "./devices/sign-on.ts";
 export { openSealedStore, type VaultStore } from "./sealed-store.ts";
 export { serial } from "./serial.ts";
 export { checkNewPassphrase, passphraseProblem, type UnlockOptions } from "./vault/unlock.ts";

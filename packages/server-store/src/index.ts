@@ -5,11 +5,11 @@ export { claimSignOnPoll, closeSignOn, openSignOn, slowSignOn } from "./access/s
 export { authenticator, issueChallenge, issueToken } from "./access/tokens.ts";
 export { addUsage } from "./access/usage.ts";
 export { appendLog, createAccount } from "./accounts/append-log.ts";
-export { finishRotation } from "./accounts/finish-rotation.ts";
 export { type AccountListing, listAccounts } from "./accounts/list-accounts.ts";
 export { closePairing, openPairing, readPairingMessage, writePairingMessage } from "./accounts/pairings.ts";
 export { readAccount } from "./accounts/read-account.ts";
-export { noSuchDevice, setAccountDisabled, setDeviceSuspended, suspendOwnDevice } from "./accounts/standing.ts";
+export { finishRotation } from "./accounts/rotation.ts";
+export { noSuchDevice, setAccountDisabled, setDeviceSuspended, suspendOwnDevice } from "./accounts/suspension.ts";
 export { appendEvent } from "./conversations/append-event.ts";
 export type { ConversationRef } from "./conversations/find-conversation.ts";
 export { releaseLease, takeLease } from "./conversations/lease.ts";
@@ -22,11 +22,10 @@ export {
   readConversation,
   readHeads,
 } from "./conversations/summaries.ts";
-export { type Connection, type Database, isWritable } from "./database/database.ts";
-export { databaseFailure } from "./database/failure.ts";
+export { type Connection, type Database, databaseFailure, isWritable } from "./database/database.ts";
 export { connectOnly, openDatabase } from "./database/open-database.ts";
 export { quickStart } from "./database/quick-start.ts";
 export * from "./erasure/index.ts";
 export { claimNotices, type Notice, settleNotices } from "./notices.ts";
 export * from "./retention/index.ts";
-export { readVitalSigns } from "./vital-signs.ts";
+export { readVitalSigns } from "./statistics.ts";

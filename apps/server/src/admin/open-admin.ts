@@ -13,11 +13,10 @@ import {
   type Hold,
   openDatabase,
 } from "@junior-sealed/server-store";
-import { databaseUrl } from "../database-url.ts";
-import { askOwner } from "../embedded/ask-owner.ts";
-import { findOwner } from "../embedded/ownership.ts";
+import { askOwner, findOwner } from "../embedded/ownership.ts";
 import { erasureSettings } from "../erasure-settings.ts";
 import { operatorError } from "../http/failures.ts";
+import { databaseUrl } from "../settings.ts";
 import { type Operations, perform } from "./operations.ts";
 
 /** Who acts, for the audit log. */

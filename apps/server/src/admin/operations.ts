@@ -22,7 +22,7 @@ import {
   setDeviceSuspended,
 } from "@junior-sealed/server-store";
 import { z } from "zod";
-import { emailSchema } from "../email.ts";
+import { emailSchema } from "../identity-claims.ts";
 
 export interface AdminContext {
   db: Database;

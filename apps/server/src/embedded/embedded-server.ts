@@ -4,9 +4,8 @@ import type { ErasureSettings } from "@junior-sealed/server-store";
 import { probeStorage, storageFault } from "@junior-sealed/system/files";
 import type { Listener } from "../http/listen.ts";
 import { SILENT } from "../log.ts";
-import { readPolicy } from "../policy-file.ts";
-import { askOwner } from "./ask-owner.ts";
-import { findOwner, type Owner, type Ownership } from "./ownership.ts";
+import { readPolicy } from "../settings.ts";
+import { askOwner, findOwner, type Owner, type Ownership } from "./ownership.ts";
 
 const INVITE_ATTEMPTS = 5;
 

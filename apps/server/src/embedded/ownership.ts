@@ -4,7 +4,7 @@ import { createHmac, randomBytes } from "node:crypto";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Policy } from "@junior-sealed/protocol";
+import { type ErrorCode, JuniorError, type Policy, type Problem } from "@junior-sealed/protocol";
 import { whenFreeSync } from "@junior-sealed/system/files";
 import { holderOf, startWaiting, tryLock } from "@junior-sealed/system/locks";
 
@@ -103,4 +103,29 @@ export async function watchOwner(owner: Omit<Owner, "policy">, done: AbortSignal
     if (await answers(owner)) keepWaiting = undefined;
     else if (!done.aborted) keepWaiting();
   }
+}
+
+/** Has the owner of the embedded database perform an administrator's operation. */
+export async function askOwner(owner: Omit<Owner, "policy">, operation: string, input: unknown): Promise<unknown> {
+  let answer: { result?: unknown; error?: Problem & { code: ErrorCode } };
+  const done = new AbortController();
+  try {
+    const asking = fetch(`${owner.url}/owner/admin`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${owner.secret}` },
+      body: JSON.stringify({ operation, input }),
+      signal: done.signal,
+    });
+    answer = await Promise.race([asking.then((response) => response.json()), watchOwner(owner, done.signal)]);
+  } catch (error) {
+    if (error instanceof JuniorError) throw error;
+    throw new JuniorError(
+      "server_unreachable",
+      "The process that held the database ended before it answered. Check whether the command took effect, and run it again.",
+    );
+  } finally {
+    done.abort();
+  }
+  if (answer.error) throw JuniorError.from(answer.error);
+  return answer.result;
 }

@@ -4,7 +4,7 @@ import { Hono } from "hono";
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import { refusal } from "../http/failures.ts";
 import type { App } from "../http/guards.ts";
-import { promptly } from "../promptly.ts";
+import { promptly } from "../routes/health.ts";
 import type { Services } from "../services.ts";
 import type { Meter } from "./meter.ts";
 

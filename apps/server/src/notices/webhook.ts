@@ -1,10 +1,9 @@
 import { JuniorError } from "@junior-sealed/protocol";
-import { networkFault } from "@junior-sealed/system/network";
-import { wholeNumber } from "../whole-number.ts";
+import { isLoopback, networkFault } from "@junior-sealed/system/network";
+import { wholeNumber } from "../settings.ts";
 
 const TIMEOUT_MS = 10_000;
 const DEFAULT_WAIT_SECONDS = 60;
-const LOOPBACK = /^(localhost|127\.\d+\.\d+\.\d+|\[::1\])$/;
 /** Discord's own form. With `/slack` at its end, the same address takes Slack's. */
 const DISCORD_PATH = /^\/api(\/v\d+)?\/webhooks\/[^/]+\/[^/]+\/?$/;
 const DISCORD_SUPPRESS_EMBEDS = 4;
@@ -19,7 +18,7 @@ export interface Webhook {
 
 function checkAddress(text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
-  const safe = url?.protocol === "https:" || (url?.protocol === "http:" && LOOPBACK.test(url.hostname));
+  const safe = url?.protocol === "https:" || (url?.protocol === "http:" && isLoopback(url.hostname));
   if (url && safe && !url.username && !url.password) return url;
   throw new JuniorError("invalid_setting", "JUNIOR_WEBHOOK_URL must be an https:// address with no user or password.");
 }

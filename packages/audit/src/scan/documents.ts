@@ -4,7 +4,7 @@ import { DocumentError, extractDocument, MAX_FILE_BYTES, type PrintedDocument } 
 import { Repertoire } from "./decode/utf16.ts";
 import { notRead, reasonOf, type ScanFinding, Unreadable } from "./findings.ts";
 import { PASSAGE_WORDS, PatternIndex } from "./match/pattern-index.ts";
-import { walk } from "./sources/walk.ts";
+import { walk } from "./sources/files.ts";
 
 /** What Finder, Explorer and word processors leave beside documents. */
 const LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|~\$.*|\._.*|\.~lock\..*#)$/;

@@ -3,17 +3,18 @@ import { type DeviceLog, fromBase64, tampered, verifyDeviceLog } from "@junior-s
 import {
   type AccountState,
   accountStateSchema,
+  FULL_REPLY_HEADER,
   JuniorError,
   type LogAppend,
+  type ModelRequest,
   type SignedEntry,
 } from "@junior-sealed/protocol";
 import { serial } from "../serial.ts";
 import { type Vault, wipedError } from "../vault/vault.ts";
 import type { Enrolment } from "../vault/vault-file.ts";
 import { type Keyring, openKeyring } from "./keyring.ts";
-import type { EmbeddedServer } from "./server-address.ts";
 import { ServerLink } from "./server-link.ts";
-import { Transport } from "./transport.ts";
+import { type EmbeddedServer, Transport } from "./transport.ts";
 
 export interface AccountOptions {
   embedded: EmbeddedServer;
@@ -174,4 +175,12 @@ export class Account {
     await this.#extend(this.pinnedLog(), entries, 0);
     throw tampered("it says that this device is revoked, but none of your devices signed that");
   }
+}
+
+/** The one request that carries plaintext to the server, which passes it to the model and keeps none of it. */
+export function sendToRelay(account: Account, request: ModelRequest, signal?: AbortSignal): Promise<Response> {
+  return account.link.send(
+    { method: "POST", path: "/relay", headers: { [FULL_REPLY_HEADER]: "1" }, json: request, signal },
+    async (response) => response,
+  );
 }

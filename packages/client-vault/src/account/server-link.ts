@@ -1,5 +1,12 @@
 import { type Identity, signChallenge } from "@junior-sealed/crypto-envelope/seal";
-import { challengeSchema, hasCode, type SignedEntry, serverError, tokenSchema } from "@junior-sealed/protocol";
+import {
+  challengeSchema,
+  hasCode,
+  idSchema,
+  type SignedEntry,
+  serverError,
+  tokenSchema,
+} from "@junior-sealed/protocol";
 import type { z } from "zod";
 import { type Call, type Reader, readBytes, readJson, type Transport } from "./transport.ts";
 
@@ -64,4 +71,9 @@ export class ServerLink {
     await this.#refusals.onRevoked?.(answer.entries);
     throw serverError("device_revoked");
   }
+}
+
+/** What a user typed as an id could be anything, even a question, so it must not reach a URL or a file name. */
+export function checkConversationId(id: string): void {
+  if (!idSchema.safeParse(id).success) throw serverError("conversation_not_found");
 }

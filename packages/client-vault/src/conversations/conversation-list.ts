@@ -9,7 +9,7 @@ import {
   storedRowSchema,
 } from "@junior-sealed/protocol";
 import type { Account, AccountView } from "../account/account.ts";
-import { checkConversationId } from "./conversation-id.ts";
+import { checkConversationId } from "../account/server-link.ts";
 import { conversationKeys } from "./conversation-keys.ts";
 import { withStanding } from "./conversation-state.ts";
 import { decodePage, eventPages } from "./event-pages.ts";

@@ -6,7 +6,7 @@ import {
   serverError,
 } from "@junior-sealed/protocol";
 import type { Account } from "../account/account.ts";
-import { checkConversationId } from "./conversation-id.ts";
+import { checkConversationId } from "../account/server-link.ts";
 import { type ConversationKeys, conversationKeys } from "./conversation-keys.ts";
 import { GoneConversations } from "./gone.ts";
 import { Pins } from "./pins.ts";

@@ -27,8 +27,8 @@ import {
 } from "@junior-sealed/protocol";
 import type { z } from "zod";
 import type { Account } from "../account/account.ts";
+import { checkConversationId } from "../account/server-link.ts";
 import type { AuditPin } from "../vault/vault-file.ts";
-import { checkConversationId } from "./conversation-id.ts";
 import { forgetExpiry } from "./expiries.ts";
 import { GoneConversations, type KeptReceipt } from "./gone.ts";
 import { Outbox } from "./outbox.ts";

@@ -13,8 +13,8 @@ import {
   serverError,
 } from "@junior-sealed/protocol";
 import type { Account } from "../account/account.ts";
+import { checkConversationId } from "../account/server-link.ts";
 import { serial } from "../serial.ts";
-import { checkConversationId } from "./conversation-id.ts";
 import { type TurnLease, withLease } from "./lease.ts";
 import { Outbox } from "./outbox.ts";
 import { type ReadOptions, VerifiedHistory } from "./verified-history.ts";

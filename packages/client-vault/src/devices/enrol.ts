@@ -12,11 +12,18 @@ import {
   signEntry,
 } from "@junior-sealed/crypto-envelope/seal";
 import { tampered, toBase64, verifyDeviceLog } from "@junior-sealed/crypto-envelope/verify";
-import { accountStateSchema, hasCode, JuniorError } from "@junior-sealed/protocol";
+import {
+  accountStateSchema,
+  hasCode,
+  JuniorError,
+  serverError,
+  signOnPollSchema,
+  signOnStartSchema,
+} from "@junior-sealed/protocol";
 import { Account, type AccountOptions, type AccountView } from "../account/account.ts";
 import { openKeyring } from "../account/keyring.ts";
 import { ServerLink } from "../account/server-link.ts";
-import { readBytes, Transport } from "../account/transport.ts";
+import { pause, readBytes, readJson, Transport } from "../account/transport.ts";
 import { type Pin, Pins } from "../conversations/pins.ts";
 import { collectReceipts } from "../conversations/receipts.ts";
 import type { Vault } from "../vault/vault.ts";
@@ -152,4 +159,24 @@ export async function enrolByRecovery(
       }
     }
   });
+}
+
+export interface SignOnOptions {
+  /** Tells the user where to sign in, and the code to enter there. */
+  onPrompt: (prompt: { verificationUrl: string; userCode: string }) => void;
+  signal?: AbortSignal;
+}
+
+/** Single sign-on by the device-code flow. It proves who the user is, and yields an invitation, never a key. */
+export async function signOn(serverUrl: string, { onPrompt, signal }: SignOnOptions): Promise<string> {
+  const transport = new Transport(serverUrl);
+  const start = await transport.send({ method: "POST", path: "/sign-on", signal }, readJson(signOnStartSchema));
+  onPrompt({ verificationUrl: new URL(start.verificationUrl).href, userCode: start.userCode });
+  for (const deadline = Date.now() + start.expiresInSeconds * 1000; Date.now() < deadline; ) {
+    await pause(start.intervalSeconds * 1000, signal);
+    const call = { method: "POST", path: "/sign-on/poll", json: { handle: start.handle }, signal } as const;
+    const { invite } = await transport.send(call, readJson(signOnPollSchema));
+    if (invite) return invite;
+  }
+  throw serverError("sign_on_refused");
 }

@@ -3,7 +3,7 @@ import { closeSync, fsync, openSync, readdirSync, readFileSync, renameSync, writ
 import { rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { promisify } from "node:util";
-import { makePrivateFolder, storageFault, whenFree } from "@junior-sealed/system/files";
+import { makePrivateFolder, storageFault, syncFolder, whenFree } from "@junior-sealed/system/files";
 
 const sync = promisify(fsync);
 
@@ -18,13 +18,6 @@ function unlessMissing<T>(path: string, read: () => T): T | undefined {
 
 export const readIfPresent = (path: string): Buffer | undefined => unlessMissing(path, () => readFileSync(path));
 export const listIfPresent = (folder: string): string[] => unlessMissing(folder, () => readdirSync(folder)) ?? [];
-
-async function syncFolder(path: string): Promise<void> {
-  // Windows cannot open a folder, and NTFS journals the rename itself.
-  if (process.platform === "win32") return;
-  const descriptor = openSync(path, "r");
-  await sync(descriptor).finally(() => closeSync(descriptor));
-}
 
 /** Makes a folder that only this user can enter. A new folder is not on disk until its parent is synced. */
 async function makeFolder(path: string, durable = true): Promise<void> {

@@ -3,14 +3,12 @@ import { type CreateAccount, hasCode, type KeyUpdate, type LogAppend, serverErro
 import { eq, sql } from "drizzle-orm";
 import { type Caller, lockAccount } from "../access/caller.ts";
 import { redeemInvitation } from "../access/invitations.ts";
-import { clearEvents } from "../conversations/clear-events.ts";
 import type { Database } from "../database/database.ts";
 import { recordAudit } from "../retention/index.ts";
 import { accounts, deviceLog, devices, pairings } from "../schema/index.ts";
-import { checkHeads } from "./check-heads.ts";
-import { storeKeyUpdate } from "./key-update.ts";
 import { readEntries } from "./read-account.ts";
-import { cutOff } from "./standing.ts";
+import { checkHeads, clearEvents, storeKeyUpdate } from "./rotation.ts";
+import { cutOff } from "./suspension.ts";
 
 /** What fails verification in a request is the sender's mistake, not tampering with what is stored. */
 function fromRequest<T>(verify: () => T): T {

@@ -2,7 +2,7 @@ import { fromHex } from "@junior-sealed/crypto-envelope/verify";
 import { type DeviceActivity, LIMITS, type StoredRow, serverError } from "@junior-sealed/protocol";
 import { and, count, eq, max, not, sql } from "drizzle-orm";
 import type { Caller } from "../access/caller.ts";
-import { findDevice } from "../accounts/standing.ts";
+import { findDevice } from "../accounts/suspension.ts";
 import type { Database } from "../database/database.ts";
 import { isExpired } from "../retention/index.ts";
 import { accounts, conversations, conversationEvents as events } from "../schema/index.ts";

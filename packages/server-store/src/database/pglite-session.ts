@@ -1,5 +1,5 @@
 import type { PGlite, Transaction } from "@electric-sql/pglite";
-import { ConnectError } from "./failure.ts";
+import { ConnectError } from "./database.ts";
 
 type Queries = Pick<Transaction, "query">;
 

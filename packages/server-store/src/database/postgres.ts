@@ -1,7 +1,6 @@
 import { drizzle } from "drizzle-orm/node-postgres";
 import pg from "pg";
-import { type Connection, type Database, NOTIFY_CHANNEL } from "./database.ts";
-import { ConnectError, databaseFailure } from "./failure.ts";
+import { ConnectError, type Connection, type Database, databaseFailure, NOTIFY_CHANNEL } from "./database.ts";
 
 const CONNECT_TIMEOUT_MS = 10_000;
 /** A database that has gone silent, or waits for a lost standby, would otherwise keep a connection for good. */

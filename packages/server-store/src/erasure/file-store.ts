@@ -7,10 +7,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ErasureKey, newErasureSecret } from "@junior-sealed/crypto-envelope/erasure";
 import { fromHex, toHex } from "@junior-sealed/crypto-envelope/verify";
 import { hashSchema } from "@junior-sealed/protocol";
-import { whenFree } from "@junior-sealed/system/files";
+import { errorCode, syncFolder, whenFree } from "@junior-sealed/system/files";
 import { tryLock } from "@junior-sealed/system/locks";
 import { z } from "zod";
-import { errorCode, syncFolder } from "../files.ts";
 import { ErasureStopped, type KeyStore } from "./key-store.ts";
 
 const LOCK_PATIENCE_MS = 10_000;

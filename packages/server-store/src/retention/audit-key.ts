@@ -3,8 +3,8 @@ import { link, mkdir, open, readFile, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { type AuditSigner, auditSigner, fromHex } from "@junior-sealed/crypto-envelope/verify";
 import { hashSchema, JuniorError } from "@junior-sealed/protocol";
+import { errorCode, syncFolder } from "@junior-sealed/system/files";
 import type { Database } from "../database/database.ts";
-import { errorCode, syncFolder } from "../files.ts";
 import { auditKey } from "../schema/retention.ts";
 
 const KEY_FILE = "audit.key";

@@ -1,11 +1,11 @@
 import { hasCode } from "@junior-sealed/protocol";
 import { and, eq, gt, inArray, sql } from "drizzle-orm";
 import type { Database } from "../database/database.ts";
-import { conversations } from "../schema/conversations.ts";
+import { conversationEvents, conversationKeys, conversations, olderKeys, wraps } from "../schema/index.ts";
+import { auditHead } from "../schema/retention.ts";
 import { checkClock } from "./clock.ts";
 import { isExpired } from "./expiry.ts";
 import { issueReceipts, removeConversations } from "./receipts.ts";
-import { vacuum } from "./vacuum.ts";
 
 const BATCH = { conversations: 200, events: 10_000 };
 
@@ -75,4 +75,18 @@ export async function purge(db: Database, options: PurgeOptions = {}): Promise<n
   const awaited = await purgePass(db, { ...options, waitForLocks: true });
   if (!options.signal?.aborted) await vacuum(db);
   return shared + awaited;
+}
+
+const TABLES = sql.join([conversationKeys, olderKeys, wraps, conversations, conversationEvents], sql`, `);
+
+/**
+ * Frees the space of deleted events and keys, if the audit log has recorded a deletion or a rotation since the last
+ * time. Every purge ends with it. `db` must not be a transaction.
+ */
+export async function vacuum(db: Database): Promise<void> {
+  const [head] = await db.select().from(auditHead);
+  if (!head?.vacuumOwed) return;
+  await db.execute(sql`vacuum ${TABLES}`);
+  // If the log has grown meanwhile, there may be more to free.
+  await db.update(auditHead).set({ vacuumOwed: false }).where(eq(auditHead.size, head.size));
 }

@@ -4,8 +4,8 @@ import type { Database } from "../database/database.ts";
 import { accounts, conversations } from "../schema/index.ts";
 import { holds } from "../schema/retention.ts";
 import { recordAudit } from "./audit-log.ts";
+import { vacuum } from "./purge.ts";
 import { issueReceipts, removeConversations } from "./receipts.ts";
-import { vacuum } from "./vacuum.ts";
 
 /** Locks the account's row against every append, Hold and change of keys. Throws `account_not_found`. */
 export async function lockWholeAccount(tx: Database, accountId: string): Promise<void> {

@@ -4,6 +4,9 @@ import { JuniorError } from "@junior-sealed/protocol";
 
 const PROBE_BYTES = 1024 * 1024;
 
+/** The system's code for a failure, such as `ENOENT`. */
+export const errorCode = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
+
 /** A failure to write in one of our own folders, by its true cause. Undefined when the error is of another kind. */
 export function storageFault(error: unknown, folder: string): JuniorError | undefined {
   const { code } = (error ?? {}) as NodeJS.ErrnoException;
