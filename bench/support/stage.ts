@@ -18,7 +18,7 @@ import { prepareEvent, sealEvent } from "@junior-sealed/crypto-envelope/seal";
 import { fromHex, toHex } from "@junior-sealed/crypto-envelope/verify";
 import { decodeEvent, draftOf, type HistoryEvent } from "@junior-sealed/replay";
 import { openAdmin } from "@junior-sealed/server";
-import { fetchStanding } from "../../packages/client-vault/src/conversations/conversation-state.ts";
+import { fetchStateAndKeys } from "../../packages/client-vault/src/conversations/conversation-state.ts";
 import { startPostgres } from "../../test/support/postgres.ts";
 import { PLAINTEXT_SCHEMA } from "./plaintext-client.ts";
 
@@ -99,7 +99,7 @@ export async function setStage(settings: NodeJS.ProcessEnv = {}): Promise<Stage>
         { title: "Benchmark", grant: null, removedRules: [] },
       );
       const { id } = await SealedConversation.create(account, first, codec);
-      const { state, keys } = await fetchStanding(account, id);
+      const { state, keys } = await fetchStateAndKeys(account, id);
       const { key } = keys.forWriting();
       const fixed = {
         accountId: keys.log.accountId,

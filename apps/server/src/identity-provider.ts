@@ -121,7 +121,7 @@ export function createIdentityProvider(env: NodeJS.ProcessEnv): IdentityProvider
   /** Google may name itself with or without https://. A code is redeemed once, so one answer is checked under each name. */
   function grantByGoogle(server: oidc.ServerMetadata, deviceCode: string): Promise<Tokens> {
     let answer: Promise<Response> | undefined;
-    function checkUnder(name: string): Promise<Tokens> {
+    function redeemAsIssuer(name: string): Promise<Tokens> {
       const config = new oidc.Configuration({ ...server, issuer: name }, clientId, undefined, authenticate);
       oidc.enableNonRepudiationChecks(config);
       config.timeout = TIMEOUT_SECONDS;
@@ -132,7 +132,7 @@ export function createIdentityProvider(env: NodeJS.ProcessEnv): IdentityProvider
       };
       return grant(config, deviceCode);
     }
-    return checkUnder(GOOGLE_ISSUER).catch(() => checkUnder(issuer.host));
+    return redeemAsIssuer(GOOGLE_ISSUER).catch(() => redeemAsIssuer(issuer.host));
   }
 
   async function redeem(deviceCode: string): Promise<Answer> {

@@ -2,7 +2,7 @@ import { JuniorError } from "@junior-sealed/protocol";
 import { ErasureStopped, openDatabase, quickStart } from "@junior-sealed/server-store";
 import { createApp, type Routes } from "./app.ts";
 import { ownerRoutes } from "./embedded/owner-routes.ts";
-import { answers, type Ownership } from "./embedded/ownership.ts";
+import { type Ownership, provesOwnership } from "./embedded/ownership.ts";
 import { operatorError } from "./http/failures.ts";
 import { type Listener, listen } from "./http/listen.ts";
 import { NO_METER } from "./metrics/meter.ts";
@@ -87,7 +87,7 @@ export function runEmbeddedServer(options: RunOptions & { database: Ownership })
   return quickStart(async () => {
     const server = await runServer(options);
     // The HTTP parser behind `fetch` is WebAssembly too, so it gets its first use here.
-    await answers({ url: server.url, secret: options.database.secret });
+    await provesOwnership({ url: server.url, secret: options.database.secret });
     return server;
   });
 }

@@ -20,7 +20,7 @@ export function wholeNumber(env: NodeJS.ProcessEnv, name: string, least: number,
 /** The policy that JUNIOR_POLICY names, or the default. Any mistake is an error: a rule must never be half applied. */
 export function readPolicy({ JUNIOR_POLICY: path }: NodeJS.ProcessEnv): Policy {
   if (!path) return DEFAULT_POLICY;
-  const mistake = (what: string): JuniorError =>
+  const invalidPolicy = (what: string): JuniorError =>
     new JuniorError(
       "invalid_policy",
       `The policy file ${path} ${what}. Correct it, or JUNIOR_POLICY, and start again.`,
@@ -29,8 +29,8 @@ export function readPolicy({ JUNIOR_POLICY: path }: NodeJS.ProcessEnv): Policy {
   try {
     json = JSON.parse(readFileSync(path, "utf8").replace(/^\uFEFF/, ""));
   } catch (error) {
-    if (error instanceof SyntaxError) throw mistake("is not valid JSON");
-    throw mistake(`cannot be read (${(error as NodeJS.ErrnoException).code})`);
+    if (error instanceof SyntaxError) throw invalidPolicy("is not valid JSON");
+    throw invalidPolicy(`cannot be read (${(error as NodeJS.ErrnoException).code})`);
   }
   // Editors use this one to find the JSON Schema.
   if (json instanceof Object && "$schema" in json) delete json.$schema;
@@ -41,5 +41,5 @@ export function readPolicy({ JUNIOR_POLICY: path }: NodeJS.ProcessEnv): Policy {
       ? `${issue.keys.join(", ")}: no such field`
       : `${issue.path.join(".") || "the whole file"}: ${issue.message}`,
   );
-  throw mistake(`has a mistake in ${faults.join("; ")}`);
+  throw invalidPolicy(`has a mistake in ${faults.join("; ")}`);
 }

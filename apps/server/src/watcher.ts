@@ -1,4 +1,4 @@
-import { type Database, keysInGoodStanding, readHeads } from "@junior-sealed/server-store";
+import { activeKeys, type Database, readHeads } from "@junior-sealed/server-store";
 
 const POLL_MS = 1000;
 
@@ -27,10 +27,10 @@ export function createWatcher(db: Database): Watcher {
   let again = false;
   let closed = false;
 
-  async function look(): Promise<void> {
+  async function checkWatches(): Promise<void> {
     const open = [...watches];
-    const standing = await keysInGoodStanding(db, [...new Set(open.map(({ keyId }) => keyId))]);
-    for (const watch of open) if (!standing.has(watch.keyId)) watch.onWake("cut-off");
+    const active = await activeKeys(db, [...new Set(open.map(({ keyId }) => keyId))]);
+    for (const watch of open) if (!active.has(watch.keyId)) watch.onWake("cut-off");
     const heads = await readHeads(db, [...new Set(open.flatMap(({ head }) => head?.conversationId ?? []))]);
     for (const { head, onWake } of open) if (head && heads.get(head.conversationId) !== head.seq) onWake("moved");
   }
@@ -40,7 +40,7 @@ export function createWatcher(db: Database): Watcher {
     if (polling || closed || watches.size === 0) return;
     polling = true;
     // While the database is down nobody can be suspended or append, and the next look comes within a second.
-    await look().catch(() => {});
+    await checkWatches().catch(() => {});
     polling = false;
     if (again) await poll();
   }

@@ -1,4 +1,4 @@
-export { announceCutOff, type Caller, keysInGoodStanding } from "./access/caller.ts";
+export { activeKeys, announceCutOff, type Caller } from "./access/caller.ts";
 export { createInvitation } from "./access/invitations.ts";
 export { sweep } from "./access/secrets.ts";
 export { claimSignOnPoll, closeSignOn, openSignOn, slowSignOn } from "./access/sign-ons.ts";
@@ -28,4 +28,4 @@ export { quickStart } from "./database/quick-start.ts";
 export * from "./erasure/index.ts";
 export { claimNotices, type Notice, settleNotices } from "./notices.ts";
 export * from "./retention/index.ts";
-export { readVitalSigns } from "./statistics.ts";
+export { readStatistics } from "./statistics.ts";

@@ -3,7 +3,7 @@ import type { Database } from "./database/database.ts";
 import { expiresAt, isExpired, now } from "./retention/index.ts";
 import { conversations } from "./schema/index.ts";
 
-export interface VitalSigns {
+export interface Statistics {
   /** Conversations that have expired and wait for the purge. */
   expired: number;
   /** How long ago the first of them expired. */
@@ -15,7 +15,7 @@ export interface VitalSigns {
 }
 
 /** The state of the whole database, for metrics. It reads one row for each Conversation. */
-export async function readVitalSigns(db: Database): Promise<VitalSigns> {
+export async function readStatistics(db: Database): Promise<Statistics> {
   const [signs] = await db
     .select({
       expired: sql<number>`count(*)::integer`,
@@ -26,5 +26,5 @@ export async function readVitalSigns(db: Database): Promise<VitalSigns> {
     })
     .from(conversations)
     .where(isExpired);
-  return signs as VitalSigns;
+  return signs as Statistics;
 }

@@ -77,12 +77,12 @@ async function performEmbedded(
   }
 }
 
-const inOurWords = (error: unknown): Promise<never> => Promise.reject(operatorError(error));
+const rejectForOperator = (error: unknown): Promise<never> => Promise.reject(operatorError(error));
 
 export async function openAdmin({ env, home }: AdminOptions): Promise<Admin> {
   const url = databaseUrl(env);
   const settings = erasureSettings(env, url ? undefined : home);
-  const postgres = url ? await openDatabase({ url }).catch(inOurWords) : undefined;
+  const postgres = url ? await openDatabase({ url }).catch(rejectForOperator) : undefined;
 
   function call<Name extends keyof Operations>(
     name: Name,
@@ -91,7 +91,7 @@ export async function openAdmin({ env, home }: AdminOptions): Promise<Admin> {
     const result = postgres
       ? perform({ db: postgres.db, home, erasure: new Erasure(postgres.db, settings) }, name, input)
       : performEmbedded(home, settings, name, input);
-    return result.catch(inOurWords) as ReturnType<Operations[Name]>;
+    return result.catch(rejectForOperator) as ReturnType<Operations[Name]>;
   }
 
   return {

@@ -6,16 +6,16 @@ import { perform } from "../admin/operations.ts";
 import type { Routes } from "../app.ts";
 import { operatorError } from "../http/failures.ts";
 import { parse, readJson } from "../http/input.ts";
-import { proofOf } from "./ownership.ts";
+import { ownershipProof } from "./ownership.ts";
 
 const callSchema = z.strictObject({ operation: z.string(), input: z.unknown() });
 
 /** What the owner of the embedded database does for its user's other processes. Never on the address that devices use. */
 export function ownerRoutes(secret: string): Routes {
   // Compared as digests, so that the lengths are equal.
-  const digest = (header: string): Buffer => Buffer.from(proofOf(secret, header));
+  const digest = (header: string): Buffer => Buffer.from(ownershipProof(secret, header));
   return (app, services) => {
-    app.get("/owner/proof/:nonce", (c) => c.text(proofOf(secret, parse(idSchema, c.req.param("nonce")))));
+    app.get("/owner/proof/:nonce", (c) => c.text(ownershipProof(secret, parse(idSchema, c.req.param("nonce")))));
 
     // Whoever uses the embedded server is its administrator too. On a team's, this is `server clock confirm`.
     app.post("/v1/clock/confirm", services.guards.device, async (c) => {

@@ -30,7 +30,7 @@ export interface Ownership {
   release(): void;
 }
 
-export const proofOf = (secret: string, nonce: string): string =>
+export const ownershipProof = (secret: string, nonce: string): string =>
   createHmac("sha256", secret).update(nonce).digest("hex");
 
 const ownerFile = (home: string): string => join(home, "owner.json");
@@ -62,12 +62,12 @@ function tryToOwn(home: string): Ownership | undefined {
 }
 
 /** A dead owner's port may be anybody's by now, so nothing is sent there until it has shown that it knows the secret. */
-export async function answers({ url, secret }: Pick<Owner, "url" | "secret">): Promise<boolean> {
+export async function provesOwnership({ url, secret }: Pick<Owner, "url" | "secret">): Promise<boolean> {
   const nonce = randomBytes(16).toString("hex");
   try {
     const signal = AbortSignal.timeout(PROOF_MS);
     const response = await fetch(`${url}/owner/proof/${nonce}`, { signal, redirect: "error" });
-    return (await response.text()) === proofOf(secret, nonce);
+    return (await response.text()) === ownershipProof(secret, nonce);
   } catch {
     return false;
   }
@@ -76,7 +76,7 @@ export async function answers({ url, secret }: Pick<Owner, "url" | "secret">): P
 async function provenOwner(home: string): Promise<Owner | undefined> {
   try {
     const owner: Owner = JSON.parse(readFileSync(ownerFile(home), "utf8"));
-    return (await answers(owner)) ? owner : undefined;
+    return (await provesOwnership(owner)) ? owner : undefined;
   } catch {
     return undefined;
   }
@@ -100,7 +100,7 @@ export async function watchOwner(owner: Omit<Owner, "policy">, done: AbortSignal
   for (let keepWaiting: (() => void) | undefined; ; ) {
     await sleep(WATCH_EVERY_MS, undefined, { signal: done });
     keepWaiting ??= startWaiting(HISTORY, () => owner.pid);
-    if (await answers(owner)) keepWaiting = undefined;
+    if (await provesOwnership(owner)) keepWaiting = undefined;
     else if (!done.aborted) keepWaiting();
   }
 }

@@ -1,10 +1,10 @@
 import { roundTokens } from "@junior-sealed/protocol";
-import { readVitalSigns } from "@junior-sealed/server-store";
+import { readStatistics } from "@junior-sealed/server-store";
 import { Hono } from "hono";
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import { refusal } from "../http/failures.ts";
 import type { App } from "../http/guards.ts";
-import { promptly } from "../routes/health.ts";
+import { sharedProbe } from "../routes/health.ts";
 import type { Services } from "../services.ts";
 import type { Meter } from "./meter.ts";
 
@@ -28,12 +28,12 @@ function processRegistry(): Registry {
 
 /** What is read at each scrape. The database's figures are left out while it is away. */
 function gaugeReader({ db, watcher, auditKey, erasure }: Services): () => Promise<Registry> {
-  const vitalSigns = promptly(async () => ({
-    ...(await readVitalSigns(db)),
+  const vitalSigns = sharedProbe(async () => ({
+    ...(await readStatistics(db)),
     signs: await auditKey().then(Boolean, () => false),
   }));
   // Apart from the rest, so that a key store that hangs is not taken for a database that does.
-  const erasureWorks = promptly(async () => (await erasure.problem()) === undefined);
+  const erasureWorks = sharedProbe(async () => (await erasure.problem()) === undefined);
   return async () => {
     const registry = new Registry();
     const gauge = (name: string, help: string, value: number | boolean): void =>

@@ -6,16 +6,16 @@ import type { Webhook } from "./webhook.ts";
 const NOTICES_PER_MESSAGE = 12;
 
 /** Enough of an id to find it in `junior-sealed server accounts`. */
-const short = (id: string): string => id.slice(0, 8);
+const shortId = (id: string): string => id.slice(0, 8);
 
-function words(notice: Notice): string {
+function noticeText(notice: Notice): string {
   switch (notice.kind) {
     case "approval_waits":
-      return `An approval is waiting in Conversation ${short(notice.conversationId)} of account ${short(notice.accountId)}.`;
+      return `An approval is waiting in Conversation ${shortId(notice.conversationId)} of account ${shortId(notice.accountId)}.`;
     case "device_added":
-      return `Device ${short(notice.deviceId)} was added to account ${short(notice.accountId)}.`;
+      return `Device ${shortId(notice.deviceId)} was added to account ${shortId(notice.accountId)}.`;
     case "device_revoked":
-      return `Device ${short(notice.deviceId)} was revoked from account ${short(notice.accountId)}.`;
+      return `Device ${shortId(notice.deviceId)} was revoked from account ${shortId(notice.accountId)}.`;
     case "purge_overdue":
       return "A purge is overdue: expired Conversations are still stored. Look in the server's log.";
   }
@@ -29,7 +29,7 @@ export async function sendNotices(db: Database, webhook: Webhook, policy: Policy
   const notices = await claimNotices(db, times, NOTICES_PER_MESSAGE);
   if (notices.length === 0) return;
   try {
-    await webhook.post(notices.map((notice) => `Junior Sealed: ${words(notice)}`).join("\n"), signal);
+    await webhook.post(notices.map((notice) => `Junior Sealed: ${noticeText(notice)}`).join("\n"), signal);
   } catch (error) {
     await settleNotices(db, notices, waitSeconds);
     throw error;

@@ -9,8 +9,8 @@ import {
   serverError,
 } from "@junior-sealed/protocol";
 import {
+  activeKeys,
   type ConversationRef,
-  keysInGoodStanding,
   listConversations,
   markWatched,
   readConversation,
@@ -43,7 +43,7 @@ async function waitForNews(
     stop();
     clearTimeout(timer);
   }
-  if ((await keysInGoodStanding(db, [keyId])).size === 0) throw serverError("unauthorized");
+  if ((await activeKeys(db, [keyId])).size === 0) throw serverError("unauthorized");
   return readConversation(db, erasure.keyring, ref);
 }
 

@@ -10,7 +10,7 @@ const PROBE_MS = 3000;
  * For a probe, which must answer even when the database does not: undefined after three seconds. Callers share the
  * question that is under way, so probes never pile up on a database that is stuck.
  */
-export function promptly<T>(ask: () => Promise<T>): () => Promise<T | undefined> {
+export function sharedProbe<T>(ask: () => Promise<T>): () => Promise<T | undefined> {
   let asking: Promise<T> | undefined;
   return () => {
     asking ??= ask().finally(() => {
@@ -29,7 +29,7 @@ const OK = { status: "ok" } as const;
 
 export function healthRoutes({ db }: Services): Route[] {
   // Anyone may ask, so those who ask together share one query.
-  const ready = promptly(() => isWritable(db));
+  const ready = sharedProbe(() => isWritable(db));
   return (["/", "/v1/"] as const).flatMap((prefix) => [
     route(`GET ${prefix}healthz`, { summary: "The process answers", guard: "none", response: okSchema }, () => OK),
     route(

@@ -7,7 +7,7 @@ import {
   modelRequestSchema,
   serverError,
 } from "@junior-sealed/protocol";
-import { addUsage, keysInGoodStanding } from "@junior-sealed/server-store";
+import { activeKeys, addUsage } from "@junior-sealed/server-store";
 import { RateLimited } from "../http/failures.ts";
 import { parseJson } from "../http/input.ts";
 import { type Route, route } from "../http/route.ts";
@@ -60,7 +60,7 @@ export function relayRoutes({ db, policy, watcher, model, meter }: Services): Ro
       const charge = (amount: number): ReturnType<typeof addUsage> =>
         addUsage(db, { bucket: `relay ${accountId}`, seconds: HOUR_SECONDS, amount });
       // The body may have been sent slowly, across a suspension.
-      if ((await keysInGoodStanding(db, [keyId])).size === 0) throw serverError("unauthorized");
+      if ((await activeKeys(db, [keyId])).size === 0) throw serverError("unauthorized");
       // Charged ahead, so that many calls at once cannot all pass on the same allowance.
       const estimate = Math.ceil(size / BYTES_PER_TOKEN);
       const { used, secondsLeft } = await charge(estimate);

@@ -47,7 +47,7 @@ export const logLineSchema = z.strictObject({ index: z.int(), leaf: z.string(), 
 export type LogLine = z.infer<typeof logLineSchema>;
 
 const offendersSchema = z.strictObject({ count: z.int().min(0), firstSeq: z.int().nullable() });
-export type Offenders = z.infer<typeof offendersSchema>;
+export type FaultyEvents = z.infer<typeof offendersSchema>;
 
 export const inventoryRowSchema = z.strictObject({
   conversationId: idSchema,

@@ -20,7 +20,7 @@ import {
   type SnapshotEvent,
   timeSchema,
 } from "@junior-sealed/protocol";
-import { type InventoryRow, isWithin, type Offenders, type Period, parseJson, type StubCount } from "./format.ts";
+import { type FaultyEvents, type InventoryRow, isWithin, type Period, parseJson, type StubCount } from "./format.ts";
 
 /** The parts of an event that its hash does not cover, and that a snapshot leaves out. */
 const UNHASHED = { signature: new Uint8Array(), generation: 0, ciphertext: new Uint8Array() };
@@ -42,7 +42,7 @@ function startRow(id: string, stored?: SnapshotConversation): InventoryRow {
   };
 }
 
-function note(offenders: Offenders, seq: number): void {
+function note(offenders: FaultyEvents, seq: number): void {
   offenders.count++;
   offenders.firstSeq ??= seq;
 }

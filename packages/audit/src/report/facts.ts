@@ -2,13 +2,13 @@ import type { Checkpoint, Policy, Stub } from "@junior-sealed/protocol";
 import { type InventoryRow, isWithin, type Period, type StubCount } from "../bundle/format.ts";
 import type { HoldHistory } from "../verify/deadlines.ts";
 import type { Erasable, ErasureSettings } from "../verify/erasures.ts";
-import { type Evidence, type Standing, standingOf } from "../verify/examine.ts";
+import { type Evidence, type RetentionStatus, retentionStatusOf } from "../verify/examine.ts";
 import type { Finding } from "../verify/findings.ts";
 import { type DescribedTable, describeTables } from "../verify/known-columns.ts";
 import type { Deletion, Ledger } from "../verify/ledger.ts";
 import type { Action } from "./words.ts";
 
-export type Stored = Standing & { row: InventoryRow; retentionSeconds: number };
+export type Stored = RetentionStatus & { row: InventoryRow; retentionSeconds: number };
 
 export interface Rotation {
   accountId: string;
@@ -94,7 +94,7 @@ export function reportFacts(
     stored: evidence.inventory.map((row) => ({
       row,
       retentionSeconds: Math.min(row.retentionSeconds, deadlines.policy.retentionSeconds),
-      ...standingOf(row, evidence),
+      ...retentionStatusOf(row, evidence),
     })),
     created: [...ledger.created.values()].filter(inPeriod).length,
     deletions: [...ledger.deletions.values()]

@@ -5,7 +5,7 @@ import { escapeDecoder, nearEscapes } from "./decode/escapes.ts";
 import { Member } from "./decode/member.ts";
 import { findHeaders } from "./decode/member-headers.ts";
 import { type Decoder, join, NOTHING, type Piece, type Place, pieceFrom, tailOf } from "./decode/piece.ts";
-import { type Repertoire, utf16Decoder } from "./decode/utf16.ts";
+import { type UnitWeights, utf16Decoder } from "./decode/utf16.ts";
 import { Matcher, type OnHit } from "./match/matcher.ts";
 import type { PatternIndex } from "./match/pattern-index.ts";
 
@@ -14,7 +14,7 @@ export type Encoding = "UTF-16" | "hex" | "base64" | "gzip" | "zip";
 /** What to look for, and whom to tell. `encodings` are from the outside in. */
 export interface Search {
   index: PatternIndex;
-  repertoire: Repertoire;
+  repertoire: UnitWeights;
   onHit(encodings: Encoding[], ...hit: Parameters<OnHit>): void;
   onUnread(reason: string, place: Place): void;
 }

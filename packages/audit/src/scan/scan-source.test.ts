@@ -2,7 +2,7 @@ import { gzipSync } from "node:zlib";
 import * as fc from "fast-check";
 import { zipSync } from "fflate";
 import { expect, test } from "vitest";
-import { Wanted } from "./documents.ts";
+import { SearchTargets } from "./documents.ts";
 import type { ScanFinding } from "./findings.ts";
 import { scanSource } from "./scan-source.ts";
 import { pieceAt } from "./sources/source.ts";
@@ -11,7 +11,7 @@ import { CONTRACT, NAME, noise, PASSAGE, WORDS } from "./test-support/samples.ts
 const SEEDED = { seed: 20_260_101, numRuns: 150 };
 const RUSSIAN = "Поставщик обязуется передать товар покупателю в течение тридцати дней после получения заказа";
 const CHINESE = "供应商应在收到订单后三十日内将货物交付买方";
-const wanted = new Wanted();
+const wanted = new SearchTargets();
 wanted.add(NAME, [CONTRACT]);
 wanted.add("nda.docx", [RUSSIAN]);
 wanted.add("Reçu.xlsx", [`${CHINESE}\n${"0 | ".repeat(30)}`]);

@@ -1,5 +1,5 @@
 import { NOTHING } from "./decode/piece.ts";
-import type { Wanted } from "./documents.ts";
+import type { SearchTargets } from "./documents.ts";
 import { leak, notRead, reasonOf, type ScanFinding } from "./findings.ts";
 import { Layer } from "./layer.ts";
 import type { Source } from "./sources/source.ts";
@@ -7,7 +7,7 @@ import type { Source } from "./sources/source.ts";
 /** Searches one source to its end. Each document's text, and its name, is reported once: where it was first seen. */
 export async function scanSource(
   source: Source,
-  { index, repertoire, paths }: Wanted,
+  { index, repertoire, paths }: SearchTargets,
   onBytes: (count: number) => void = () => {},
 ): Promise<ScanFinding[]> {
   const { where } = source;

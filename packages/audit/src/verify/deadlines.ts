@@ -47,7 +47,7 @@ export class Deadlines {
   }
 
   /** The clock was put right at `time`, so whatever is dated later had in truth happened by then. */
-  bringBack(time: number): void {
+  pullDatesBack(time: number): void {
     for (const change of this.#policies) change.time = Math.min(change.time, time);
     for (const scope of this.#scopes.values()) scope.releasedAt = Math.min(scope.releasedAt, time);
   }

@@ -1,7 +1,7 @@
 // The checks that need no key. The writer runs them for its report, and the auditor runs them again on the files.
 import { rootOf } from "@junior-sealed/crypto-envelope/verify";
 import { type Checkpoint, isEventType, STUB_SCHEMAS } from "@junior-sealed/protocol";
-import type { InventoryRow, Offenders, StubCount, Table } from "../bundle/format.ts";
+import type { FaultyEvents, InventoryRow, StubCount, Table } from "../bundle/format.ts";
 import { counted, duration, moment } from "../report/words.ts";
 import { type Finding, finding, findingAbout } from "./findings.ts";
 import { describeTables } from "./known-columns.ts";
@@ -15,20 +15,20 @@ export interface Evidence {
   tables: Table[];
 }
 
-export interface Standing {
+export interface RetentionStatus {
   status: "live" | "held" | "awaiting_purge" | "overdue";
   dueAt: number;
 }
 
 /** Where a stored Conversation stood at the snapshot. Holds and policy come from the log, not from their tables. */
-export function standingOf(row: InventoryRow, { ledger: { deadlines }, checkpoint }: Evidence): Standing {
+export function retentionStatusOf(row: InventoryRow, { ledger: { deadlines }, checkpoint }: Evidence): RetentionStatus {
   const dueAt = deadlines.dueAt(row, row.retentionSeconds);
   if (deadlines.isHeld(row)) return { status: "held", dueAt };
   if (checkpoint.time < dueAt) return { status: "live", dueAt };
   return { status: checkpoint.time > dueAt + deadlines.allowanceAt(dueAt) ? "overdue" : "awaiting_purge", dueAt };
 }
 
-const which = ({ count, firstSeq }: Offenders): string =>
+const describeEvents = ({ count, firstSeq }: FaultyEvents): string =>
   count === 1 ? `event ${firstSeq}` : `${counted(count, "event")}, from event ${firstSeq} on`;
 
 function* checkEvents(row: InventoryRow, cleared: number): Iterable<Finding> {
@@ -45,10 +45,14 @@ function* checkEvents(row: InventoryRow, cleared: number): Iterable<Finding> {
   }
   if (badStubs.count > 0) {
     const cause = "is outside its schema or differs from the signed one, and may hold text";
-    yield findingAbout(id, "stub_outside_schema", `has a stub that ${cause} (${which(badStubs)}).`);
+    yield findingAbout(id, "stub_outside_schema", `has a stub that ${cause} (${describeEvents(badStubs)}).`);
   }
   if (altered.count > 0) {
-    yield findingAbout(id, "event_altered", `has a row that does not match its signed header (${which(altered)}).`);
+    yield findingAbout(
+      id,
+      "event_altered",
+      `has a row that does not match its signed header (${describeEvents(altered)}).`,
+    );
   }
 }
 
@@ -65,7 +69,7 @@ function* checkStored(row: InventoryRow, evidence: Evidence): Iterable<Finding> 
   } else if (ledger.created.get(id)?.accountId !== row.accountId) {
     yield findingAbout(id, "log_mismatch", "is stored, but the log does not show its account creating it.");
   }
-  const { status, dueAt } = standingOf(row, evidence);
+  const { status, dueAt } = retentionStatusOf(row, evidence);
   if (status === "overdue") {
     const late = duration(checkpoint.time - dueAt);
     yield findingAbout(id, "overdue", `was due for deletion on ${moment(dueAt)}, and was still stored ${late} later.`);

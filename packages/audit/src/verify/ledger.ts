@@ -79,7 +79,7 @@ export class Ledger {
     if (record.kind === "hold") this.deadlines.changeHold(record);
     if (record.kind === "clock" && record.action !== "doubted") {
       for (const created of this.created.values()) created.time = Math.min(created.time, record.time);
-      this.deadlines.bringBack(record.time);
+      this.deadlines.pullDatesBack(record.time);
     }
     if (record.kind === "device") {
       const { accountId, deviceId, signingKey, action } = record;

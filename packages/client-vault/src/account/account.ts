@@ -34,11 +34,11 @@ export function notSetUp(): JuniorError {
 }
 
 /** Whether `entries`, which start at index `from`, agree with `known` wherever both have an entry. */
-function agrees(known: readonly SignedEntry[], entries: readonly SignedEntry[], from = 0): boolean {
+function logsAgree(known: readonly SignedEntry[], entries: readonly SignedEntry[], from = 0): boolean {
   return entries.every(({ body }, offset) => (known[from + offset]?.body ?? body) === body);
 }
 
-export function forked(): JuniorError {
+export function forkedLogError(): JuniorError {
   return new JuniorError(
     "history_tampered",
     "The server's list of your devices is not the one that this device knows. Nothing was run or overwritten. Tell your administrator.",
@@ -46,7 +46,7 @@ export function forked(): JuniorError {
   );
 }
 
-function forgotten(): JuniorError {
+function unknownDeviceError(): JuniorError {
   return new JuniorError("device_unknown", "The server no longer knows this device.", "restore-or-set-up");
 }
 
@@ -74,7 +74,7 @@ export class Account {
     this.#transport = new Transport(enrolment.serverUrl ?? options.embedded);
     this.link = new ServerLink(this.#transport, this.identity, {
       onRevoked: (entries) => this.#checkRevocation(entries),
-      unknown: () => (this.pinnedLog() ? forgotten() : notSetUp()),
+      unknown: () => (this.pinnedLog() ? unknownDeviceError() : notSetUp()),
     });
   }
 
@@ -150,7 +150,7 @@ export class Account {
 
   async #extend(pinned: DeviceLog | undefined, entries: SignedEntry[], from: number): Promise<DeviceLog> {
     const known = pinned?.entries ?? [];
-    if (!agrees(known, entries, from)) throw forked();
+    if (!logsAgree(known, entries, from)) throw forkedLogError();
     const log = verifyDeviceLog(entries.slice(known.length - from), pinned);
     // This key countersigned exactly one entry, so a log that lists it is the account that it meant to join.
     const self = log.members.get(this.identity.id);
@@ -165,7 +165,7 @@ export class Account {
 
   #pin(log: DeviceLog): Promise<void> {
     return this.amend((enrolment) => {
-      if (!agrees(enrolment.log, log.entries)) throw forked();
+      if (!logsAgree(enrolment.log, log.entries)) throw forkedLogError();
       return log.entries.length > enrolment.log.length ? { log: [...log.entries] } : {};
     });
   }

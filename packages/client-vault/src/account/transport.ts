@@ -74,7 +74,7 @@ interface Failed {
   lasting?: boolean;
 }
 
-function barred({ message, remedy, passing }: NetworkFault): Failed {
+function blockedByNetwork({ message, remedy, passing }: NetworkFault): Failed {
   return { error: JuniorError.from({ code: "server_unreachable", message, remedy }), lasting: !passing };
 }
 
@@ -93,10 +93,10 @@ async function refusalOf(response: Response, host: string, alone: boolean): Prom
   // Not the server's own words, so a proxy's.
   const { status } = response;
   const blocked = blockedResponse(response, host);
-  if (blocked) return barred(blocked);
+  if (blocked) return blockedByNetwork(blocked);
   if (status < 400 || status === 401 || status === 403) {
     const answer = status < 300 ? "a web page" : status < 400 ? "a redirect" : "a refusal";
-    return barred(
+    return blockedByNetwork(
       new NetworkFault(
         `The request to ${host} got ${answer} that is not the server's (HTTP ${status}), so a proxy, a web filter or a sign-in page is in the way. Check the server's address, or ask your IT team to allow it.`,
       ),
@@ -177,7 +177,7 @@ export class Transport {
       if (call.signal?.aborted) throw cancelled();
       this.#url = undefined;
       const fault = networkFault(error, host);
-      if (fault) return barred(fault);
+      if (fault) return blockedByNetwork(fault);
       const cause = embedded
         ? "The Junior Sealed process that holds this device's history does not answer. Close it and try again."
         : `The server at ${url} cannot be reached. Check the connection and try again.`;

@@ -11,7 +11,7 @@ import {
 import type { Account, AccountView } from "../account/account.ts";
 import { checkConversationId } from "../account/server-link.ts";
 import { conversationKeys } from "./conversation-keys.ts";
-import { withStanding } from "./conversation-state.ts";
+import { withStateAndKeys } from "./conversation-state.ts";
 import { decodePage, eventPages } from "./event-pages.ts";
 import { noteExpiries } from "./expiries.ts";
 import { GoneConversations } from "./gone.ts";
@@ -79,7 +79,7 @@ async function openRows(account: Account): Promise<ListedConversation[]> {
 }
 
 /** Gives each Conversation whose pin is damaged that problem. Returns one that belongs to none of them, if any does. */
-async function blameDamagedPins(
+async function reportDamagedPins(
   pins: Pins,
   damaged: JuniorError[],
   conversations: ListedConversation[],
@@ -102,7 +102,7 @@ export async function listConversations(account: Account): Promise<ConversationL
   const { pins: pinned, damaged } = await pins.survey();
   const named = await record.namedIn((await account.refresh()).log);
   const conversations = (await openRows(account)).sort((a, b) => b.lastActivityAt - a.lastActivityAt);
-  const strayPin = await blameDamagedPins(pins, damaged, conversations);
+  const strayPin = await reportDamagedPins(pins, damaged, conversations);
 
   const expected = new Set([...pinned.map(({ conversationId }) => conversationId), ...named]);
   for (const row of conversations) {
@@ -128,7 +128,7 @@ export async function listConversations(account: Account): Promise<ConversationL
 
 /** The newest `count` events, each signed and linked to the next, but not to the pin: show them, never act on them. */
 export function peekNewest(account: Account, id: string, count: number): Promise<OpenedEvent[]> {
-  return withStanding(account, id, async ({ state, keys }) => {
+  return withStateAndKeys(account, id, async ({ state, keys }) => {
     const events: OpenedEvent[] = [];
     const end = state.head.seq + 1;
     for await (const page of eventPages(account.link, id, Math.max(0, end - count), end)) {

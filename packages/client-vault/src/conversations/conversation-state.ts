@@ -14,13 +14,13 @@ import { receiptsForMissing, vanished } from "./receipts.ts";
 import { waitingOnClock } from "./retention.ts";
 
 /** The server's word on a Conversation, and the keys to check it with. */
-export interface Standing {
+export interface StateAndKeys {
   state: ConversationState;
   keys: ConversationKeys;
 }
 
 /** Brings the account up to date too. A Conversation that is pinned, or that the signed log names, and is gone must have a Receipt. */
-export async function fetchStanding(account: Account, id: string): Promise<Standing> {
+export async function fetchStateAndKeys(account: Account, id: string): Promise<StateAndKeys> {
   checkConversationId(id);
   let view = await account.ready();
   const pinned = await new Pins(account.vault).has(id);
@@ -41,23 +41,23 @@ export async function fetchStanding(account: Account, id: string): Promise<Stand
 }
 
 /** Runs `read`, and again whenever it fails while a rotation was changing the keys under it. */
-export async function withStanding<T>(
+export async function withStateAndKeys<T>(
   account: Account,
   id: string,
-  read: (standing: Standing) => Promise<T>,
+  read: (fetched: StateAndKeys) => Promise<T>,
 ): Promise<T> {
-  const keysOf = ({ state }: Standing): string => JSON.stringify([state.logLength, state.keys]);
-  let standing = await fetchStanding(account, id);
+  const keysOf = ({ state }: StateAndKeys): string => JSON.stringify([state.logLength, state.keys]);
+  let fetched = await fetchStateAndKeys(account, id);
   for (let attempt = 1; ; attempt++) {
     try {
-      return await read(standing);
+      return await read(fetched);
     } catch (error) {
       if (attempt === 5 || !hasCode(error, "history_tampered", "key_missing", "conversation_expired")) throw error;
-      const before = keysOf(standing);
+      const before = keysOf(fetched);
       // A forked device log of the same length shows only here, and is the better explanation.
       await account.refresh();
-      standing = await fetchStanding(account, id);
-      if (keysOf(standing) === before) throw error;
+      fetched = await fetchStateAndKeys(account, id);
+      if (keysOf(fetched) === before) throw error;
     }
   }
 }

@@ -6,7 +6,7 @@ import type { VaultStore } from "../sealed-store.ts";
 import type { Vault } from "../vault/vault.ts";
 
 /** The first line of a file, named for the idempotency key. The content follows it. */
-type Cover = TypedStub & { order: number; salt: string };
+type EntryHeader = TypedStub & { order: number; salt: string };
 
 export class Outbox {
   readonly #store: VaultStore;
@@ -20,7 +20,7 @@ export class Outbox {
   add({ idempotencyKey, content, salt, ...typed }: PendingEvent): Promise<void> {
     // The clock orders the entries of different processes; the increment guards against its standing still or going back.
     this.#lastOrder = Math.max(this.#lastOrder + 1, Date.now());
-    const cover: Cover = { ...typed, order: this.#lastOrder, salt: toBase64(salt) };
+    const cover: EntryHeader = { ...typed, order: this.#lastOrder, salt: toBase64(salt) };
     return this.#store.put(idempotencyKey, Buffer.concat([Buffer.from(`${JSON.stringify(cover)}\n`), content]));
   }
 
@@ -28,7 +28,7 @@ export class Outbox {
   async list(): Promise<PendingEvent[]> {
     const entries = (await this.#store.entries()).map(({ name, bytes }) => {
       const end = bytes.indexOf(0x0a);
-      const { order, salt, ...typed }: Cover = JSON.parse(Buffer.from(bytes.subarray(0, end)).toString());
+      const { order, salt, ...typed }: EntryHeader = JSON.parse(Buffer.from(bytes.subarray(0, end)).toString());
       this.#lastOrder = Math.max(this.#lastOrder, order);
       const event = { ...typed, idempotencyKey: name, salt: fromBase64(salt), content: bytes.subarray(end + 1) };
       return { order, event };

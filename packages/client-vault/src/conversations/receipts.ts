@@ -33,7 +33,7 @@ import { forgetExpiry } from "./expiries.ts";
 import { GoneConversations, type KeptReceipt } from "./gone.ts";
 import { Outbox } from "./outbox.ts";
 import { type Pin, Pins } from "./pins.ts";
-import { ifNotOffered } from "./retention.ts";
+import { ifRouteMissing } from "./retention.ts";
 
 function checkCheckpoint({ publicKey, checkpoint, consistency }: Proofs, pin: AuditPin | null): void {
   if (pin && pin.publicKey !== publicKey)
@@ -144,7 +144,7 @@ function checkAgainstPin({ conversationId, head, request }: Receipt, pin: Pin | 
   }
 }
 
-async function actOn(account: Account, receipt: KeptReceipt, log: DeviceLog): Promise<void> {
+async function applyReceipt(account: Account, receipt: KeptReceipt, log: DeviceLog): Promise<void> {
   // A damaged pin contradicts nothing, and must not keep its Conversation from being deleted.
   const pin = await new Pins(account.vault)
     .get(receipt.conversationId)
@@ -168,7 +168,7 @@ export async function collectReceipts(account: Account, conversationIds: string[
       try {
         const receipt = checkReceipt(proven, proofs, log);
         if (!asked.includes(receipt.conversationId)) continue;
-        await actOn(account, { ...receipt, erasedAt: null, reach: null }, log);
+        await applyReceipt(account, { ...receipt, erasedAt: null, reach: null }, log);
         receipts.push(receipt);
       } catch (error) {
         problem ??= error;
@@ -190,7 +190,7 @@ export async function listReceipts(account: Account, conversationId?: string): P
   const { receipts } = await gone.all();
   for (let from = 0, more = true; more; ) {
     const page = await fetchProofs(account, "/audit/receipts", { from, conversationId }, receiptPageSchema).catch(
-      ifNotOffered(undefined),
+      ifRouteMissing(undefined),
     );
     if (!page) {
       for (const receipt of await collectReceipts(account, conversationId ? [conversationId] : [])) {
@@ -203,7 +203,8 @@ export async function listReceipts(account: Account, conversationId?: string): P
       from = proven.index + 1;
       const receipt = { ...checkReceipt(proven, page, log), erasedAt: checkErasure(proven, page), reach: proven.reach };
       const id = receipt.conversationId;
-      if (!isDeepStrictEqual(receipts.get(id), receipt) || (await pins.has(id))) await actOn(account, receipt, log);
+      if (!isDeepStrictEqual(receipts.get(id), receipt) || (await pins.has(id)))
+        await applyReceipt(account, receipt, log);
       receipts.set(id, receipt);
     }
     more = page.more && page.receipts.length > 0;

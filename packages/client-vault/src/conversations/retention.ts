@@ -11,7 +11,7 @@ import {
 import type { Account } from "../account/account.ts";
 
 /** For `catch`: an older server has no such route. */
-export function ifNotOffered<T>(fallback: T): (error: unknown) => T {
+export function ifRouteMissing<T>(fallback: T): (error: unknown) => T {
   return (error) => {
     if (hasCode(error, "route_not_found")) return fallback;
     throw error;
@@ -21,13 +21,13 @@ export function ifNotOffered<T>(fallback: T): (error: unknown) => T {
 export function retentionState({ link }: Account): Promise<RetentionState> {
   return link
     .json({ path: "/retention" }, retentionStateSchema)
-    .catch(ifNotOffered({ erasure: null, clockDoubt: null }));
+    .catch(ifRouteMissing({ erasure: null, clockDoubt: null }));
 }
 
 /** The Conversations that have expired, and so are not listed, but are still stored. */
 export async function unpurgedConversations({ link }: Account): Promise<Unpurged["conversations"]> {
   const none = { conversations: [] };
-  return (await link.json({ path: "/account/unpurged" }, unpurgedSchema).catch(ifNotOffered(none))).conversations;
+  return (await link.json({ path: "/account/unpurged" }, unpurgedSchema).catch(ifRouteMissing(none))).conversations;
 }
 
 /** The Conversations that are neither readable nor deleted because the server doubts its clock, if it does. */

@@ -2,7 +2,7 @@ import { Chain, rolledBack } from "@junior-sealed/crypto-envelope/seal";
 import { type Head, hasCode, type OpenedEvent, type SealedEvent } from "@junior-sealed/protocol";
 import type { Account } from "../account/account.ts";
 import { type ConversationKeys, conversationKeys } from "./conversation-keys.ts";
-import { type Standing, withStanding } from "./conversation-state.ts";
+import { type StateAndKeys, withStateAndKeys } from "./conversation-state.ts";
 import { eventPages } from "./event-pages.ts";
 import { noteExpiries } from "./expiries.ts";
 import { Pins } from "./pins.ts";
@@ -20,7 +20,7 @@ export interface ReadOptions {
 export class VerifiedHistory<T> {
   /** Grows in place. It is replaced by another array when history had to be read again from the start. */
   events: T[] = [];
-  state: Standing["state"] | undefined;
+  state: StateAndKeys["state"] | undefined;
   readonly #account: Account;
   readonly #id: string;
   readonly #decode: (event: OpenedEvent) => T;
@@ -54,22 +54,22 @@ export class VerifiedHistory<T> {
   async read(options: ReadOptions = {}): Promise<Head[]> {
     // Taken before asking the server, or another process's newer pin would look like a rollback.
     const pins = [await this.#pins.get(this.#id), this.#seen].filter((pin) => pin !== undefined);
-    const lost = await withStanding(this.#account, this.#id, async (standing) => {
+    const lost = await withStateAndKeys(this.#account, this.#id, async (fetched) => {
       const before = this.#verified;
       this.#verified = undefined;
       // A new generation may have revoked an author of what was already read.
       if (
-        before?.keys.log.generation === standing.keys.log.generation &&
-        before.chain.length <= standing.state.head.seq + 1
+        before?.keys.log.generation === fetched.keys.log.generation &&
+        before.chain.length <= fetched.state.head.seq + 1
       ) {
         try {
-          return await this.#extend(before.chain, standing, pins, options);
+          return await this.#extend(before.chain, fetched, pins, options);
         } catch (error) {
           // After an accepted restore the new events follow an earlier one. Only a whole read can tell.
           if (!hasCode(error, "history_tampered", "history_rolled_back")) throw error;
         }
       }
-      return this.#extend(new Chain(), standing, pins, options);
+      return this.#extend(new Chain(), fetched, pins, options);
     });
     if (lost.length === 0) await this.pin();
     if (this.state) await noteExpiries(this.#account.vault, [{ ...this.state, id: this.#id }]);
@@ -92,7 +92,7 @@ export class VerifiedHistory<T> {
     return this.#pins.advance(next, (pin) => chain.covers(pin));
   }
 
-  async #extend(chain: Chain, { state, keys }: Standing, pins: Head[], options: ReadOptions): Promise<Head[]> {
+  async #extend(chain: Chain, { state, keys }: StateAndKeys, pins: Head[], options: ReadOptions): Promise<Head[]> {
     const from = chain.length;
     const added: T[] = [];
     for await (const page of eventPages(this.#account.link, this.#id, from, state.head.seq + 1)) {

@@ -6,7 +6,7 @@ import { conversationRows } from "../conversations/conversation-list.ts";
 import { eventPages } from "../conversations/event-pages.ts";
 import { Pins } from "../conversations/pins.ts";
 import { collectReceipts } from "../conversations/receipts.ts";
-import { ifNotOffered, unpurgedConversations } from "../conversations/retention.ts";
+import { ifRouteMissing, unpurgedConversations } from "../conversations/retention.ts";
 
 interface Claim {
   id: string;
@@ -35,7 +35,7 @@ async function headFor(account: Account, log: DeviceLog, claim: Claim, pin?: Hea
   if (pin?.hash === claim.head.hash) return pin;
   try {
     return await verifyHead(account, log, claim, pin, "chain").catch(
-      async (error) => ifNotOffered(undefined)(error) ?? verifyHead(account, log, claim, pin, "events"),
+      async (error) => ifRouteMissing(undefined)(error) ?? verifyHead(account, log, claim, pin, "events"),
     );
   } catch (error) {
     if (hasCode(error, "conversation_expired")) return undefined;

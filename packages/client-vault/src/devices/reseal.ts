@@ -11,7 +11,7 @@ import {
 import type { Account } from "../account/account.ts";
 import type { ConversationKeys } from "../conversations/conversation-keys.ts";
 import { conversationRows } from "../conversations/conversation-list.ts";
-import { fetchStanding } from "../conversations/conversation-state.ts";
+import { fetchStateAndKeys } from "../conversations/conversation-state.ts";
 import { decodePage } from "../conversations/event-pages.ts";
 
 /** A thief may have spoiled a key as well as an event. Either way the event does not open. */
@@ -34,7 +34,7 @@ async function resealConversation(
   conversationId: string,
   { onReached, signal }: { onReached: (seq: number) => void; signal?: AbortSignal },
 ): Promise<EventPlace[]> {
-  const { state, keys } = await fetchStanding(account, conversationId);
+  const { state, keys } = await fetchStateAndKeys(account, conversationId);
   const base = `/conversations/${conversationId}`;
   const { key, sealedKey } = keys.forWriting();
   const inBackground = <T>(work: Promise<T>): Promise<T> => {
@@ -87,7 +87,7 @@ export interface ResealOptions {
 }
 
 /** What keeps older keys alive. */
-export interface Obstacles {
+export interface ResealBlockers {
   /** Events that will not open. The owner may clear them. */
   unreadable: EventPlace[];
   /** Conversations whose signed parts are altered, or whose keys a restore did not bring back. They can only be deleted. */
@@ -115,11 +115,14 @@ export async function resealAll(
   account: Account,
   generation: number,
   { onProgress, signal }: ResealOptions,
-): Promise<Obstacles> {
+): Promise<ResealBlockers> {
   const found = await staleConversations(account, generation);
   const stale = found.filter(({ keyless }) => !keyless);
   const total = stale.reduce((sum, { events }) => sum + events, 0);
-  const obstacles: Obstacles = { unreadable: [], damaged: found.filter(({ keyless }) => keyless).map(({ id }) => id) };
+  const obstacles: ResealBlockers = {
+    unreadable: [],
+    damaged: found.filter(({ keyless }) => keyless).map(({ id }) => id),
+  };
   let done = 0;
   for (const { id, events } of stale) {
     const onReached = (seq: number): void => onProgress?.({ done: done + Math.min(seq, events), total });

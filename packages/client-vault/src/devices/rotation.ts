@@ -16,7 +16,7 @@ import { retentionState, waitingOnClock } from "../conversations/retention.ts";
 import { descendantsOf, findDeviceId, keepableDevices } from "./device-list.ts";
 import { recoveryIdentity, wrongRecoveryKey } from "./enrol.ts";
 import { headsToFix } from "./heads.ts";
-import { type Obstacles, type ResealOptions, resealAll, staleConversations } from "./reseal.ts";
+import { type ResealBlockers, type ResealOptions, resealAll, staleConversations } from "./reseal.ts";
 
 const MAX_ROUNDS = 10;
 
@@ -25,7 +25,7 @@ export interface RotationOptions extends ResealOptions {
   consentToClear?: (events: EventPlace[]) => Promise<boolean>;
 }
 
-export interface RotationResult extends Obstacles {
+export interface RotationResult extends ResealBlockers {
   generation: number;
   /** Until this is true, older keys still open something. */
   complete: boolean;

@@ -18,7 +18,7 @@ export type Account = typeof accounts.$inferSelect;
 export const inGoodStanding = sql`(${devices.suspendedAt} is null and ${devices.revokedAt} is null and ${accounts.disabledAt} is null)`;
 
 /** Those of the keys that may still make requests. */
-export async function keysInGoodStanding(db: Database, keyIds: string[]): Promise<Set<string>> {
+export async function activeKeys(db: Database, keyIds: string[]): Promise<Set<string>> {
   const rows = await db
     .select({ id: devices.id })
     .from(devices)
@@ -30,7 +30,7 @@ export async function keysInGoodStanding(db: Database, keyIds: string[]): Promis
 /** Locks the caller's account and looks at the caller again: a request sent slowly must not outlive a suspension. */
 export async function lockAccount(tx: Database, caller: Caller, strength: "share" | "no key update"): Promise<Account> {
   const [account] = await tx.select().from(accounts).where(eq(accounts.id, caller.accountId)).for(strength);
-  if (!account || (await keysInGoodStanding(tx, [caller.keyId])).size === 0) throw serverError("unauthorized");
+  if (!account || (await activeKeys(tx, [caller.keyId])).size === 0) throw serverError("unauthorized");
   return account;
 }
 

@@ -8,7 +8,7 @@ import { recordAudit } from "../retention/index.ts";
 import { accounts, deviceLog, devices, pairings } from "../schema/index.ts";
 import { readEntries } from "./read-account.ts";
 import { checkHeads, clearEvents, storeKeyUpdate } from "./rotation.ts";
-import { cutOff } from "./suspension.ts";
+import { endAccess } from "./suspension.ts";
 
 /** What fails verification in a request is the sender's mistake, not tampering with what is stored. */
 function fromRequest<T>(verify: () => T): T {
@@ -43,7 +43,7 @@ async function storeEntries(
     }
     if (revokedAt !== undefined && revokedAt >= from) {
       await tx.update(devices).set({ revokedAt: sql`now()` }).where(eq(devices.id, id));
-      await cutOff(tx, accountId, [id]);
+      await endAccess(tx, accountId, [id]);
     }
   }
   await storeKeyUpdate(tx, keys, { log, from, replaces });

@@ -22,7 +22,7 @@ function areDistinct<T>(items: T[], isAllowed: (item: T) => boolean): boolean {
 }
 
 /** Whether the update is for exactly the keys that the entries from `from` on call for. */
-function fits(update: KeyUpdate, log: DeviceLog, from: number, replaces: boolean): boolean {
+function hasExpectedKeys(update: KeyUpdate, log: DeviceLog, from: number, replaces: boolean): boolean {
   const members = [...log.members.values()].filter(({ addedAt }) => replaces || addedAt >= from);
   const recipients = new Set(members.filter(({ revokedAt }) => revokedAt === undefined).map(({ id }) => id));
   const named = new Set(members.filter(({ role }) => role === "device").map(({ id }) => id));
@@ -50,7 +50,7 @@ export async function storeKeyUpdate(
   { log, from, replaces }: { log: DeviceLog; from: number; replaces: boolean },
 ): Promise<void> {
   const { accountId } = log;
-  if (!fits(update, log, from, replaces)) throw serverError("invalid_request");
+  if (!hasExpectedKeys(update, log, from, replaces)) throw serverError("invalid_request");
   if (replaces) {
     const inUse = await tx
       .selectDistinct({ generation: conversationKeys.generation })

@@ -6,7 +6,7 @@ import { recordAudit } from "../retention/index.ts";
 import { accounts, conversations, devices, pairings, tokens } from "../schema/index.ts";
 
 /** Ends the keys' tokens, open requests, pairings and leases. */
-export async function cutOff(tx: Database, accountId: string, keyIds: string[]): Promise<void> {
+export async function endAccess(tx: Database, accountId: string, keyIds: string[]): Promise<void> {
   await tx.delete(tokens).where(inArray(tokens.keyId, keyIds));
   await tx.delete(pairings).where(inArray(pairings.deviceId, keyIds));
   // A row that someone else holds is being purged, or its lease will run out: neither is worth waiting for.
@@ -48,7 +48,7 @@ async function setSuspended(
     .set({ suspendedAt: suspended ? sql`now()` : null })
     .where(eq(devices.id, deviceId));
   // On reinstatement too, for a token that was being issued just as the suspension came.
-  await cutOff(tx, accountId, [deviceId]);
+  await endAccess(tx, accountId, [deviceId]);
   await recordAudit(tx, {
     kind: "device",
     action: suspended ? "suspended" : "reinstated",
@@ -108,7 +108,7 @@ export function setAccountDisabled(
       .set({ disabledAt: disabled ? sql`now()` : null })
       .where(eq(accounts.id, accountId));
     const keys = await tx.select({ id: devices.id }).from(devices).where(eq(devices.accountId, accountId));
-    await cutOff(
+    await endAccess(
       tx,
       accountId,
       keys.map(({ id }) => id),

@@ -45,7 +45,11 @@ function attempt<T>(check: () => T): T | undefined {
 }
 
 /** All that can be checked without the database. */
-function isSound(header: EventHeader, caller: Caller, { event, sealedKey, conversationId }: AppendOptions): boolean {
+function isWellFormedAndSigned(
+  header: EventHeader,
+  caller: Caller,
+  { event, sealedKey, conversationId }: AppendOptions,
+): boolean {
   const first = header.seq === 0;
   return (
     header.conversationId === conversationId &&
@@ -92,7 +96,7 @@ export async function appendEvent(
   const header = attempt(() => parseHeader(event.header));
   if (!header) throw serverError("invalid_request");
   if (header.accountId !== accountId) throw serverError("conversation_not_found");
-  if (!isSound(header, caller, options)) return findRepeat(db, conversationId, header, event);
+  if (!isWellFormedAndSigned(header, caller, options)) return findRepeat(db, conversationId, header, event);
 
   const retention =
     "retentionSeconds" in header.stub ? Math.min(header.stub.retentionSeconds, maxRetentionSeconds) : null;

@@ -9,7 +9,7 @@ import { findConversation, isReadable } from "./find-conversation.ts";
 const LEASE_SECONDS = 30;
 const { leaseDeviceId, leaseExpiresAt, leaseFence } = conversations;
 
-const holds = ({ keyId }: Caller, fence: number): SQL | undefined =>
+const isLeaseHolder = ({ keyId }: Caller, fence: number): SQL | undefined =>
   and(eq(leaseDeviceId, keyId), eq(leaseFence, fence));
 
 /**
@@ -27,7 +27,7 @@ export async function takeLease(db: Database, caller: Caller, id: string, fence?
       leaseDeviceId: caller.keyId,
       leaseExpiresAt: inSeconds(LEASE_SECONDS),
     })
-    .where(and(isReadable(ref), renews ? holds(caller, fence) : free))
+    .where(and(isReadable(ref), renews ? isLeaseHolder(caller, fence) : free))
     .returning({ fence: leaseFence });
   if (taken) return { fence: taken.fence, seconds: LEASE_SECONDS };
   await findConversation(db, ref);
@@ -40,7 +40,7 @@ export async function releaseLease(db: Database, caller: Caller, id: string, fen
   const released = await db
     .update(conversations)
     .set({ leaseDeviceId: null, leaseExpiresAt: null })
-    .where(and(isReadable(ref), holds(caller, fence)))
+    .where(and(isReadable(ref), isLeaseHolder(caller, fence)))
     .returning({ id: conversations.id });
   if (released.length === 0) await findConversation(db, ref);
 }

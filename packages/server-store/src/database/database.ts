@@ -33,7 +33,7 @@ export async function isWritable(db: Database): Promise<boolean> {
 export class ConnectError extends Error {}
 
 /** Connection, sign-in, missing database, shutdown, resources, deadlock, read-only standby, I/O. */
-const PASSING = /^(08|28|3D|57|53|40|25006|58|55P03)/;
+const TRANSIENT_CODES = /^(08|28|3D|57|53|40|25006|58|55P03)/;
 
 /**
  * What a database error means to a client, and the code to log. Its message is never used: it can quote the query's
@@ -47,5 +47,5 @@ export function databaseFailure(
   if (!wrapped && !severity) return undefined;
   const cause = typeof code === "string" && /^[A-Z0-9_]{1,30}$/.test(code) ? code : "no_connection";
   if (cause === "53100" || cause === "ENOSPC") return { code: "server_storage_full", cause };
-  return { code: !severity || PASSING.test(cause) ? "server_unavailable" : "server_error", cause };
+  return { code: !severity || TRANSIENT_CODES.test(cause) ? "server_unavailable" : "server_error", cause };
 }

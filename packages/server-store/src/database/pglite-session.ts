@@ -18,7 +18,7 @@ export async function openSession(start: () => Promise<PGlite>): Promise<Session
   let queue: Promise<unknown> = Promise.resolve();
   let closed = false;
 
-  function inTurn<T>(work: () => Promise<T>): Promise<T> {
+  function enqueue<T>(work: () => Promise<T>): Promise<T> {
     const result = queue.then(work);
     queue = result.catch(() => {});
     return result;
@@ -36,7 +36,7 @@ export async function openSession(start: () => Promise<PGlite>): Promise<Session
   };
 
   function whenRunning<T>(work: () => Promise<T>): Promise<T> {
-    return inTurn(async () => {
+    return enqueue(async () => {
       if (!closed) {
         client ??= await start().catch((cause: unknown) => {
           throw new ConnectError("The embedded database did not start.", { cause });
@@ -61,7 +61,7 @@ export async function openSession(start: () => Promise<PGlite>): Promise<Session
         }
       }),
     close: () =>
-      inTurn(async () => {
+      enqueue(async () => {
         const last = client;
         [client, closed] = [undefined, true];
         await last?.close();

@@ -9,7 +9,7 @@ import { auditHead, tombstones } from "../schema/retention.ts";
 import { ErasureStopped, type KeyStore } from "./key-store.ts";
 import { Keyring } from "./keyring.ts";
 import { finishRoll, startRoll } from "./roll.ts";
-import { checkInCharge, databaseId, lockState, type State } from "./state.ts";
+import { checkMayChangeStore, databaseId, lockState, type State } from "./state.ts";
 import { type TakeOverOptions, takeOver } from "./take-over.ts";
 import { countRunningTime, destroyAgain, destroyDue, waitingRolls } from "./window.ts";
 
@@ -63,24 +63,24 @@ export class Erasure {
   /** What a server does before its first request: turns erasure on if a store is named, and records the settings. */
   start(): Promise<void> {
     this.#tickedAt = performance.now();
-    return this.#inTurn(async () => void (await this.#prepare()));
+    return this.#enqueue(async () => void (await this.#prepare()));
   }
 
   /** Does whatever is owed or due. It is harmless while erasure is off. */
   advance(signal?: AbortSignal): Promise<ErasureOutcome> {
-    return this.#inTurn(() => this.#advance({ signal }));
+    return this.#enqueue(() => this.#advance({ signal }));
   }
 
   /** Rolls, whether or not a roll is due, and destroys the keys whose window has passed. */
   rollNow(): Promise<ErasureOutcome> {
     if (this.settings.readOnly) return Promise.reject(new ErasureStopped("store_read_only"));
-    return this.#inTurn(() => this.#advance({ force: true }));
+    return this.#enqueue(() => this.#advance({ force: true }));
   }
 
   /** Puts a restored database in charge of the key store. Resolves to how many keys could no longer be opened. */
   takeOver(options: TakeOverOptions): Promise<number> {
     const { store, readOnly } = this.settings;
-    return this.#inTurn(async () => {
+    return this.#enqueue(async () => {
       if (!store && (await this.keyring.refresh()).epoch !== BARE) throw new ErasureStopped("store_not_named");
       if (!store || readOnly) return 0;
       await this.#recordSettings();
@@ -114,7 +114,7 @@ export class Erasure {
     };
   }
 
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+  #enqueue<T>(work: () => Promise<T>): Promise<T> {
     const result = this.#queue.then(work);
     this.#queue = result.then(
       () => {
@@ -148,7 +148,7 @@ export class Erasure {
     const { store, readOnly } = this.settings;
     if (!store || readOnly) return { found };
     if (!this.#settingsRecorded) {
-      await this.#db.transaction(async (tx) => checkInCharge(tx, await lockState(tx), store));
+      await this.#db.transaction(async (tx) => checkMayChangeStore(tx, await lockState(tx), store));
       await this.#recordSettings();
     }
     if (found.epoch === BARE || found.allocating) await startRoll(this.#db, store, found.epoch);

@@ -42,7 +42,7 @@ async function overwrite(old: FileHandle): Promise<void> {
 }
 
 export function fileStore(path: string): KeyStore {
-  function inOurWords(error: unknown): never {
+  function throwUnreachable(error: unknown): never {
     const code = errorCode(error);
     throw error instanceof ErasureStopped || !code
       ? error
@@ -53,7 +53,7 @@ export function fileStore(path: string): KeyStore {
     // A writer may have overwritten the file that this read had opened. The next read gets its replacement.
     for (let attempt = 0; attempt < 3; attempt++) {
       const text = await readFile(path, "utf8").catch((error) =>
-        errorCode(error) === "ENOENT" ? undefined : inOurWords(error),
+        errorCode(error) === "ENOENT" ? undefined : throwUnreachable(error),
       );
       const file = text === undefined ? undefined : parse(text);
       if (file || text === undefined) return file;
@@ -120,7 +120,7 @@ export function fileStore(path: string): KeyStore {
         if (!file) return { version: 1, id: randomBytes(32).toString("hex"), oldest: epoch, keys: [secret] };
         if (newestIn(file) === epoch - 1) return { ...file, keys: [...file.keys, secret] };
         throw new ErasureStopped(newestIn(file) < epoch ? "store_stale" : "store_ahead", path);
-      }).catch(inOurWords),
+      }).catch(throwUnreachable),
     issue: async (epoch) => (await keyOf(epoch)).fingerprint,
     async open(epoch, handle) {
       const key = await keyOf(epoch);
@@ -133,6 +133,6 @@ export function fileStore(path: string): KeyStore {
         if (newestIn(file) !== newest || epoch >= newest) throw new ErasureStopped("store_ahead", path);
         const oldest = Math.max(file.oldest, epoch + 1);
         return { ...file, oldest, keys: file.keys.slice(oldest - file.oldest) };
-      }).catch(inOurWords),
+      }).catch(throwUnreachable),
   };
 }

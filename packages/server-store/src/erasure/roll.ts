@@ -11,7 +11,7 @@ import { BARE, erasureKeys, erasureRolls, erasureState } from "../schema/erasure
 import { accounts, conversationKeys } from "../schema/index.ts";
 import { ErasureStopped, type KeyStore } from "./key-store.ts";
 import { holdEpoch, type Keyring, sealKey } from "./keyring.ts";
-import { checkInCharge, databaseId, lockState, type State } from "./state.ts";
+import { checkMayChangeStore, databaseId, lockState, type State } from "./state.ts";
 import { countRunningTime } from "./window.ts";
 
 const ROWS_PER_BATCH = 1000;
@@ -38,13 +38,13 @@ export async function startRoll(db: Database, store: KeyStore, from: number): Pr
   await db.transaction(async (tx) => {
     const state = await lockState(tx);
     if (state.epoch !== from) return;
-    await checkInCharge(tx, state, store);
+    await checkMayChangeStore(tx, state, store);
     await tx.update(erasureState).set({ allocating: true, databaseId: await databaseId(tx) });
   });
   await db.transaction(async (tx) => {
     const state = await lockState(tx);
     if (state.epoch !== from) return;
-    if ((await checkInCharge(tx, state, store)).newest === from) await store.allocate(from + 1, from === BARE);
+    if ((await checkMayChangeStore(tx, state, store)).newest === from) await store.allocate(from + 1, from === BARE);
     await makeCurrent(tx, state, store, from + 1);
   });
 }

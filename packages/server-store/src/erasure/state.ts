@@ -61,7 +61,7 @@ export async function checkToken(state: State, store: KeyStore): Promise<StoreCo
 }
 
 /** What must hold before the store is changed. A dump from after the last roll has the token, but another id. */
-export async function checkInCharge(db: Database, state: State, store: KeyStore): Promise<StoreContents> {
+export async function checkMayChangeStore(db: Database, state: State, store: KeyStore): Promise<StoreContents> {
   const contents = await checkToken(state, store);
   if (state.databaseId !== null && state.databaseId !== (await databaseId(db))) {
     throw new ErasureStopped("database_copied");

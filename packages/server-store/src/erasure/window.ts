@@ -6,7 +6,7 @@ import { appendRecords, lockLog } from "../retention/audit-log.ts";
 import { erasureRolls, erasureState } from "../schema/erasure.ts";
 import { conversationKeys } from "../schema/index.ts";
 import { ErasureStopped, type KeyStore } from "./key-store.ts";
-import { checkInCharge, lockState, type State } from "./state.ts";
+import { checkMayChangeStore, lockState, type State } from "./state.ts";
 
 const MAX_TICK_MS = 60_000;
 
@@ -37,7 +37,7 @@ async function erasedThrough(db: Database): Promise<number> {
 
 /** `tx` holds the state's lock, which only a primary grants, so what it sees of the rows is the truth. */
 async function destroyThrough(tx: Database, state: State, store: KeyStore, epoch: number): Promise<number> {
-  const { oldest, newest } = await checkInCharge(tx, state, store);
+  const { oldest, newest } = await checkMayChangeStore(tx, state, store);
   const inUse = await tx.$count(conversationKeys, lte(conversationKeys.epoch, epoch));
   if (inUse > 0 || [...state.handles.keys()].some((live) => live <= epoch)) {
     throw new ErasureStopped("key_damaged", `epoch ${epoch} is retired, but is still in use`);

@@ -10,14 +10,14 @@ import { clocksAgree, MAX_SKEW_MS } from "./expiry.ts";
 
 const iso = (time: number): string => new Date(time).toISOString();
 
-function doubtOf(end: LogEnd): RetentionState["clockDoubt"] {
+function clockDoubtAt(end: LogEnd): RetentionState["clockDoubt"] {
   if (end.leaptFrom !== undefined) return { readsAt: end.time, trustedAt: end.leaptFrom };
   return clocksAgree(end.time) ? null : { readsAt: Date.now(), trustedAt: end.time };
 }
 
 /** Null while the purge trusts the clock. */
 export async function clockDoubt(db: Database): Promise<RetentionState["clockDoubt"]> {
-  return doubtOf(await readLogEnd(db));
+  return clockDoubtAt(await readLogEnd(db));
 }
 
 /** Has this database doubt leaps from now on, since it shares its server's clock. */
@@ -33,7 +33,7 @@ export async function guardAgainstLeaps(db: Database): Promise<void> {
 }
 
 /** Brings what was dated while the clock ran ahead back to `time`, so that it expires when it should. */
-async function bringBack(tx: Database, time: number): Promise<void> {
+async function pullDatesBack(tx: Database, time: number): Promise<void> {
   const [present, tomorrow] = [new Date(time), new Date(time + 86_400_000)];
   await tx
     .update(conversations)
@@ -43,7 +43,7 @@ async function bringBack(tx: Database, time: number): Promise<void> {
 }
 
 /** Logs a leap when it is first seen, and mends its traces once the clock is right again. */
-async function followLeap(tx: Database): Promise<void> {
+async function trackClockLeap(tx: Database): Promise<void> {
   const [head] = await tx.select().from(auditHead);
   // Only the embedded database, which is one session, gets further. So the order of its locks does not matter.
   if (!head?.sharesClock) return;
@@ -56,7 +56,7 @@ async function followLeap(tx: Database): Promise<void> {
   }
   const ahead = gt(conversations.lastActivityAt, new Date(end.time + MAX_SKEW_MS));
   if (!clocksAgree(end.time) || (!head.leapLogged && (await tx.$count(conversations, ahead)) === 0)) return;
-  await bringBack(tx, end.time);
+  await pullDatesBack(tx, end.time);
   await appendRecords(tx, end, [{ kind: "clock", action: "corrected", previousAt, by }]);
   await tx.update(auditHead).set({ leapLogged: false });
 }
@@ -64,10 +64,10 @@ async function followLeap(tx: Database): Promise<void> {
 /** Raises the high-water mark to the present. Throws `clock_skewed` when the present is in doubt. */
 export async function checkClock(db: Database): Promise<void> {
   const doubt = await db.transaction(async (tx) => {
-    await followLeap(tx);
+    await trackClockLeap(tx);
     const end = await lockLog(tx);
     await appendRecords(tx, end, []);
-    return doubtOf(end);
+    return clockDoubtAt(end);
   });
   if (!doubt) return;
   throw new JuniorError(
@@ -95,7 +95,7 @@ export function confirmClock(db: Database, { time, by }: { time: number; by: str
     }
     const doubt = await clockDoubt(tx);
     if (!doubt) return false;
-    await bringBack(tx, present);
+    await pullDatesBack(tx, present);
     await tx.update(auditHead).set({ highWaterAt: new Date(present), leapLogged: false });
     await appendRecords(tx, await lockLog(tx), [
       { kind: "clock", action: "confirmed", previousAt: doubt.trustedAt, by },

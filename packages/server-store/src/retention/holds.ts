@@ -70,7 +70,7 @@ export async function addHold(db: Database, id: string, note: { by: string; matt
   });
 }
 
-function namedBy(id: string): SQL | undefined {
+function holdsMatching(id: string): SQL | undefined {
   if (hashSchema.safeParse(id).success) return and(eq(holds.accountId, id), isNull(holds.conversationId));
   return idSchema.safeParse(id).success ? or(eq(holds.id, id), eq(holds.conversationId, id)) : undefined;
 }
@@ -80,7 +80,7 @@ function namedBy(id: string): SQL | undefined {
  * different matters must be released one by one: ending one matter must not expose what another still needs.
  */
 export async function releaseHold(db: Database, id: string, { by }: { by: string }): Promise<Hold[]> {
-  const which = namedBy(id);
+  const which = holdsMatching(id);
   return db.transaction(async (tx) => {
     const released = which ? (await tx.delete(holds).where(which).returning()).map(toHold) : [];
     if (released.length === 0) {

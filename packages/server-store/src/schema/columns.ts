@@ -5,7 +5,7 @@ export const keySchema = pgSchema("junior_keys");
 
 export const bytes = customType<{ data: Uint8Array; driverData: Uint8Array }>({ dataType: () => "bytea" });
 
-function spelledBytes(encoding: "hex" | "base64"): ReturnType<typeof customType<{ data: string; driverData: Buffer }>> {
+function bytesAsText(encoding: "hex" | "base64"): ReturnType<typeof customType<{ data: string; driverData: Buffer }>> {
   return customType<{ data: string; driverData: Buffer }>({
     dataType: () => "bytea",
     toDriver: (text) => Buffer.from(text, encoding),
@@ -14,10 +14,10 @@ function spelledBytes(encoding: "hex" | "base64"): ReturnType<typeof customType<
 }
 
 /** An id or a hash: bytes in the database, hex in the program. In raw SQL, pass `fromHex(id)`. */
-export const hex = spelledBytes("hex");
+export const hex = bytesAsText("hex");
 
 /** A key or a signature: bytes in the database, base64 in the program. */
-export const base64 = spelledBytes("base64");
+export const base64 = bytesAsText("base64");
 
 /** A moment, to the millisecond, so that it is the same in the database and in a signed record. */
 export function moment<Name extends string>(name: Name): PgTimestampBuilderInitial<Name> {

@@ -5,7 +5,7 @@ const CHUNK_BYTES = 64 * 1024;
 const CONVINCING_BYTES = 64;
 
 /** What the longest sound start of `deflated` inflates to. On an error, zlib drops the output that it was holding. */
-function salvage(deflated: Buffer): Buffer {
+function inflateValidPrefix(deflated: Buffer): Buffer {
   const options = { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: 16 * CHUNK_BYTES };
   let best = Buffer.alloc(0);
   for (let [sound, broken] = [0, deflated.length + 1]; broken - sound > 1; ) {
@@ -61,7 +61,7 @@ export class Member {
       this.state = "ended";
     } catch (error) {
       if (!(error as NodeJS.ErrnoException).code?.startsWith("Z_")) throw error;
-      const saved = inflated < CONVINCING_BYTES ? salvage(this.#start) : Buffer.alloc(0);
+      const saved = inflated < CONVINCING_BYTES ? inflateValidPrefix(this.#start) : Buffer.alloc(0);
       await onBytes(saved);
       this.state = Math.max(inflated, saved.length) < CONVINCING_BYTES ? "ended" : "damaged";
     }

@@ -8,7 +8,7 @@ const STRONG = 2;
 const STRANGERS = 3;
 
 /** How much each UTF-16 unit suggests text: Latin letters and punctuation do, and whatever the documents use. */
-export class Repertoire {
+export class UnitWeights {
   readonly weights = new Uint8Array(0x10000).fill(STRONG, 9, 14).fill(STRONG, 0x20, 0x180).fill(WEAK, 0x2000, 0x2070);
 
   learn(text: string): void {
@@ -41,7 +41,7 @@ function findStart(bytes: Buffer, from: number, weights: Uint8Array, low: number
 }
 
 /** Reads the units that start at even offsets, or at odd ones. */
-export function utf16Decoder({ weights }: Repertoire, bigEndian: boolean, odd: boolean): Decoder {
+export function utf16Decoder({ weights }: UnitWeights, bigEndian: boolean, odd: boolean): Decoder {
   const low = bigEndian ? 1 : 0;
   let held = odd ? { ...NOTHING, bytes: Buffer.of(0xff) } : NOTHING;
   let strangers = STRANGERS;

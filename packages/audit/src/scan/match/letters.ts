@@ -21,7 +21,7 @@ function spell(code: number): number[] {
 const WINDOWS_1252 = "   ƒ      Š Œ Ž           š œ žŸ";
 /** The length of the UTF-8 character that a byte starts; 0 for one that starts no character of several bytes. */
 const LEADS = new Uint8Array(256).fill(2, 0xc2, 0xe0).fill(3, 0xe0, 0xf0).fill(4, 0xf0, 0xf5);
-const isFollower = (byte: number): boolean => byte >> 6 === 2;
+const isContinuationByte = (byte: number): boolean => byte >> 6 === 2;
 /** The one letter of Windows-1252 that spells two. */
 const SHARP_S = 0xdf;
 
@@ -31,10 +31,10 @@ const SHARP_S = 0xdf;
  */
 const MEANINGS = Int32Array.from({ length: 1024 }, (_, key) => {
   const [byte, followed] = [key >> 2, (key & 3) === 2];
-  return byte === SHARP_S || (followed && LEADS[byte]) ? -1 : meaningAlone(byte);
+  return byte === SHARP_S || (followed && LEADS[byte]) ? -1 : decodeSingleByte(byte);
 });
 
-function meaningAlone(byte: number): number {
+function decodeSingleByte(byte: number): number {
   const letter = spell(byte >> 5 === 4 ? WINDOWS_1252.charCodeAt(byte - 0x80) : byte)[0];
   return letter ? letter << 16 : byte === 0x2e ? FULL_STOP : OTHER_GAP;
 }
@@ -57,7 +57,7 @@ export class LetterReader {
       const next = index + 1 < size ? (bytes[index + 1] as number) : 0;
       let meaning = meanings[(byte << 2) | (next >> 6)] as number;
       if (meaning < 0) {
-        const width = isFollower(next) ? (LEADS[byte] as number) : 1;
+        const width = isContinuationByte(next) ? (LEADS[byte] as number) : 1;
         const code = width === 1 ? byte : codeAt(bytes, index, width);
         if (code >= 0) {
           spellings[code] ??= spell(code);
@@ -92,7 +92,7 @@ function codeAt(bytes: Uint8Array, index: number, width: number): number {
   let code = (bytes[index] as number) & (0x7f >> width);
   for (let at = index + 1; at < index + width; at++) {
     const byte = bytes[at] as number;
-    if (!isFollower(byte)) return -1;
+    if (!isContinuationByte(byte)) return -1;
     code = (code << 6) | (byte & 0x3f);
   }
   return width === 4 || code < 0x80 ? 0x20 : code;
@@ -102,7 +102,7 @@ function codeAt(bytes: Uint8Array, index: number, width: number): number {
 export function wholeCharactersEnd(bytes: Uint8Array): number {
   for (let index = Math.max(0, bytes.length - 3); index < bytes.length; index++) {
     const cut = index + (LEADS[bytes[index] as number] as number) > bytes.length;
-    if (cut && bytes.subarray(index + 1).every(isFollower)) return index;
+    if (cut && bytes.subarray(index + 1).every(isContinuationByte)) return index;
   }
   return bytes.length;
 }
