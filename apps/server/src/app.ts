@@ -39,7 +39,7 @@ export function createApp(services: Services, more?: Routes): App {
     const { status } = c.res;
     const failure = c.get("failure");
     const level = status >= 500 || failure?.cause ? "error" : failure ? "info" : "debug";
-    // The pattern, not the path, which is input.
+    // The route's pattern is logged. The path is not, because it is user input.
     const request = { method: c.req.method, route: routePath(c, -1), status };
     const ms = performance.now() - started;
     log[level]({ ...request, ms: Math.round(ms), ...failure }, "request");

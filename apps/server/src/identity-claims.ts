@@ -1,7 +1,7 @@
 // Whose address an ID token proves. Each provider vouches for an address in its own way, and a bare `email` proves nothing.
 import { z } from "zod";
 
-/** An address in its one spelling. ASCII alone, so that no look-alike letter lowers into an allowed domain. */
+/** An email address in lower case. Only ASCII is allowed, so that no look-alike letter turns into an allowed domain. */
 export const emailSchema = z
   .string()
   .trim()
@@ -27,7 +27,7 @@ function entraAddress(issuer: string, claims: Claims): { address: unknown } | { 
   // Whoever once had a mailbox at the firm can keep a personal account under that address for good.
   if (tid === PERSONAL_TENANT || idp === "live.com" || String(idp).includes(PERSONAL_TENANT))
     return { refused: "it is a personal Microsoft account" };
-  // Microsoft documents a boolean. The same value as text means no less.
+  // Microsoft documents a boolean. The same value as text is accepted too.
   if (["true", "1"].includes(String(ownerVerified).toLowerCase())) return { address: email };
   const tenant = ENTRA_ISSUER.exec(issuer)?.[1];
   const isMember = tid === tenant && String(idp).includes(`/${tenant}/`) && Number(acct ?? 0) === 0;

@@ -25,7 +25,7 @@ export interface Settings {
   meter: Meter;
   erasureSettings: ErasureSettings;
   webhook?: Webhook;
-  /** The relay's. */
+  /** The model that the relay calls. */
   model?: Model;
   identityProvider?: IdentityProvider;
 }

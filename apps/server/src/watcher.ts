@@ -20,7 +20,10 @@ export interface Watcher {
   close(): void;
 }
 
-/** Wakes open requests. NOTIFY makes it prompt; two queries a second for the whole replica make it certain. */
+/**
+ * Wakes open requests. NOTIFY does so at once. Since one can be lost, each replica also polls, with two queries a
+ * second.
+ */
 export function createWatcher(db: Database): Watcher {
   const watches = new Set<Watch>();
   let polling = false;

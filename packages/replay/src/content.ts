@@ -59,7 +59,10 @@ const tableStepSchema = z.object({
 });
 export type TableStep = z.infer<typeof tableStepSchema>;
 
-/** The `seq` of the Turn event that this one was decided after, or null for the first. It tells a stale draft. */
+/**
+ * The `seq` of the Turn event that this one was decided after, or null for the first. It shows whether a draft is out
+ * of date.
+ */
 const after = countSchema.nullable();
 const call = callRefSchema;
 

@@ -122,7 +122,8 @@ function overestimate(state: ConversationState, overhead: number): number {
   const counted = blocks[index];
   if (counted?.kind !== "assistant" || counted.clipped || counted.seq < (summary?.seq ?? 0)) return 0;
   const estimate = overhead + sizeOf([...summaryMessages(state), ...blocks.slice(0, index).flatMap(messagesOf)]);
-  // No text takes as few as half the estimate. A server that says so has left out what it had cached.
+  // A real count is never below half the estimate. A server that reports less has left out the tokens that it had
+  // cached.
   return Math.min(estimate - counted.usage.inputTokens, estimate / 2);
 }
 

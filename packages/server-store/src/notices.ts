@@ -1,4 +1,4 @@
-// What the webhook should hear of. It is found by looking at what is stored, so no request does any work for it.
+// The notices for the webhook. They are derived from what is stored, so they add no work to any request.
 import { and, eq, gt, inArray, isNotNull, lte, type SQL, sql } from "drizzle-orm";
 import { hashOf, inSeconds } from "./access/secrets.ts";
 import type { Database } from "./database/database.ts";
@@ -6,7 +6,7 @@ import { expiresAt, isExpired } from "./retention/index.ts";
 import { conversationEvents, conversations, devices, notices } from "./schema/index.ts";
 
 const NEWS_SECONDS = 86_400;
-/** Longer than anything is news, so that nothing is told twice. */
+/** Longer than any notice stays due, so that none is sent twice. */
 const KEEP_SECONDS = NEWS_SECONDS + 3600;
 /** Longer than a delivery may take. Should the sender die, another replica then takes over. */
 const CLAIM_SECONDS = 60;
@@ -18,9 +18,9 @@ export type Notice =
   | { kind: "purge_overdue"; conversationId: string };
 
 export interface NoticeTimes {
-  /** How long an approval waits before it is news. */
+  /** How long an approval waits before it is announced. */
   waitSeconds: number;
-  /** The policy's: after this the approval waits no more. */
+  /** The policy's limit, after which an approval has expired. */
   approvalSeconds: number;
   /** How long an expired Conversation must be seen to stay. */
   overdueSeconds: number;
@@ -66,7 +66,7 @@ async function changedDevices(db: Database, kind: "device_added" | "device_revok
   return rows.reverse().map((row) => ({ kind, ...row }));
 }
 
-/** The longest expired stands for them all, so a backlog is one notice. */
+/** Only the Conversation that expired first is reported, so a backlog gives one notice. */
 async function unpurged(db: Database): Promise<Notice[]> {
   const rows = await db
     .select({ conversationId: conversations.id })

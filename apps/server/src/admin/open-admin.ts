@@ -60,7 +60,10 @@ export interface AdminOptions {
   home: string;
 }
 
-/** Through the owner, or holding the database for this one operation: never serving it, since that records a policy. */
+/**
+ * Asks the process that owns the database, or opens it for this one operation. It never starts a server, which would
+ * record a policy.
+ */
 async function performEmbedded(
   home: string,
   settings: ErasureSettings,

@@ -58,7 +58,7 @@ function operation<Shape extends z.ZodRawShape, Result>(
   };
 }
 
-/** The embedded database erases before a command returns. A team's waits for its daily roll. */
+/** The embedded database erases before a command returns. A team server waits for its daily roll. */
 async function eraseIfEmbedded({ erasure }: AdminContext): Promise<void> {
   if (erasure.settings.embedded) await erasure.advance();
 }

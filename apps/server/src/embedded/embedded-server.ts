@@ -24,7 +24,9 @@ export function openEmbeddedServer({ home, env }: { home: string; env: NodeJS.Pr
   let finding: Promise<Address> | undefined;
   let closed = false;
 
-  /** The server's own words are for an operator. Whoever works alone needs to hear of their own disk. */
+  /**
+   * The server's messages are written for an operator. Someone who works alone is told what is wrong with their disk.
+   */
   function explain(error: unknown): never {
     try {
       probeStorage(home);

@@ -10,14 +10,14 @@ import { ownershipProof } from "./ownership.ts";
 
 const callSchema = z.strictObject({ operation: z.string(), input: z.unknown() });
 
-/** What the owner of the embedded database does for its user's other processes. Never on the address that devices use. */
+/** The routes that the owner of the embedded database serves to its user's other processes, on a private address. */
 export function ownerRoutes(secret: string): Routes {
   // Compared as digests, so that the lengths are equal.
   const digest = (header: string): Buffer => Buffer.from(ownershipProof(secret, header));
   return (app, services) => {
     app.get("/owner/proof/:nonce", (c) => c.text(ownershipProof(secret, parse(idSchema, c.req.param("nonce")))));
 
-    // Whoever uses the embedded server is its administrator too. On a team's, this is `server clock confirm`.
+    // Whoever uses the embedded server is its administrator too. On a team server, this is `server clock confirm`.
     app.post("/v1/clock/confirm", services.guards.device, async (c) => {
       await confirmClock(services.db, { ...(await readJson(c, confirmClockSchema)), by: null });
       return c.body(null, 204);

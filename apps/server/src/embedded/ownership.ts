@@ -61,7 +61,10 @@ function tryToOwn(home: string): Ownership | undefined {
   };
 }
 
-/** A dead owner's port may be anybody's by now, so nothing is sent there until it has shown that it knows the secret. */
+/**
+ * If the owner has died, another program may have its port. Nothing is sent there until it proves that it knows the
+ * secret.
+ */
 export async function provesOwnership({ url, secret }: Pick<Owner, "url" | "secret">): Promise<boolean> {
   const nonce = randomBytes(16).toString("hex");
   try {
@@ -95,7 +98,10 @@ export async function findOwner(home: string): Promise<Owner | Ownership> {
   }
 }
 
-/** Rejects when the owner stops answering, or when `done` aborts. An operation may take long, but not unheard. */
+/**
+ * Rejects when the owner stops answering, or when `done` aborts. An operation may take long, as long as the owner still
+ * answers.
+ */
 export async function watchOwner(owner: Omit<Owner, "policy">, done: AbortSignal): Promise<never> {
   for (let keepWaiting: (() => void) | undefined; ; ) {
     await sleep(WATCH_EVERY_MS, undefined, { signal: done });

@@ -16,7 +16,7 @@ export class RateLimited extends JuniorError {
   }
 }
 
-/** All that may be said or logged of an error. */
+/** The only parts of an error that may be shown or logged. */
 export interface Failure {
   code: ServerErrorCode;
   /** Our own code, a SQLSTATE, or the error's class. */
@@ -50,7 +50,7 @@ export function refusal(code: ServerErrorCode, headers: Record<string, string> =
   });
 }
 
-/** For whoever runs a command: our own error as it is, and any other in our words. */
+/** The error to show an operator. Our own errors pass unchanged, and any other is replaced by a fixed message. */
 export function operatorError(error: unknown): JuniorError {
   if (error instanceof JuniorError) return error;
   const { code, cause } = describeFailure(error);

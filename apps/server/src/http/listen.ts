@@ -32,7 +32,9 @@ export interface ListenOptions {
   patienceMs?: number;
 }
 
-/** For what never became a request. Node's own answer has no body, so it would explain nothing. */
+/**
+ * The answer to bytes that are not a valid HTTP request. Node's own answer has no body, so it would explain nothing.
+ */
 function rawRefusal({ code: cause }: NodeJS.ErrnoException): string {
   const code = NODE_REFUSALS[cause ?? ""] ?? "invalid_request";
   const [status] = SERVER_ERRORS[code];
@@ -49,7 +51,8 @@ export async function listen(app: App, options: ListenOptions): Promise<Listener
     // Errors in a route never get this far: what does is a request line or a Host that makes no URL.
     getRequestListener(app.fetch, { errorHandler: () => refusal("invalid_request") }),
   );
-  // A client that stops reading would otherwise keep its answer in memory for good. Later than the 408, so that goes first.
+  // A client that stops reading would otherwise keep its answer in memory for good. This limit is longer than the
+  // request's, so that the 408 is sent first.
   server.timeout = 2 * patienceMs;
   const answers = new WeakMap<Duplex, ServerResponse>();
   server.on("request", ({ socket }, response) => {

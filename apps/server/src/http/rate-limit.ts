@@ -6,7 +6,7 @@ const MAX_BATCH = 100;
 
 interface Permits {
   left: number;
-  /** The database has no more for this window. */
+  /** The limit has been reached for this window. */
   exhausted: boolean;
   /** By `performance.now()`. */
   until: number;

@@ -32,7 +32,7 @@ function gaugeReader({ db, watcher, auditKey, erasure }: Services): () => Promis
     ...(await readStatistics(db)),
     signs: await auditKey().then(Boolean, () => false),
   }));
-  // Apart from the rest, so that a key store that hangs is not taken for a database that does.
+  // This is a separate probe, so that a stuck key store is not mistaken for a stuck database.
   const erasureWorks = sharedProbe(async () => (await erasure.problem()) === undefined);
   return async () => {
     const registry = new Registry();

@@ -10,7 +10,7 @@ const DISCORD_SUPPRESS_EMBEDS = 4;
 
 /** A chat channel. Its address is a secret, so it stays in here, and no error quotes it. */
 export interface Webhook {
-  /** How long an approval waits before it is news, and a failed delivery before it is tried again. */
+  /** How long an approval waits before it is announced, and a failed delivery before it is tried again. */
   waitSeconds: number;
   /** Rejects unless the channel took it. */
   post(text: string, signal: AbortSignal): Promise<void>;

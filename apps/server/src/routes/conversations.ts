@@ -31,7 +31,7 @@ async function waitForNews(
     onWake = resolve;
   });
   await markWatched(db, ref);
-  // Before the first look, so that no append falls between the look and the wait.
+  // The watch starts before the first read, so that no append can fall between the two.
   const stop = watcher.add({ keyId, head: { conversationId: ref.id, seq }, onWake });
   const timer = setTimeout(onWake, LIMITS.waitSeconds * 1000);
   signal.addEventListener("abort", onWake);

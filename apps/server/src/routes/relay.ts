@@ -59,7 +59,7 @@ export function relayRoutes({ db, policy, watcher, model, meter }: Services): Ro
       const { accountId, keyId } = caller;
       const charge = (amount: number): ReturnType<typeof addUsage> =>
         addUsage(db, { bucket: `relay ${accountId}`, seconds: HOUR_SECONDS, amount });
-      // The body may have been sent slowly, across a suspension.
+      // The device may have been suspended while it was sending the body.
       if ((await activeKeys(db, [keyId])).size === 0) throw serverError("unauthorized");
       // Charged ahead, so that many calls at once cannot all pass on the same allowance.
       const estimate = Math.ceil(size / BYTES_PER_TOKEN);

@@ -122,7 +122,7 @@ export async function takeInventory(snapshot: AuditSnapshot, period: Period): Pr
     }
   }
 
-  // The stricter of the row and its events, so that editing the row alone buys a Conversation no time.
+  // The stricter of the row and its events counts, so that editing only the row cannot delay a Conversation's expiry.
   const rows = [...entries.values()].map(({ row, newestEventAt = Infinity, signedRetention = Infinity }) => {
     row.lastActivityAt = Math.min(row.lastActivityAt, newestEventAt);
     row.retentionSeconds = Math.min(row.retentionSeconds, signedRetention);

@@ -50,7 +50,7 @@ async function* logLines(snapshot: AuditSnapshot, ledger: Ledger): AsyncIterable
   for await (const page of snapshot.records()) {
     const lines = page.map(({ index, leaf, record: text }) => {
       const json = parseJson(text);
-      // A second spelling, such as a repeated key, would be room for text.
+      // Only one spelling is accepted. Another, such as one with a repeated key, could hide text.
       const record = JSON.stringify(json) === text ? auditRecordSchema.safeParse(json).data : undefined;
       const line = { index, leaf, record: record ? json : null };
       ledger.add(line, record);

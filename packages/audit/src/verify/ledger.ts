@@ -22,8 +22,6 @@ export interface Deletion {
   dueAt: number;
 }
 
-/** Every record but the two that each Conversation has. */
-
 /** The audit log, replayed from its start. Each record is judged by what came before it, never by its own claims. */
 export class Ledger {
   readonly findings: Finding[] = [];

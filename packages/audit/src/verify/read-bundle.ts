@@ -29,7 +29,7 @@ const MAX_LINE_CHARACTERS = 1024 * 1024;
 export interface ReadBundle {
   /** What is wrong with the signatures and files. */
   findings: Finding[];
-  /** Missing when the manifest is beyond reading. */
+  /** Missing when the manifest cannot be read. */
   evidence?: Evidence;
 }
 

@@ -128,7 +128,7 @@ export class Account {
     });
   }
 
-  /** The server's word on the account, unverified. */
+  /** The account as the server reports it, unverified. */
   fetchState(from: number): Promise<AccountState> {
     return this.link.json({ path: `/account?from=${from}` }, accountStateSchema);
   }
@@ -170,7 +170,7 @@ export class Account {
     });
   }
 
-  /** The server says that this device is revoked. Only a signed entry makes it so. */
+  /** The server says that this device is revoked. The device believes that only if a signed log entry proves it. */
   async #checkRevocation(entries: SignedEntry[]): Promise<void> {
     await this.#extend(this.pinnedLog(), entries, 0);
     throw tampered("it says that this device is revoked, but none of your devices signed that");

@@ -16,7 +16,7 @@ export interface Keyring {
   names: ReadonlyMap<string, string>;
 }
 
-/** Names are not signed, and a thief can reseal them, so those in `knownNames` stand. */
+/** Names are not signed, and a thief can reseal them, so those in `knownNames` take priority. */
 export function openKeyring(
   state: AccountState,
   identity: Identity,

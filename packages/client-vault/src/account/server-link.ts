@@ -10,7 +10,7 @@ import {
 import type { z } from "zod";
 import { type Call, type Reader, readBytes, readJson, type Transport } from "./transport.ts";
 
-/** What the key's holder makes of a sign-in that yields no token. */
+/** How the key's holder handles a sign-in that is refused. */
 interface Refusals {
   /** Gets the log that the server offers as proof of a revocation. It is not yet verified. */
   onRevoked?(entries: SignedEntry[]): Promise<void>;

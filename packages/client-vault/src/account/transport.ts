@@ -55,7 +55,7 @@ export function pause(ms: number, signal?: AbortSignal): Promise<void> {
   return sleep(ms, undefined, { signal }).catch(() => Promise.reject(cancelled()));
 }
 
-/** The server's fixed words send the user to an administrator, and someone who works alone has none. */
+/** The server's messages refer the user to an administrator. These replace them for someone who works alone. */
 const WHEN_ALONE: Partial<Record<ServerErrorCode, string>> = {
   server_storage_full: "This device's disk is full. Nothing was lost; free some space and try again.",
   server_unavailable:
@@ -90,7 +90,7 @@ async function refusalOf(response: Response, host: string, alone: boolean): Prom
     const words = alone ? WHEN_ALONE[code] : undefined;
     return { error: words ? new JuniorError(code, words) : serverError(code), retryAfterMs };
   }
-  // Not the server's own words, so a proxy's.
+  // The body is not one of the server's errors, so the answer came from a proxy.
   const { status } = response;
   const blocked = blockedResponse(response, host);
   if (blocked) return blockedByNetwork(blocked);
@@ -110,7 +110,7 @@ export class Transport {
   readonly #server: string | EmbeddedServer;
   #url: Promise<string> | undefined;
   #answered = false;
-  /** A request has run out of patience, and none has been answered since. */
+  /** A request has used up its time for retries, and none has been answered since. */
   #isAway = false;
   readonly #closed = new AbortController();
 
@@ -156,7 +156,7 @@ export class Transport {
     const timer = setTimeout(() => timeout.abort(), REQUEST_TIMEOUT_MS);
     const { host } = new URL(url);
     const embedded = typeof this.#server === "string" ? undefined : this.#server;
-    // A suspended process still accepts connections, so only asking after it tells it from a slow answer.
+    // A suspended process still accepts connections, so only a separate check can tell it from a slow answer.
     const watch = embedded && setInterval(() => embedded.url().catch((error) => timeout.abort(error)), CHECK_OWNER_MS);
     try {
       const body = call.json === undefined ? (call.bytes as Uint8Array<ArrayBuffer>) : JSON.stringify(call.json);

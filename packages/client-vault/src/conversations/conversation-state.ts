@@ -13,7 +13,7 @@ import { Pins } from "./pins.ts";
 import { receiptsForMissing, vanished } from "./receipts.ts";
 import { waitingOnClock } from "./retention.ts";
 
-/** The server's word on a Conversation, and the keys to check it with. */
+/** A Conversation's state as the server reports it, and the keys to check it with. */
 export interface StateAndKeys {
   state: ConversationState;
   keys: ConversationKeys;

@@ -5,7 +5,10 @@ import type { ServerLink } from "../account/server-link.ts";
 const EVENTS_A_PAGE = 500;
 const PAGES_AHEAD = 2;
 
-/** Decodes what the server sent as events. Broken framing is the server's doing, not the user's. */
+/**
+ * Decodes what the server sent as events. Broken framing is reported as tampering, since the user cannot have caused
+ * it.
+ */
 export function decodePage(bytes: Uint8Array): SealedEvent[] {
   try {
     return decodeEvents(bytes);

@@ -8,7 +8,10 @@ import type { Vault } from "../vault/vault.ts";
 /** A note may be early by this much, which spares a write for most reads. */
 const SLACK_MS = 60_000;
 
-/** Bounded only so that it is not synced: a note that a crash loses is made again at the next listing. */
+/**
+ * A store with a size limit is not synced to disk, which is why this has one. A note that a crash loses is made again
+ * at the next listing.
+ */
 const notesOf = (vault: Vault): VaultStore => vault.store("expiries", { maxBytes: 64 * 1024 * 1024 });
 
 const timeIn = (bytes: Uint8Array): number => Number(Buffer.from(bytes).toString());

@@ -8,7 +8,7 @@ import type { Vault } from "../vault/vault.ts";
 export interface KeptReceipt extends Receipt {
   /** When the key that its backups need was destroyed. Null until the audit log proves that. */
   erasedAt: number | null;
-  /** The server's word. Null when it has not said. */
+  /** As the server reports it, unverified. Null when it has not said. */
   reach: ErasureReach | null;
 }
 

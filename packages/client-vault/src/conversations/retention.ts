@@ -1,4 +1,4 @@
-// The server's word on how deletion is going. A server from before erasure offers none of it.
+// What the server reports about deletion. The first release's server has none of these routes.
 import {
   clockProblem,
   hasCode,
@@ -42,7 +42,7 @@ export async function waitingOnClock(
   };
 }
 
-/** Tells the embedded server that it really is `time`, so that it purges again. A team's server has no such route. */
+/** Tells the embedded server that it really is `time`, so that it purges again. A team server has no such route. */
 export async function confirmClock({ link }: Account, time: number): Promise<void> {
   await link.bytes({ method: "POST", path: "/clock/confirm", json: { time } });
   await link.bytes({ method: "POST", path: "/account/purge" });

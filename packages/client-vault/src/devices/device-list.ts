@@ -6,7 +6,7 @@ import type { Account } from "../account/account.ts";
 export interface Device {
   id: string;
   name: string;
-  /** `revoked` comes from the signed log. `suspended` and `lastSeenAt` are the server's word. */
+  /** `revoked` comes from the signed log. `suspended` and `lastSeenAt` come from the server, unverified. */
   status: "live" | "suspended" | "revoked";
   current: boolean;
   addedAt: number;

@@ -37,7 +37,10 @@ export interface EnrolOptions extends AccountOptions {
   deviceName: string;
 }
 
-/** Saves the new device's keys. Call it before the server can learn of them, so that a crash strands nothing. */
+/**
+ * Saves the new device's keys. Call it before the server can learn of them, so that a crash cannot leave the account
+ * with a device whose keys are lost.
+ */
 type SaveKeys = (extra?: Partial<Enrolment> & { pins?: Pin[] }) => Promise<Account>;
 
 /** An enrolment that was cut short may have reached its server. One that has is never replaced. */

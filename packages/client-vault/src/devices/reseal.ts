@@ -14,7 +14,7 @@ import { conversationRows } from "../conversations/conversation-list.ts";
 import { fetchStateAndKeys } from "../conversations/conversation-state.ts";
 import { decodePage } from "../conversations/event-pages.ts";
 
-/** A thief may have spoiled a key as well as an event. Either way the event does not open. */
+/** A thief may have corrupted a key as well as an event. Either way the event does not open. */
 function reseal(event: SealedEvent, keys: ConversationKeys, to: ConversationKey): Uint8Array | undefined {
   try {
     return resealEvent(event, keys.keyFor(event.generation), to);
@@ -57,7 +57,7 @@ async function resealConversation(
     if (end <= reached) throw tampered("events are out of order");
     reached = end;
     const next = end > state.head.seq ? [] : fetchFrom(end);
-    // Lets the request leave before this page takes the thread.
+    // Lets the request be sent before resealing this page blocks the thread.
     await new Promise(setImmediate);
     const batch: Reseal = { generation: key.generation, sealedKey, events: [] };
     for (const event of page) {
@@ -86,7 +86,7 @@ export interface ResealOptions {
   signal?: AbortSignal;
 }
 
-/** What keeps older keys alive. */
+/** What prevents the older keys from being deleted. */
 export interface ResealBlockers {
   /** Events that will not open. The owner may clear them. */
   unreadable: EventPlace[];

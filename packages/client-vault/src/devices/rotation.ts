@@ -112,7 +112,7 @@ export async function rotateKeys(account: Account, options: RotationOptions = {}
 
 /**
  * On the embedded server, rotates an account that is older than erasure, once: until then erasure does not cover its
- * Conversations. A team's user chooses when. A rotation that cannot end is left for `status` to report.
+ * Conversations. On a team server, the user chooses when. A rotation that cannot end is left for `status` to report.
  */
 export async function rotateForErasure(account: Account): Promise<void> {
   if (account.serverUrl !== null || !(await retentionState(account)).erasure?.rotationOwed) return;

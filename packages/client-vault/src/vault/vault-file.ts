@@ -28,7 +28,7 @@ export const vaultStateSchema = enrolmentSchema.nullable();
 const bodySchema = z.object({ version: z.literal(1), protection: protectionSchema, state: z.base64() });
 export type VaultFile = z.infer<typeof bodySchema>;
 
-/** Not a defence, only a way to tell a damaged file from a wrong passphrase. */
+/** This is no defence against tampering. It only tells a damaged file from a wrong passphrase. */
 const checksumOf = (file: VaultFile): string => hash("sha256", JSON.stringify(bodySchema.parse(file)));
 
 export function vaultDamaged(path: string): JuniorError {

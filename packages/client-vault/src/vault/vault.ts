@@ -29,7 +29,7 @@ export function inspectVault(home: string): Protection["kind"] | "none" | "revok
   const file = readVaultFile(fileOf(home));
   if (file) return file.protection.kind;
   if (existsSync(revokedMarkOf(home))) return "revoked";
-  // Sealed files with no key file beside them: a new key would strand them for good.
+  // Sealed files with no key file beside them: with a new key they could never be opened.
   if (listIfPresent(folderOf(home)).some((name) => !name.endsWith(".tmp"))) throw vaultDamaged(fileOf(home));
   return "none";
 }

@@ -14,7 +14,7 @@ export interface Caller {
 
 export type Account = typeof accounts.$inferSelect;
 
-/** Over `devices` joined to `accounts`. */
+/** A condition for a query that joins `devices` to `accounts`. */
 export const inGoodStanding = sql`(${devices.suspendedAt} is null and ${devices.revokedAt} is null and ${accounts.disabledAt} is null)`;
 
 /** Those of the keys that may still make requests. */
@@ -27,14 +27,17 @@ export async function activeKeys(db: Database, keyIds: string[]): Promise<Set<st
   return new Set(rows.map(({ id }) => id));
 }
 
-/** Locks the caller's account and looks at the caller again: a request sent slowly must not outlive a suspension. */
+/** Locks the caller's account and checks the caller again, in case it was suspended while sending the request. */
 export async function lockAccount(tx: Database, caller: Caller, strength: "share" | "no key update"): Promise<Account> {
   const [account] = await tx.select().from(accounts).where(eq(accounts.id, caller.accountId)).for(strength);
   if (!account || (await activeKeys(tx, [caller.keyId])).size === 0) throw serverError("unauthorized");
   return account;
 }
 
-/** Makes every replica look again at who holds its open requests. The empty payload names no Conversation. */
+/**
+ * Makes every replica check that the callers of its open requests are still allowed. The empty payload names no
+ * Conversation.
+ */
 export async function announceCutOff(tx: Database): Promise<void> {
   await tx.execute(sql`select pg_notify(${NOTIFY_CHANNEL}, '')`);
 }

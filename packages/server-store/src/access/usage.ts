@@ -28,7 +28,7 @@ export async function addUsage(
     .returning({
       used: usage.used,
       secondsLeft: sql<number>`extract(epoch from ${usage.expiresAt} - now())::float8`,
-      // A count is not worth a wait for the disk.
+      // Losing a count in a crash is harmless, so the commit does not wait for the disk.
       unsynced: sql`set_config('synchronous_commit', 'off', true)`,
     });
   return row as Usage;

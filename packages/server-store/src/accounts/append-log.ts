@@ -37,7 +37,7 @@ async function storeEntries(
   for (const { id, role, keys, addedAt, revokedAt } of log.members.values()) {
     if (addedAt >= from) {
       const row = { id, accountId, role, signingKey: keys.signing };
-      // A token names a key alone, so a key belongs to one account.
+      // A token names only a key, so each key must belong to only one account.
       const added = await tx.insert(devices).values(row).onConflictDoNothing().returning();
       if (added.length === 0) throw serverError("account_exists");
     }

@@ -5,7 +5,7 @@ import { inSeconds } from "../access/secrets.ts";
 import type { Database } from "../database/database.ts";
 import { pairingMessages, pairings } from "../schema/index.ts";
 
-/** Each holds megabytes that need no token to write. */
+/** Open pairings are limited, because anyone with the code can write megabytes to one without a token. */
 const OPEN_PAIRINGS = 8;
 
 const isOpen = (id: string): SQL | undefined => and(eq(pairings.id, id), gt(pairings.expiresAt, sql`now()`));
@@ -46,7 +46,7 @@ export async function readPairingMessage(db: Database, id: string, slot: number)
   return row.sealed ?? undefined;
 }
 
-/** A slot is written once. To whoever comes second, the code is used. */
+/** A slot can be written once. A second writer is told that the code has been used. */
 export function writePairingMessage(db: Database, id: string, slot: number, sealed: Uint8Array): Promise<void> {
   return db.transaction(async (tx) => {
     await tx.select({ id: pairings.id }).from(pairings).where(eq(pairings.id, id)).for("update");

@@ -22,7 +22,7 @@ export async function endAccess(tx: Database, accountId: string, keyIds: string[
   await announceCutOff(tx);
 }
 
-/** A device, never a recovery key: a thief must not be able to suspend the way back in. */
+/** Finds a device. It never finds a recovery key, because a thief must not be able to suspend that. */
 export async function findDevice(db: Database, id: string, accountId: string): Promise<typeof devices.$inferSelect> {
   const [device] = await db
     .select()

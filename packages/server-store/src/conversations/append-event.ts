@@ -30,7 +30,7 @@ import { isReadable } from "./find-conversation.ts";
 export interface AppendOptions extends Append {
   conversationId: string;
   fence?: number;
-  /** The policy's. */
+  /** The longest retention that the policy allows. */
   maxRetentionSeconds: number;
 }
 
@@ -63,7 +63,7 @@ function isWellFormedAndSigned(
   );
 }
 
-/** The idempotency key counts before all else, so even an unsound event may be a repeat. */
+/** The idempotency key is checked first, so even an invalid event may be a repeat of one that is stored. */
 async function findRepeat(db: Database, id: string, header: EventHeader, event: SealedEvent): Promise<Head> {
   const [earlier] = await db
     .select({

@@ -10,7 +10,7 @@ export interface ConversationRef {
   id: string;
 }
 
-/** Over `conversations`: it is this account's, and has not expired. */
+/** A condition on `conversations`: the row is this account's, and has not expired. */
 export function isReadable({ accountId, id }: ConversationRef): SQL {
   return sql`${eq(conversations.id, id)} and ${eq(conversations.accountId, accountId)} and not ${isExpired}`;
 }
@@ -32,7 +32,7 @@ export async function findConversation(db: Database, ref: ConversationRef): Prom
   return conversation;
 }
 
-/** Locks first and looks after, so that a Hold or a purge that was under way is seen. */
+/** Takes the lock and then reads, so that a Hold or a purge that was under way is seen. */
 export async function lockConversation(tx: Database, ref: ConversationRef): Promise<typeof conversations.$inferSelect> {
   await tx
     .select({ id: conversations.id })

@@ -95,7 +95,7 @@ export async function markWatched(db: Database, ref: ConversationRef): Promise<v
     .where(and(isReadable(ref), or(isNull(watchedUntil), lt(watchedUntil, inSeconds(LIMITS.waitSeconds)))));
 }
 
-/** The newest `seq` of each of these Conversations that is still to be had. */
+/** The newest `seq` of each of these Conversations that can still be read. */
 export async function readHeads(db: Database, ids: string[]): Promise<Map<string, number>> {
   const rows = await db
     .select({ id: conversations.id, seq: conversations.headSeq })

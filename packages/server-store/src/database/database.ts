@@ -29,10 +29,13 @@ export async function isWritable(db: Database): Promise<boolean> {
   return rows[0]?.transaction_read_only === "off";
 }
 
-/** No connection could be had. */
+/** No connection to the database could be made. */
 export class ConnectError extends Error {}
 
-/** Connection, sign-in, missing database, shutdown, resources, deadlock, read-only standby, I/O. */
+/**
+ * SQLSTATEs that a retry may cure: connection, sign-in, missing database, shutdown, resources, deadlock, standby and
+ * I/O.
+ */
 const TRANSIENT_CODES = /^(08|28|3D|57|53|40|25006|58|55P03)/;
 
 /**

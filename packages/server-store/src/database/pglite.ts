@@ -105,7 +105,7 @@ async function create(folder: string): Promise<void> {
     syncPath(draft);
     await whenFree(() => renameSync(draft, folder));
   } finally {
-    // After a failure it may hold the last of the disk's room.
+    // After a failure, the draft may be using the disk's last free space.
     rmSync(draft, { recursive: true, force: true, maxRetries: 5 });
   }
   syncPath(dirname(folder));
@@ -117,7 +117,7 @@ function start(folder: string): Promise<PGlite> {
   return launch(folder, {
     fs: new SyncingFiles(folder),
     startParams: [...PGlite.defaultStartParams.filter((param) => param !== "-F"), ...durable, ...SMALL_CACHE],
-    // PGlite's own go byte by byte. These also give a Buffer, as `pg` does.
+    // PGlite's own converters are slow, since they work byte by byte. These also give a Buffer, as `pg` does.
     parsers: { [types.BYTEA]: (text) => Buffer.from(text.slice(2), "hex") },
     serializers: {
       [types.BYTEA]: (value: Uint8Array) =>

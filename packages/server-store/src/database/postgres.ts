@@ -7,7 +7,7 @@ const CONNECT_TIMEOUT_MS = 10_000;
 const QUERY_TIMEOUT_MS = 60_000;
 const RELISTEN_MS = 2000;
 
-/** A broken connection also fails its query. Unheard, its `error` event would end the process. */
+/** A broken connection also fails its query. Without a listener, its `error` event would end the process. */
 const ignore = (): void => {};
 
 /** A pool on PostgreSQL. It connects on first use, and again after any failure. */
@@ -32,7 +32,7 @@ export function connectPostgres(url: string): Connection {
     });
     let suspect = false;
     try {
-      // Every lock here is followed by a fresh look, which a stricter default isolation would defeat.
+      // Our code reads again after each lock. Under a stricter isolation level that read would return old rows.
       return await (drizzle(client) as unknown as Database).transaction(work, {
         isolationLevel: "read committed",
         ...options,

@@ -1,4 +1,4 @@
-// Erasure keys in one small file, which is replaced whole. Readers take no lock, so they need no leave to write.
+// Erasure keys in one small file, which is replaced whole. Readers take no lock, so they need no write permission.
 import { randomBytes } from "node:crypto";
 import { renameSync } from "node:fs";
 import { access, constants, type FileHandle, open, readFile, rm } from "node:fs/promises";

@@ -9,7 +9,7 @@ import { BARE, erasureKeys, erasureState } from "../schema/erasure.ts";
 import { ErasureStopped, type KeyStore } from "./key-store.ts";
 import { checkToken, readState, type State } from "./state.ts";
 
-/** How long new keys are sealed on the strength of one look at the store. */
+/** How long after a check of the key store new keys may be sealed without checking it again. */
 const TRUST_MS = 5000;
 /** Each attempt fails only if a whole roll overtook it. */
 const ATTEMPTS = 5;

@@ -99,7 +99,7 @@ async function moveBatch(
 function retire(db: Database, epoch: number): Promise<boolean> {
   return db.transaction(async (tx) => {
     await lockState(tx);
-    // Waits for the writers that hold these epochs, so the look that follows is final.
+    // Waits for the writers that hold these epochs, so that no row can appear after the next check.
     await tx.select({ epoch: erasureKeys.epoch }).from(erasureKeys).where(lt(erasureKeys.epoch, epoch)).for("update");
     if (await isAnyRowBefore(tx, epoch)) return false;
     await tx.delete(erasureKeys).where(lt(erasureKeys.epoch, epoch));
@@ -117,7 +117,7 @@ async function isAnyRowBefore(db: Database, epoch: number): Promise<boolean> {
 }
 
 interface FinishOptions {
-  /** Stops after the batch in hand. */
+  /** Stops after the current batch. */
   signal?: AbortSignal;
   /** Runs once no key is bare any more, and again after a crash until it has ended. */
   afterLastBareKey?(): Promise<void>;

@@ -33,7 +33,7 @@ async function dropKeysBefore(tx: Database, oldest: number): Promise<NewAuditRec
 
 export interface TakeOverOptions {
   by: string;
-  /** The administrator's word that the old store is gone for good, and that this one is new. */
+  /** The administrator confirms that the old store is gone for good, and that this one is new. */
   storeLost?: boolean;
 }
 

@@ -20,7 +20,7 @@ export async function clockDoubt(db: Database): Promise<RetentionState["clockDou
   return clockDoubtAt(await readLogEnd(db));
 }
 
-/** Has this database doubt leaps from now on, since it shares its server's clock. */
+/** From now on this database distrusts a large jump of the clock, since it has no second clock to compare with. */
 export async function guardAgainstLeaps(db: Database): Promise<void> {
   await db
     .insert(auditHead)
@@ -42,7 +42,10 @@ async function pullDatesBack(tx: Database, time: number): Promise<void> {
   for (const table of [tokens, challenges]) await tx.delete(table).where(gt(table.expiresAt, tomorrow));
 }
 
-/** Logs a leap when it is first seen, and mends its traces once the clock is right again. */
+/**
+ * Logs a jump of the clock when it is first seen, and corrects the dates that it affected once the clock is right
+ * again.
+ */
 async function trackClockLeap(tx: Database): Promise<void> {
   const [head] = await tx.select().from(auditHead);
   // Only the embedded database, which is one session, gets further. So the order of its locks does not matter.
@@ -78,7 +81,7 @@ export async function checkClock(db: Database): Promise<void> {
 }
 
 /**
- * Takes someone's word that the clock is right, whether that is far past the high-water mark or before it. `time` is
+ * Records that someone has confirmed the clock, whether that is far past the high-water mark or before it. `time` is
  * what they were shown. `by` is null for the user of the embedded server. False when nothing was in doubt.
  */
 export function confirmClock(db: Database, { time, by }: { time: number; by: string | null }): Promise<boolean> {

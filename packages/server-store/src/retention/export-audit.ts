@@ -30,7 +30,8 @@ const CONVERSATIONS = sql`
     ${milliseconds("last_activity_at")} as "lastActivityAt", retention_seconds as "retentionSeconds"
   from junior_conversations order by junior_conversations.id`;
 
-// No honest stub or header nears these lengths, and a stuffed one must not exhaust the memory of its own audit.
+// No valid stub or header comes near these lengths. An oversized one is cut, so that it cannot exhaust the audit's
+// memory.
 const EVENTS = sql`
   select encode(conversation_id, 'hex') as "conversationId", seq, history_version as "historyVersion",
     schema_version as "schemaVersion", encode(idempotency_key, 'hex') as "idempotencyKey", left(type, 100) as type,

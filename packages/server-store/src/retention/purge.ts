@@ -12,7 +12,7 @@ const BATCH = { conversations: 200, events: 10_000 };
 interface PurgeOptions {
   /** Only this account's Conversations. */
   accountId?: string;
-  /** Stops after the batch in hand. */
+  /** Stops after the current batch. */
   signal?: AbortSignal;
 }
 
@@ -70,7 +70,8 @@ async function purgePass(db: Database, pass: Pass): Promise<number> {
  */
 export async function purge(db: Database, options: PurgeOptions = {}): Promise<number> {
   await checkClock(db);
-  // Replicas share the work by skipping each other's rows. The second pass leaves none behind for being busy.
+  // Replicas share the work by skipping each other's rows. The second pass waits for the rows that the first one
+  // skipped.
   const shared = await purgePass(db, { ...options, waitForLocks: false });
   const awaited = await purgePass(db, { ...options, waitForLocks: true });
   if (!options.signal?.aborted) await vacuum(db);

@@ -42,7 +42,8 @@ export async function issueReceipts(
 ): Promise<void> {
   if (removed.length === 0) return;
   const end = await lockLog(tx);
-  // A Hold on an account locks none of its Conversations. It does pass through the log, so this look is final.
+  // A Hold on an account locks none of its Conversations. It does need the log's lock, which we hold, so none can
+  // arrive after this check.
   const accountIds = [...new Set(removed.map(({ accountId }) => accountId))];
   const held = await tx.$count(holds, and(inArray(holds.accountId, accountIds), isNull(holds.conversationId)));
   if (held > 0) throw serverError("on_hold");

@@ -14,7 +14,10 @@ export const auditHead = pgTable("junior_audit_head", {
   highWaterAt: moment("high_water_at"),
   /** Something was deleted since the last vacuum. Kept here so that a crash does not forget it. */
   vacuumOwed: boolean("vacuum_owed").notNull().default(false),
-  /** The size of the log after its newest Receipt or finished rotation. A roll from before that leaves one owed. */
+  /**
+   * The size of the log after its newest Receipt or finished rotation. If the last roll was before that, another is
+   * due.
+   */
   deletionsEnd: bigint("deletions_end", { mode: "number" }).notNull().default(0),
   /** True for the embedded database, which has no second clock to check its own by. */
   sharesClock: boolean("shares_clock").notNull().default(false),

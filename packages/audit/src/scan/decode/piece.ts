@@ -35,7 +35,7 @@ export function tailOf(piece: Piece, start: number): Piece {
   return placed(bytes, places);
 }
 
-/** Apart from `tailOf`, whose arguments a closure made there would keep alive. */
+/** This is separate from `tailOf`, because a closure made there would keep that function's arguments in memory. */
 function placed(bytes: Buffer, places: Place[]): Piece {
   return { bytes, placeOf: (index) => places[index] ?? 0 };
 }

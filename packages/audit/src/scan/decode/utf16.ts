@@ -4,7 +4,7 @@ import { type Decoder, join, NOTHING, Trace, tailOf } from "./piece.ts";
 /** Typographic punctuation is weak evidence: in ASCII, any letter beside a space looks like it. */
 const WEAK = 1;
 const STRONG = 2;
-/** Two strangers in a row may be one emoji. The third ends the stretch. */
+/** Two unlikely units in a row may be one emoji. The third ends the stretch. */
 const STRANGERS = 3;
 
 /** How much each UTF-16 unit suggests text: Latin letters and punctuation do, and whatever the documents use. */

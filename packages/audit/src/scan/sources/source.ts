@@ -5,7 +5,7 @@ export const PIECE_BYTES = 64 * 1024;
 /** Something to search. One that cannot be read, or not to its end, throws from `pieces`. */
 export interface Source {
   where: string;
-  /** What it adds one to, once it has been read. */
+  /** The counter that goes up by one when it has been read. */
   counts?: "files" | "tables" | "largeObjects";
   pieces(): AsyncIterable<Piece> | Iterable<Piece>;
 }
