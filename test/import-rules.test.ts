@@ -171,9 +171,8 @@ test("in the documents package, no layer imports a later one and no format impor
   expect(goesUpOrSideways(`${DOCUMENTS}text/a.ts`, `${DOCUMENTS}edit/b.ts`)).toBe(true);
 });
 
-test("no file of the documents package, the agent or the app imports itself, however indirectly", () => {
-  for (const folder of [DOCUMENTS, "packages/agent/", "apps/desktop/"])
-    expect(cyclesIn(new Map([...graph].filter(([file]) => file.startsWith(folder))))).toEqual([]);
+test("no file imports itself, however indirectly", () => {
+  expect(cyclesIn(graph)).toEqual([]);
   expect(
     cyclesIn(
       new Map([

@@ -28,7 +28,7 @@ function processRegistry(): Registry {
 
 /** What is read at each scrape. The database's figures are left out while it is away. */
 function gaugeReader({ db, watcher, auditKey, erasure }: Services): () => Promise<Registry> {
-  const vitalSigns = sharedProbe(async () => ({
+  const statistics = sharedProbe(async () => ({
     ...(await readStatistics(db)),
     signs: await auditKey().then(Boolean, () => false),
   }));
@@ -38,7 +38,7 @@ function gaugeReader({ db, watcher, auditKey, erasure }: Services): () => Promis
     const registry = new Registry();
     const gauge = (name: string, help: string, value: number | boolean): void =>
       new Gauge({ name: `junior_${name}`, help, registers: [registry] }).set(Number(value));
-    const found = await vitalSigns().catch(() => undefined);
+    const found = await statistics().catch(() => undefined);
     gauge("open_requests", "Requests that wait for news, and relay streams.", watcher.size());
     gauge("database_up", "1 when the database answered within three seconds.", found !== undefined);
     if (!found) return registry;

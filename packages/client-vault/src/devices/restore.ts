@@ -2,7 +2,7 @@
 import { rotateAccount } from "@junior-sealed/crypto-envelope/seal";
 import { verifyDeviceLog } from "@junior-sealed/crypto-envelope/verify";
 import { hasCode, JuniorError } from "@junior-sealed/protocol";
-import { type Account, forked } from "../account/account.ts";
+import { type Account, forkedLogError } from "../account/account.ts";
 import { openKeyring } from "../account/keyring.ts";
 import { listConversations } from "../conversations/conversation-list.ts";
 import { collectReceipts, forgetConversation } from "../conversations/receipts.ts";
@@ -35,7 +35,7 @@ async function repairDeviceLog(account: Account): Promise<boolean> {
   const state = await account.fetchState(0);
   if (!pinned || state.entries.length >= pinned.entries.length) return false;
   const restored = verifyDeviceLog(state.entries);
-  if (!pinned.positions.has(restored.head)) throw forked();
+  if (!pinned.positions.has(restored.head)) throw forkedLogError();
   const keyring = openKeyring(state, account.identity, restored, account.vault.read()?.names);
   const next = rotateAccount(pinned, {
     signer: account.identity,
