@@ -31,6 +31,10 @@ const SECRET = {
   comment: "Agreed over luncheon",
   sentName: "Bellflower execution copy",
   redactedName: "Cornflower disclosure",
+  memoName: "Primrose advice",
+  misquotation: "the royalty is a dozen snowdrops",
+  footnote: "Compare the hellebore schedule",
+  answer: "Not before the crocuses",
   command: "echo periwinkle-manifest",
   author: "Counsel of Thistledown",
   deviceName: "Laptop of the conservatory",
@@ -142,6 +146,20 @@ async function useEverythingElse(device: Machine, folder: string, id: string): P
     edits: [{ oldText: SECRET.search, newText: SECRET.newWording, comment: SECRET.comment }],
   });
   expect(edit.json.status).toBe("ok");
+  const { comments } = (await tool("listChanges", { path: DOCX })).json.details;
+  const answered = await tool("answerChanges", { path: DOCX, replies: [{ id: comments[0].id, text: SECRET.answer }] });
+  expect(answered.json.status).toBe("ok");
+  await device.json(["undo", id]);
+  const memo = await tool("writeFile", {
+    path: `${SECRET.memoName}.docx`,
+    template: DOCX,
+    content: `"${SECRET.pdfText}", but "${SECRET.misquotation}".[^1]\n\n[^1]: ${SECRET.footnote}`,
+  });
+  expect(memo.json.details.quotations).toMatchObject([{ found: true }, { found: false }]);
+  await device.json(["undo", id]);
+  const redline = await tool("compareFiles", { original: PDF, revised: DOCX, output: `${SECRET.sentName}.docx` });
+  expect(redline.json.status).toBe("ok");
+  await device.json(["undo", id]);
   const sent = await tool("prepareToSend", { path: DOCX, output: `${SECRET.sentName}.docx`, changes: "accept" });
   expect(sent.json.details.removed).toContainEqual({ kind: "comment", text: expect.stringContaining(SECRET.comment) });
   await device.json(["undo", id]);
@@ -200,7 +218,7 @@ async function useEverythingElse(device: Machine, folder: string, id: string): P
   await device.json(["rename", brief.conversationId, SECRET.title]);
   await device.json(["delete", brief.conversationId]);
   expect(await device.json(["receipts"])).toMatchObject([{ conversationId: brief.conversationId }]);
-  return [failed, edit, sent, redacted, blackened, skill, ranked, table, mistaken, rotated]
+  return [failed, edit, answered, memo, redline, sent, redacted, blackened, skill, ranked, table, mistaken, rotated]
     .map(({ stderr }) => stderr)
     .join("");
 }

@@ -90,6 +90,7 @@ const NEW_WORK: Record<string, (today: Machine) => Promise<string>> = {
       ["checkDocument", {}],
       ["prepareToSend", { output: "To send.docx", changes: "keep", keepComments: ["0"] }],
       ["redactFile", { output: "Redacted.docx", texts: ["sixty"] }],
+      ["writeFile", { path: "Memo.docx", template: "Theirs.docx", content: '"within sixty days", not "in ten days"' }],
       ["answerChanges", { accept: ["all"] }],
     ] as const) {
       const { status } = await run(tool, { path: "Theirs.docx", ...args }, "--conversation", conversationId, "--yes");
