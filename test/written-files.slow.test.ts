@@ -56,14 +56,16 @@ async function judgeEveryTool(context: TestContext, name: string, bytes: Uint8Ar
   const write = async (tool: string, args: object): Promise<string> => {
     const output = `${used.push(tool)}.docx`;
     const result = await call(tool, { ...args, [tool === "writeFile" ? "path" : "output"]: output });
-    expect(result, `${tool} on ${name}`).toMatchObject({ status: "ok" });
+    expect(result.status, `${tool} on ${name}: ${result.text}`).toBe("ok");
     const errors = openXmlErrors(context, join(root, output)).filter((error) => !known.has(error));
     expect.soft([...new Set(errors)], `${tool} ${JSON.stringify(args).slice(0, 100)} on ${name}`).toEqual([]);
     return output;
   };
   const listed = async (path: string) => (await toolbox.run("listChanges", { path })).details;
 
-  await write("writeFile", { content: MARKDOWN, template: "0.docx" });
+  const memo = { content: MARKDOWN, template: "0.docx" };
+  if (!name.includes("strict")) await write("writeFile", memo);
+  else expect((await call("writeFile", { ...memo, path: "a.docx" })).text).toContain("cannot be used as a template");
   const clean = await write("prepareToSend", { path: "0.docx", changes: "accept" });
   const { text } = await toolbox.readDocument(clean);
   const words = text.replace(/\[[^\]]*\]/g, " ").match(/\p{L}{4,}/gu) ?? [];
@@ -126,11 +128,12 @@ test("every tool that writes leaves a valid document valid", async (context) => 
 });
 
 test.for(["contracts", "formats"] as const)("no tool adds an error to the corpus's %s", async (kind, context) => {
-  const unedited: string[] = [];
+  const problems: string[] = [];
   for (const { name, bytes } of corpusFiles(context, kind)) {
-    if (!(await judgeEveryTool(context, name, bytes)).includes("editFile")) unedited.push(name);
+    const used = await judgeEveryTool(context, name, bytes).catch(({ message }) => void problems.push(message));
+    if (used && !used.includes("editFile")) problems.push(`No word of ${name} could be edited`);
   }
-  expect(unedited).toEqual([]);
+  expect(problems).toEqual([]);
 });
 
 describe("a review table", () => {

@@ -144,6 +144,7 @@ test("their markup becomes a marked copy, a clean copy, a redline and an issues 
   expect(agreed).toBe(wording(OURS, "all").replace("forty-five", "fourteen"));
   expect([wording(MARKED, "accept"), wording(REDLINE, "accept")]).toEqual([agreed, agreed]);
   expect(wording(REDLINE, "reject")).toBe(wording(THEIRS, "accept"));
+  expect(everythingIn(REDLINE)).toMatch(/one hundred and eighty.*sixty.*>half<.*>twice</s);
   expect(wording(MARKED, "all")).toContain(REPLY);
   expect(everythingIn(RESPONSE)).toContain("ninety");
   for (const name of [MARKED, CLEAN, REDLINE]) expect(everythingIn(name), name).not.toMatch(/ninety|Internal/);

@@ -57,9 +57,27 @@ function narrowInside(parent: XmlElement, patch: XmlPatch, writer: ChangeWriter)
       pairUp();
       if (child.name !== "w:p") narrowInside(child, patch, writer);
       else if (hasBrokenField(child)) replace(child, writer.paragraph(child, child));
+      else putDeletionsFirst(child, patch);
     }
   }
   pairUp();
+}
+
+/** The engine often gives the new words before the struck ones, and lawyers read a redline the other way. */
+function putDeletionsFirst(paragraph: XmlElement, patch: XmlPatch): void {
+  let changes: XmlElement[] = [];
+  for (const child of [...paragraph.elements(), undefined]) {
+    if (child && /^w:(?:ins|del)$/.test(child.name) && child.descendants("w:fldChar").length === 0) {
+      changes.push(child);
+      continue;
+    }
+    const sorted = changes.toSorted((a, b) => Number(a.name === "w:ins") - Number(b.name === "w:ins"));
+    for (const [index, one] of changes.entries()) {
+      const other = sorted[index] as XmlElement;
+      if (other !== one) patch.splice(one.start, one.end, () => sourceOf(other));
+    }
+    changes = [];
+  }
 }
 
 /** Whether the element is a paragraph that is deleted or inserted with all that it holds. */

@@ -46,7 +46,7 @@ test("the changes are the user's, by word, from one draft's live wording to the 
   );
   const by = 'author="Buyer\'s counsel" date="2030-01-02T03:04:05Z"';
   expect(pandoc(context, bytes, "--to=markdown", "--track-changes=all").trim()).toBe(
-    `Pay in [60]{.insertion ${by}}[30]{.deletion ${by}} days.`,
+    `Pay in [30]{.deletion ${by}}[60]{.insertion ${by}} days.`,
   );
   expect(plain).toBe(false);
 });

@@ -97,11 +97,27 @@ export async function redlineDrafts(
   { author, date }: { author: string; date: Date },
 ): Promise<Redline> {
   const plain = original.document.format !== "docx" || revised.document.format !== "docx";
+  const removed: Redline["removed"] = [];
+  // Otherwise a picture that differs only in its description would be struck and inserted again.
+  const scrubbed = ({ name, bytes, document }: Draft): Draft => {
+    try {
+      const copy = prepareDocx(bytes, { name, changes: "keep" });
+      removed.push(...copy.removed);
+      return { name, bytes: copy.bytes, document };
+    } catch {
+      // The redline itself is scrubbed below, or refused.
+      return { name, bytes, document };
+    }
+  };
   const [left, right] = plain
     ? [await wordingOnly(original, revised), await wordingOnly(revised, original)]
-    : [original, revised];
+    : [scrubbed(original), scrubbed(revised)];
   const bytes = await verifiedRedline(left, right, author, date);
-  if (bytes) return { ...prepareDocx(bytes, { name: revised.name, changes: "keep" }), plain };
+  if (bytes) {
+    const copy = prepareDocx(bytes, { name: revised.name, changes: "keep" });
+    const distinct = new Map([...removed, ...copy.removed].map((one) => [`${one.kind} ${one.text}`, one]));
+    return { ...copy, removed: [...distinct.values()], plain };
+  }
   throw new DocumentError(
     "edit_refused",
     `No redline was made of ${original.name} and ${revised.name}: it would not have matched both drafts. Compare them without a redline, or use Compare in Word.`,

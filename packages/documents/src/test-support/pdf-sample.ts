@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { deflateSync } from "node:zlib";
 import { type Canvas, createCanvas } from "@napi-rs/canvas";
@@ -113,6 +113,21 @@ export function printedByChromium(context: TestContext, html: string): Buffer {
   const places = [`--user-data-dir=${folder}`, "--print-to-pdf=page.pdf", "page.html"];
   execFileSync(needProgram(context, "chromium"), [...flags, ...places], { cwd: folder, stdio: "ignore" });
   return readFileSync(join(folder, "page.pdf"));
+}
+
+/** What Tesseract's own program reads in a picture. */
+export function readByTesseract(context: TestContext, picture: Uint8Array): string {
+  const env = { ...process.env, OMP_THREAD_LIMIT: "1" };
+  return execFileSync(needProgram(context, "tesseract"), ["-", "-"], { input: picture, env, stdio: "pipe" }).toString();
+}
+
+/** What Tesseract reads in the pictures that a PDF stores, whether or not a page shows them. */
+export function inPicturesOf(context: TestContext, file: Uint8Array): string {
+  const folder = scratchFolder();
+  outputOf(context, "pdfimages", file, "FILE", join(folder, "picture"));
+  return readdirSync(folder)
+    .map((name) => readByTesseract(context, readFileSync(join(folder, name))))
+    .join("");
 }
 
 /** What an independent program prints when it is given the file where `args` have FILE. */

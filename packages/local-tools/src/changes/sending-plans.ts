@@ -88,7 +88,7 @@ function fromPdf({ bytes, removed, notes, pagesToCheck }: PdfRedaction): Outgoin
     left.push(`Notes, stamps or marks that were put on these pages stay visible: ${marked.join(", ")}.`);
   if (pagesToCheck.length > 0) {
     left.push(
-      `Look at these pages, whose pictures may hold handwriting or print that could not be read: ${pagesToCheck.join(", ")}.`,
+      `Look at these pages, which were read by OCR and may hold handwriting or print that it missed: ${pagesToCheck.join(", ")}.`,
     );
   }
   return { bytes, removed: gone, left };
@@ -105,6 +105,7 @@ export async function planSending(
   let copy: Outgoing;
   let leaving: { place: string; text: string }[];
   let state = "";
+  const cautions: string[] = [];
   if (format === "pdf") {
     if (keepComments?.length)
       throw new JuniorError("invalid_arguments", "A PDF's comments cannot be kept. Leave keepComments out.");
@@ -114,8 +115,10 @@ export async function planSending(
       isPrinted && text ? { place: `page ${page}: this note will be sent`, text } : [],
     );
   } else {
-    const { comments, counts, ...prepared } = prepareDocx(old, { name: path, changes, keepComments });
+    const { comments, counts, acceptedAuthors, ...prepared } = prepareDocx(old, { name: path, changes, keepComments });
     copy = prepared;
+    if (acceptedAuthors.length > 0)
+      cautions.push(`The copy accepts every open change by ${acceptedAuthors.join(", ")}, and no mark shows them.`);
     leaving = comments.flatMap((thread) =>
       [thread, ...thread.replies].map(({ author, text }) => ({
         place: `${thread.place && `${thread.place}: `}this comment by ${author || "an unknown author"} will be sent`,
@@ -130,7 +133,7 @@ export async function planSending(
   const { bytes, removed } = copy;
   const name = posix.basename(target.path);
   const left = [...copy.left, ...(PRIVATE_NAME.test(name) ? [`The other side will see the name ${name}.`] : [])];
-  const what = `a copy of ${path} to send, with ${state}${counted(leaving.length, "comment")}. ${describeRemoved(removed)}`;
+  const what = `a copy of ${path} to send, with ${state}${leaving.length > 0 ? counted(leaving.length, "comment") : "no comments"}. ${describeRemoved(removed)}`;
   return savedAs(
     target,
     { ...source, bytes: old },
@@ -141,9 +144,9 @@ export async function planSending(
         ...leaving.map(({ place, text }) => ({ place, pieces: [{ kind: "same" as const, text }] })),
         ...showRemoved(removed),
       ],
-      warnings: left,
+      warnings: [...cautions, ...left],
       details: { removed, left } satisfies ToolDetails<"prepareToSend">,
-      result: toldToModel(`Made ${what}`, left),
+      result: toldToModel(`Made ${what}`, [...cautions, ...left]),
     },
   );
 }

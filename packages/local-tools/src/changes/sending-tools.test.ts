@@ -28,6 +28,9 @@ test("the approval lists each comment that will leave and each that will not, an
     { place: "removed: comments", pieces: [{ kind: "deleted", text: "Seller: Go to five." }] },
     { place: "removed: hidden text", pieces: [{ kind: "deleted", text: "Bluff." }] },
   ]);
+  expect((await propose("prepareToSend", args)).warnings).toEqual([
+    expect.stringMatching(/every open change by Seller/),
+  ]);
   const { details } = await call("prepareToSend", args);
   expect(details.removed.map(({ kind }) => kind)).toEqual(["comment", "hidden_text"]);
   expect(partsOf(root, "Out.docx")).toContain("Please confirm.");
@@ -82,6 +85,7 @@ test.for([
   ["prepareToSend", { output: "Out.pdf", changes: "keep" }, /must end in \.docx/],
   ["prepareToSend", { path: "a.txt", output: "b.txt", changes: "keep" }, /Save it as \.docx or PDF/],
   ["redactFile", { output: "Acme_out.docx", texts: ["Acme"] }, /holds a text that is to be redacted/],
+  ["redactFile", { output: "acmedeal.docx", texts: ["Acme"] }, /holds a text that is to be redacted/],
   ["redactFile", { output: "Out.docx", texts: ["Globex"] }, /None of the texts was found/],
   ["redactFile", { output: "Out.docx", texts: [" "] }, /needs a letter or a digit/],
 ])("%s with %j says what is wrong, and writes nothing", async ([tool, args, message]) => {

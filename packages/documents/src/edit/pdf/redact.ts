@@ -3,10 +3,10 @@
 import { type Pdf, savePdf, withPdf } from "../../containers/pdfium.ts";
 import { type LayerWord, type PicturePage, packPicture, writePicturePdf } from "../../containers/write-pdf.ts";
 import { DocumentError, damaged } from "../../errors.ts";
-import { readAnnotations, SUBTYPES, withForm } from "../../formats/pdf/annotations.ts";
+import { type Annotation, readAnnotations, SUBTYPES, withForm } from "../../formats/pdf/annotations.ts";
 import { attachmentsOf } from "../../formats/pdf/attachments.ts";
 import { groupBy, holdsCentre, type Rect, toBox, touches, union } from "../../formats/pdf/geometry.ts";
-import { drawPage, loadPage, type PdfPage, type Pixels, scaleWithin, wholePage } from "../../formats/pdf/page.ts";
+import { drawPage, loadPage, type PdfPage, scaleWithin, wholePage } from "../../formats/pdf/page.ts";
 import type { PageContent } from "../../formats/pdf/page-content.ts";
 import { refuseDynamicForm } from "../../formats/pdf/read-pdf.ts";
 import { hasRightToLeft, inReadingOrder } from "../../formats/pdf/right-to-left.ts";
@@ -18,22 +18,24 @@ import type { ReadOptions } from "../../formats/reader.ts";
 import type { Box } from "../../model/document.ts";
 import { foldAccents } from "../../text/look-alikes.ts";
 import { compilePattern } from "../../text/match.ts";
+import { isBlank, readDoubtfulPages, rowsOf, withDrawnPage } from "./doubtful-pages.ts";
 import { type PlacedSign, readSigns, signsIn, textOf } from "./find-signs.ts";
 
-const DOTS_PER_INCH = 200;
-const MAX_PIXELS = 16_000_000;
 /** How many characters on each side of a place are shown with it. */
 const CONTEXT = 40;
 /** How far ink may stray outside the box of a character, and of a word that OCR found, in ems. */
 const MARGINS = { stored: 0.06, recognised: 0.15 };
-/** Shades closer than this, out of 255, are no ink. */
-const FAINT = 32;
 const BLACK_BOX = "███";
 /** Sticky notes, highlights and pinned files, which are remarks on the page and no part of it. */
 const COMMENT_KINDS: number[] = [SUBTYPES.note, SUBTYPES.highlight, SUBTYPES.file];
 /** PDFium's numbers for a note that is typed on the page, and for links, pop-up windows and form fields. */
 const TYPED_NOTE = 3;
 const NO_REMARKS = [2, 16, 20];
+const MARKED_FOR_REDACTION = 28;
+/** The flags of an annotation that is not shown on the screen. */
+const UNSHOWN = 2 | 32;
+/** Words cannot be read through a highlight that is darker than this, out of 255. */
+const DARK = 100;
 
 export interface PdfRedactionPlace {
   /** Which of the texts it is, from 0. */
@@ -56,7 +58,7 @@ export interface PdfRedaction {
   removed: { comments: number; attachments: number; bookmarks: boolean };
   /** The remarks on the pages. One that `isPrinted` is drawn on its page and stays visible, with any words that it shows. */
   notes: { page: number; text: string; isPrinted: boolean }[];
-  /** Pages with words in pictures. OCR misses handwriting and poor print, so a person must look at these. */
+  /** Pages that were read by OCR. OCR misses handwriting and poor print, so a person must look at these. */
   pagesToCheck: number[];
 }
 
@@ -80,20 +82,17 @@ async function copyPages(bytes: Uint8Array, texts: string[], options: ReadOption
   if (surveyPdf(original, name).hasBrokenStream) throw damaged(name, "a part of it does not unpack");
   const { flat, removed, notes } = await withPdf(original, name, (pdf) => flatten(pdf, name));
   const { pages, places, pagesToCheck } = await withPdf(flat ?? original, name, async (pdf) => {
-    const { signs, contents } = await readSigns(pdf, options, "thorough");
-    const found = findAll(signs, texts);
+    const { signs: read, contents } = await readSigns(pdf, options, "thorough");
+    const visible = read.filter((sign) => !isHidden(sign));
+    const reread = await readDoubtfulPages(pdf, visible, texts, options);
+    const all = reread.size > 0 ? read.concat(...reread.values()).sort((a, b) => a.page - b.page) : read;
+    const found = findAll(all, texts);
     const doomed = groupBy(
       found.flatMap((place) => place.lines),
       ({ page }) => page,
     );
-    const unseen = groupBy(
-      found.flatMap((place) => place.signs.filter(isHidden)),
-      ({ page }) => page,
-    );
-    const kept = groupBy(
-      signs.filter((sign) => !isHidden(sign)),
-      ({ page }) => page,
-    );
+    const unseen = groupBy(read.filter(isHidden), ({ page }) => page);
+    const kept = new Map([...groupBy(visible, ({ page }) => page), ...reread]);
     return {
       pages: contents.map(({ number }) => {
         const [covers = [], faint = [], signs = []] = [doomed.get(number), unseen.get(number), kept.get(number)];
@@ -106,7 +105,9 @@ async function copyPages(bytes: Uint8Array, texts: string[], options: ReadOption
         hidden: lines.length === 0,
         boxes: lines.map((line) => ({ page: line.page, box: toBox(line) })),
       })),
-      pagesToCheck: contents.filter(hasPictures).map(({ number }) => number),
+      pagesToCheck: contents
+        .filter((content) => hasPictures(content) || reread.has(content.number))
+        .map(({ number }) => number),
     };
   });
   const copy = writePicturePdf(pages);
@@ -158,23 +159,48 @@ async function flatten(pdf: Pdf, name: string): Promise<{ flat?: Buffer } & Pick
       const page = api.EPDFPage_GetAnnotCountRaw(document, number - 1) > 0 && loadPage(pdf, number);
       if (!page) continue;
       const annotations = readAnnotations(page, form);
+      if (annotations.some(({ subtype }) => subtype === MARKED_FOR_REDACTION)) {
+        throw new DocumentError(
+          "edit_refused",
+          `Page ${number} of ${name} has words that are marked for redaction but can still be read, so no copy was made. Apply or remove the marks in your PDF editor first.`,
+        );
+      }
+      const dropped = annotationsToDrop(page, annotations);
       removed.comments += annotations.filter(({ text }) => text).length;
-      for (const { subtype, text } of annotations.filter(({ subtype }) => !NO_REMARKS.includes(subtype))) {
-        if (text && subtype !== TYPED_NOTE) notes.push({ page: number, text, isPrinted: false });
-        if (COMMENT_KINDS.includes(subtype)) continue;
+      for (const { index, subtype, text } of annotations.filter(({ subtype }) => !NO_REMARKS.includes(subtype))) {
+        const isDropped = dropped.includes(index);
+        if (text && (subtype !== TYPED_NOTE || isDropped)) notes.push({ page: number, text, isPrinted: false });
+        if (isDropped) continue;
         notes.push({ page: number, text: subtype === TYPED_NOTE ? text : "", isPrinted: true });
       }
       // Drawing gives a look to the annotations that came without one.
       drawPage(page, { scale: 0.01, annotations: true });
-      for (const { index, subtype } of annotations.toReversed()) {
-        if (COMMENT_KINDS.includes(subtype)) api.FPDFPage_RemoveAnnot(page.handle, index);
-      }
+      for (const index of dropped.toReversed()) api.FPDFPage_RemoveAnnot(page.handle, index);
       api.FPDFPage_Flatten(page.handle, 0);
       api.FPDF_ClosePage(page.handle);
       isChanged = true;
     }
   });
   return { flat: isChanged ? savePdf(pdf) : undefined, removed, notes };
+}
+
+/** Comments, and whatever is not shown. A dark highlight stays, since someone put it there to hide words. */
+function annotationsToDrop(page: PdfPage, annotations: Annotation[]): number[] {
+  const { api } = page;
+  const scale = scaleWithin(wholePage(page), 1, 1_000_000);
+  const hasHighlights = annotations.some(({ subtype }) => subtype === SUBTYPES.highlight);
+  const pixels = hasHighlights ? drawPage(page, { scale, annotations: true }) : undefined;
+  const isDark = (rect: Rect): boolean => {
+    const shades = pixels ? Buffer.concat(rowsOf(pixels, rect, scale)).filter((_, at) => at % 4 < 3) : [];
+    return Array.from(shades).filter((shade) => shade < DARK).length > 0.75 * shades.length;
+  };
+  return annotations.flatMap((one) => {
+    const handle = api.FPDFPage_GetAnnot(page.handle, one.index);
+    const isUnshown = (api.FPDFAnnot_GetFlags(handle) & UNSHOWN) !== 0;
+    api.FPDFPage_CloseAnnot(handle);
+    const hides = one.subtype === SUBTYPES.highlight && [one, ...one.quads].some(isDark);
+    return isUnshown || (COMMENT_KINDS.includes(one.subtype) && !hides) ? one.index : [];
+  });
 }
 
 interface Found {
@@ -217,10 +243,16 @@ function findAll(signs: PlacedSign[], texts: string[]): Found[] {
 
 /** The search's own pattern, or the same characters spaced otherwise, as letter-spacing and OCR leave them. */
 export function patternFor(words: string): RegExp {
+  // In capitals, ß is written SS.
+  const spellings = new Set([words, words.replace(/[ßẞ]/g, "ss"), words.replace(/ss/gi, "ß")]);
+  return new RegExp(Array.from(spellings, sourceFor).join("|"), "gi");
+}
+
+function sourceFor(words: string): string {
   const compile = (text: string): string => compilePattern(text, { literal: true, ignoreCase: true }).expression.source;
   const plain = words.replace(/\s+/g, " ").trim();
   const spaced = Array.from(plain.normalize().replace(/[ \p{M}\p{Cf}]/gu, ""), compile).join("[\\s\\u0300-\\u036f]*");
-  return new RegExp(`${compile(plain)}|(?<![a-z\\d])${spaced}(?![a-z\\d])`, "gi");
+  return `${compile(plain)}|(?<![a-z\\d])${spaced}(?![a-z\\d])`;
 }
 
 /** A scan's own text layer and our OCR find the same place twice. */
@@ -259,39 +291,24 @@ function linesToPaint(signs: PlacedSign[]): Found["lines"] {
 interface PagePlan {
   /** What is painted black. */
   covers: Rect[];
-  /** Where a text stands that the eye cannot see. */
+  /** Where words stand that the eye cannot see. */
   faint: Rect[];
   /** All that can be seen, whether it stays or goes. */
   signs: Sign[];
 }
 
 function copyPage(pdf: Pdf, number: number, { covers, faint, signs }: PagePlan, name: string): PicturePage {
-  const page: PdfPage | undefined = loadPage(pdf, number);
-  if (!page) throw damaged(name, `its page ${number} is broken`);
-  const scale = scaleWithin(wholePage(page), DOTS_PER_INCH / 72, MAX_PIXELS);
-  const pixels = drawPage(page, { scale });
-  pdf.api.FPDF_ClosePage(page.handle);
-  for (const rect of faint) evenOut(rowsOf(pixels, rect, scale));
-  for (const cover of covers) for (const row of rowsOf(pixels, cover, scale)) row.fill(0);
-  const picture = packPicture(pixels.width, pixels.height, pixels.data);
-  return { size: [page.width, page.height], picture, words: layerOf(signs, covers) };
-}
-
-/** The pixels of a rectangle, as a view of each of its rows. */
-function rowsOf({ width, height, data }: Pixels, { left, top, right, bottom }: Rect, scale: number): Buffer[] {
-  const [from, to] = [Math.max(Math.floor(left * scale), 0), Math.min(Math.ceil(right * scale), width)];
-  const rows: Buffer[] = [];
-  for (let y = Math.max(Math.floor(top * scale), 0); y < Math.min(bottom * scale, height) && from < to; y++) {
-    rows.push(data.subarray(4 * (y * width + from), 4 * (y * width + to)));
-  }
-  return rows;
+  return withDrawnPage(pdf, number, name, ({ size, pixels, scale }) => {
+    for (const rect of faint) evenOut(rowsOf(pixels, rect, scale));
+    for (const cover of covers) for (const row of rowsOf(pixels, cover, scale)) row.fill(0);
+    return { size, picture: packPicture(pixels.width, pixels.height, pixels.data), words: layerOf(signs, covers) };
+  });
 }
 
 /** Words in nearly the shade of their ground would show to anyone who raised the contrast. */
 function evenOut(rows: Buffer[]): void {
   const ground = Buffer.from(rows[0]?.subarray(0, 4) ?? []);
-  const isFaint = rows.every((row) => row.every((value, at) => Math.abs(value - (ground[at % 4] ?? 0)) < FAINT));
-  if (isFaint) for (const row of rows) row.fill(ground);
+  if (isBlank(rows)) for (const row of rows) row.fill(ground);
 }
 
 /** The words that are left, with a mark where others were, so that no reader takes a sentence for whole. */

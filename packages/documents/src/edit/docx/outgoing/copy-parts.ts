@@ -52,6 +52,8 @@ export interface Copy {
   keptLinks: Link[];
   /** How many pictures lost data that was stored beside their pixels. */
   strippedPictures: number;
+  /** How many were copied whole, since their format is not known here. */
+  uninspectedPictures: number;
 }
 
 export function isPublicAddress(address: string): boolean {
@@ -88,7 +90,12 @@ export function copyParts(wordPackage: WordPackage, rules: CopyRules): Copy {
   const names = new Map<string, string>();
   const counts = new Map<string, number>();
   const types = new Map<string, string>();
-  const report: Omit<Copy, "bytes" | "droppedParts"> = { droppedLinks: [], keptLinks: [], strippedPictures: 0 };
+  const report: Omit<Copy, "bytes" | "droppedParts"> = {
+    droppedLinks: [],
+    keptLinks: [],
+    strippedPictures: 0,
+    uninspectedPictures: 0,
+  };
   let overrides = "";
 
   const newName = (path: string, type: string): string => {
@@ -109,8 +116,9 @@ export function copyParts(wordPackage: WordPackage, rules: CopyRules): Copy {
     if (type === "image") {
       const stored = zip.read(path) ?? new Uint8Array();
       const bare = withoutPictureData(stored);
-      if (bare.length < stored.length) report.strippedPictures++;
-      files.set(name, bare);
+      if (!bare) report.uninspectedPictures++;
+      else if (bare.length < stored.length) report.strippedPictures++;
+      files.set(name, bare ?? stored);
       return name;
     }
     const links = linksOf(wordPackage, path);

@@ -15,6 +15,9 @@ const STAND_INS: Record<string, string> = {
 const UNSEEN = new RegExp(`[${LOOSE_ACCENTS}]|[${INVISIBLES}]|\\p{Cf}`, "u");
 /** A shorter text is part of too many other words to be looked for inside a name that has no spaces. */
 const DISTINCTIVE = 6;
+/** A short name such as Acme is still plain to see in `acmecorp.com`, as a figure or two letters would not be. */
+const SHORT_NAME = /^\p{L}{4,}$/u;
+const FIGURE = /^\p{Sc}?\s*(\d{1,3}(?:,\d{3})+|\d+)(\.\d+)?\s*(%)?$/u;
 const CONTEXT = 40;
 
 /** A piece of text, or the end of a paragraph. */
@@ -56,10 +59,15 @@ function tokensOf(text: string): string[] {
 export class Secrets {
   readonly #patterns: RegExp[];
   readonly #tokens: string[][];
+  readonly #figures: (number | undefined)[];
 
   constructor(texts: string[]) {
     this.#patterns = texts.map((text) => patternFor(fold(text)));
     this.#tokens = texts.map(tokensOf);
+    this.#figures = texts.map((text) => {
+      const [, whole, decimals = "", percent] = FIGURE.exec(text.trim().replace(/^[A-Z]{3}\s*/, "")) ?? [];
+      return whole === undefined ? undefined : Number(`${whole.replaceAll(",", "")}${decimals}${percent ? "e-2" : ""}`);
+    });
   }
 
   /** Which text a name or an address holds, even as `Acme_Corp` or `acme%20corp`; -1 for none. */
@@ -71,6 +79,7 @@ export class Secrets {
     return this.#tokens.findIndex((own) => {
       const joined = own.join("");
       if (joined.length >= DISTINCTIVE || /[^\0-\u052f]/.test(joined)) return tokens.join("").includes(joined);
+      if (!onlyDistinctive && SHORT_NAME.test(joined) && tokens.some((token) => token.includes(joined))) return true;
       return (
         !onlyDistinctive &&
         spaced.some((words) => words.includes(` ${own.join(" ")} `) || words.includes(` ${joined} `))
@@ -97,13 +106,24 @@ export class Secrets {
         ...authors.map((author) => leaves.filter(({ insertedBy }) => insertedBy !== author)),
         ...authors.map((author) => leaves.filter(({ insertedBy, isDeleted }) => insertedBy !== author && !isDeleted)),
       ].filter((some, index) => index === 0 || some.length < leaves.length);
-      for (const hit of readings.flatMap((reading) => this.#inReading(reading))) {
+      for (const hit of [...readings.flatMap((reading) => this.#inReading(reading)), ...this.#inChart(leaves)]) {
         const key = `${hit.text} ${hit.characters.map(([{ element }, at]) => `${element.start}.${at}`).join()}`;
         if (!seen.has(key)) hits.push(hit);
         seen.add(key);
       }
     }
     return hits;
+  }
+
+  /** A chart stores 1200000 where it shows $1,200,000. */
+  #inChart(leaves: Leaf[]): Hit[] {
+    return leaves.flatMap((leaf) => {
+      const isValue = /^cx?:(?:v|pt)$/.test(leaf.element.name) && leaf.text.trim() !== "";
+      const value = Number(Number(leaf.text).toPrecision(15));
+      const text = isValue ? this.#figures.indexOf(value) : -1;
+      const characters = leaf.text.split("").map((_, at): [Leaf, number] => [leaf, at]);
+      return text < 0 ? [] : { text, characters, before: "", words: leaf.text, after: "" };
+    });
   }
 
   #inReading(leaves: Leaf[]): Hit[] {

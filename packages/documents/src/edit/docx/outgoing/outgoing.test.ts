@@ -1,8 +1,16 @@
-import { unzipSync } from "fflate";
+import { unzipSync, zipSync } from "fflate";
 import { expect, test } from "vitest";
-import { field, linesOf, paragraph, run, tracked, wordFile } from "../../../formats/docx/test-support/word-file.ts";
-import { outputOf } from "../../../test-support/pdf-sample.ts";
-import { textOf } from "../../../test-support/samples.ts";
+import {
+  control,
+  field,
+  linesOf,
+  paragraph,
+  run,
+  style,
+  tracked,
+  wordFile,
+} from "../../../formats/docx/test-support/word-file.ts";
+import { outputOf, readByTesseract } from "../../../test-support/pdf-sample.ts";
 import { pandoc, schemaErrors } from "../../../write/test-support/judges.ts";
 import { answerChanges, listChanges, prepareDocx, redactDocx } from "../../index.ts";
 import { edit, OPTIONS, partOf, prose } from "../test-support/editing.ts";
@@ -99,7 +107,7 @@ test("a file that holds an unmerged document is refused", () => {
 test("a redacted copy has the secret in no byte and no pixel", async (context) => {
   const original = plantedFile(`Signed by ${SECRET}`);
   const pictureIn = (file) => Object.entries(unzipSync(file)).find(([path]) => path.includes("/media/"))[1];
-  expect(await textOf(pictureIn(original))).toContain(SECRET);
+  expect(readByTesseract(context, pictureIn(original))).toContain(SECRET);
   const { bytes, places, notFound } = await redactDocx(original, [SECRET.toUpperCase(), "Nobody"], { name });
   expect(everythingIn(context, bytes)).not.toMatch(/halv|vorsen/i);
   const picture = Buffer.from(pictureIn(bytes));
@@ -121,6 +129,7 @@ test("a name is found however it is cut, spaced or accented", async () => {
     "Fee: ███.",
     "███ signs.",
   ]);
+  expect(await redacted(prose("WEISS and Weiß"), "Weiß")).toEqual(["███ and ███"]);
 });
 
 test("the last check refuses a copy in which a text is left", async () => {
@@ -131,4 +140,43 @@ test("the last check refuses a copy in which a text is left", async () => {
   ]) {
     await expect(checkRedactedDocx(file, [SECRET], name)).rejects.toThrow(/could still be read/);
   }
+});
+
+test("what is redacted is also gone from a date picker, a web address, an author's name and a chart's figures", async (context) => {
+  const date = control(run("1 March 2027"), '<w:date w:fullDate="2027-03-01T00:00:00Z"/>');
+  const link = field('HYPERLINK "https://acmecorp.example"', "their site");
+  const file = prose(date, link, tracked("ins", "jo@acmecorp.example", "Acme"));
+  expect(everythingIn(context, file)).toMatch(/2027-03.*acmecorp/s);
+  const { bytes } = await redactDocx(file, ["1 March 2027", "Acme"], { name });
+  expect(everythingIn(context, bytes)).not.toMatch(/2027|acme/i);
+
+  expect(everythingIn(context, plantedFile())).toContain("1200000");
+  const charted = await redactDocx(plantedFile(), ["$1,200,000"], { name });
+  expect(charted.places).toMatchObject([
+    { place: "chart", words: "1200000" },
+    { place: "unused text, which is removed whole" },
+  ]);
+  expect(everythingIn(context, charted.bytes)).not.toContain("1200000");
+  expect(everythingIn(context, charted.bytes)).toContain("345678");
+  expect(await schemaErrors(charted.bytes)).toEqual([]);
+});
+
+test("words that are disguised by a style, a near shade or a black shape are reported", () => {
+  const leftIn = (content) => {
+    const styles = style("Pale", '<w:rPr><w:color w:val="FFFFFF"/></w:rPr>', "character");
+    return prepareDocx(wordFile(paragraph(content), { styles }), { name, changes: "keep" }).left.join();
+  };
+  expect(leftIn(run("Floor", '<w:rStyle w:val="Pale"/>'))).toContain("“Floor”");
+  expect(leftIn(run("Floor", '<w:color w:val="fdfdfd"/>'))).toContain("“Floor”");
+  expect(leftIn(run("Floor", '<w:color w:val="auto"/><w:highlight w:val="black"/>'))).toContain("“Floor”");
+  expect(leftIn('<w:r><w:pict><v:rect fillcolor="black [3213]"/></w:pict></w:r>')).toContain("A black shape");
+  expect(leftIn(run("Heading", '<w:rStyle w:val="Pale"/><w:shd w:val="clear" w:fill="003366"/>'))).toBe("");
+});
+
+test("a picture whose stored data cannot be removed is reported", () => {
+  const parts = unzipSync(plantedFile());
+  const path = Object.keys(parts).find((one) => one.includes("/media/"));
+  const leftIn = (file) => prepareDocx(file, { name, changes: "keep" }).left.join();
+  expect(leftIn(zipSync({ ...parts, [path]: Buffer.from("GIF89a") }))).toContain("copied whole (1 in all)");
+  expect(leftIn(plantedFile())).not.toContain("copied whole");
 });

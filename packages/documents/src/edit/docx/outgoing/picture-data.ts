@@ -4,12 +4,13 @@ import { pictureKindOf } from "../../../formats/picture/is-picture.ts";
 /** The chunks that say how a PNG looks. */
 const PNG_CHUNKS = new Set(["IHDR", "PLTE", "IDAT", "IEND", "tRNS", "gAMA", "cHRM", "sRGB", "sBIT", "bKGD", "pHYs"]);
 const JPEG = { scan: 0xda, end: 0xd9, comment: 0xfe, jfif: 0xe0, adobe: 0xee };
+const JFIF_BYTES = 18;
 
-/** A PNG or JPEG with its pixels alone. Any other picture, or one that is broken, comes back as it is. */
-export function withoutPictureData(bytes: Uint8Array): Uint8Array {
+/** A PNG or JPEG with its pixels alone. Undefined for any other picture, and for one that is broken. */
+export function withoutPictureData(bytes: Uint8Array): Uint8Array | undefined {
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const kind = pictureKindOf(file);
-  return (kind === "png" ? barePng(file) : kind === "jpeg" ? bareJpeg(file) : undefined) ?? bytes;
+  return kind === "png" ? barePng(file) : kind === "jpeg" ? bareJpeg(file) : undefined;
 }
 
 function barePng(file: Buffer): Buffer | undefined {
@@ -34,7 +35,9 @@ function bareJpeg(file: Buffer): Buffer | undefined {
     const isMarker = (next = 0): boolean => next !== 0 && (next < 0xd0 || next > 0xd7);
     while (marker === JPEG.scan && end < file.length && !(file[end] === 0xff && isMarker(file[end + 1]))) end++;
     const isData = marker === JPEG.comment || (marker > JPEG.jfif && marker <= 0xef && marker !== JPEG.adobe);
-    if (!isData) kept.push(file.subarray(at, end));
+    // The opening segment is longer than this only when it holds a small copy.
+    const hasThumbnail = marker === JPEG.jfif && end - at > JFIF_BYTES;
+    if (!isData && !hasThumbnail) kept.push(file.subarray(at, end));
     at = end;
   }
   return undefined;

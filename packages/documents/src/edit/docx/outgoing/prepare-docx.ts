@@ -2,7 +2,7 @@
 import type { XmlElement } from "../../../containers/xml.ts";
 import { DocumentError } from "../../../errors.ts";
 import type { WordDocument } from "../../../formats/docx/load-docx.ts";
-import { integerOf, stringOf, switchOf } from "../../../formats/docx/properties.ts";
+import { switchOf } from "../../../formats/docx/properties.ts";
 import type { WordPackage } from "../../../formats/docx/word-package.ts";
 import { hasMark } from "../../../model/query.ts";
 import { checkProtection, explained, openDocx } from "../open-docx.ts";
@@ -11,8 +11,10 @@ import { carryOut } from "../review/answer-changes.ts";
 import { findChanges, trackedParts } from "../review/find-changes.ts";
 import { reviewOf, type Thread } from "../review/list-changes.ts";
 import { type Copy, copyParts } from "./copy-parts.ts";
+import { faintRuns, hasBlackShape } from "./disguised-text.ts";
 import { addressIn } from "./private-fields.ts";
-import { type Removed, type RemovedKind, Scrubber, wordsIn } from "./scrub-markup.ts";
+import { everyElement } from "./rewrite-xml.ts";
+import { isHiddenInGroup, isHiddenShape, type Removed, type RemovedKind, Scrubber, wordsIn } from "./scrub-markup.ts";
 
 export interface PrepareOptions {
   /** The file's name, for messages. */
@@ -33,6 +35,8 @@ export interface PreparedDocx {
   comments: Thread[];
   /** How many tracked changes were accepted, and how many the copy holds. */
   counts: { accepted: number; tracked: number };
+  /** Whose changes were accepted. */
+  acceptedAuthors: string[];
 }
 
 const PART_KINDS: [RegExp, RemovedKind][] = [
@@ -42,8 +46,6 @@ const PART_KINDS: [RegExp, RemovedKind][] = [
 ];
 /** What these parts hold is reported with the comments. */
 const COMMENT_PARTS = /^(?:comments\w*|people)$/;
-/** Smaller type than this, in half points, cannot be read on the page. */
-const SMALLEST_TYPE = 6;
 
 export function prepareDocx(bytes: Uint8Array, options: PrepareOptions): PreparedDocx {
   const { name, changes, keepComments = [], isSecret = () => false } = options;
@@ -70,6 +72,7 @@ export function prepareDocx(bytes: Uint8Array, options: PrepareOptions): Prepare
       left: describeLeft(after.wordPackage, copy, scrubber.codes, authors),
       comments: review.comments,
       counts: { accepted: accepted.length, tracked: review.changes.length },
+      acceptedAuthors: [...new Set(accepted.map(({ author }) => author || "an unknown author"))],
     };
   });
 }
@@ -85,10 +88,19 @@ function chooseComments(word: WordDocument, ids: string[]): string[] {
   );
 }
 
-function shownWords({ body }: WordDocument): string {
+function shownWords({ body, wordPackage }: WordDocument): string {
+  const unseen = new Set<XmlElement>();
+  const visit = (parent: XmlElement): void => {
+    for (const child of parent.elements()) {
+      if (!isHiddenInGroup(child, parent) && !(child.name === "w:r" && isHiddenShape(child))) visit(child);
+      else for (const one of everyElement(child)) unseen.add(one);
+    }
+  };
+  visit(wordPackage.main.root);
   let words = "";
   for (const { inlines } of body.paragraphs) {
     for (const { node, marks, inEquation } of inlines) {
+      if (unseen.has(node)) continue;
       if (!inEquation && /^w:(?:t|delText)$/.test(node.name) && !hasMark(marks, "hidden")) words += node.text();
     }
   }
@@ -130,7 +142,7 @@ function describeDropped(wordPackage: WordPackage, { droppedParts, droppedLinks,
 
 function describeLeft(
   copy: WordPackage,
-  { keptLinks, droppedParts }: Copy,
+  { keptLinks, droppedParts, uninspectedPictures }: Copy,
   codes: string[],
   authors: string[],
 ): string[] {
@@ -164,8 +176,9 @@ function describeLeft(
     ),
     listed(
       "Text that is white, tiny or blacked out can still be read",
-      quoted(roots.flatMap((root) => faintRuns(root))),
+      quoted(roots.flatMap((root) => faintRuns(root, copy.related("styles")?.root))),
     ),
+    roots.some(hasBlackShape) && "A black shape lies on a page. Any words under it can still be read.",
     hidesByTable && "A table style hides text, which was not removed. Show hidden text in Word to check it.",
     listed(
       "Links still lead to",
@@ -179,18 +192,10 @@ function describeLeft(
     ),
     count(/^image$/) > 0 &&
       `Look at what the pictures show (${count(/^image$/)} in all).${isCropped ? " A cropped picture still holds what was cut off." : ""}`,
+    uninspectedPictures > 0 &&
+      `Pictures that are not PNG or JPEG were copied whole (${uninspectedPictures} in all), and may hold names or words that they do not show.`,
     count(/^(?:chart|chartEx|diagramData)$/) > 0 &&
       "Charts and diagrams keep the words and figures that they are drawn from.",
     droppedParts.some(({ path }) => path.startsWith("_xmlsignatures/")) && "The copy is no longer digitally signed.",
   ].filter((sentence) => sentence !== false);
-}
-
-/** White words on a shaded ground are a usual design, so only those on no ground count. */
-function faintRuns(element: XmlElement, ground = "FFFFFF"): XmlElement[] {
-  const format = element.child(`${element.name}Pr`);
-  const fill = stringOf(format, "w:highlight") === "black" ? "000000" : format?.child("w:shd")?.attribute("w:fill");
-  const own = fill && fill !== "auto" ? fill.toUpperCase() : ground;
-  if (element.name !== "w:r") return element.elements().flatMap((child) => faintRuns(child, own));
-  const colour = stringOf(format, "w:color")?.toUpperCase() ?? (fill === "000000" ? fill : undefined);
-  return colour === own || (integerOf(format, "w:sz") ?? SMALLEST_TYPE) < SMALLEST_TYPE ? [element] : [];
 }

@@ -30,7 +30,8 @@ const NAMED_BY_VALUE =
 /** The format's own words. They are the same in every file, so they tell nothing. */
 const VOCABULARY =
   /^(?:xmlns(?::.*)?|(?:w:)?uri|Type|ContentType|PartName|Extension|TargetMode|mc:Ignorable|Requires)$/;
-const BUILT_IN = /^(?:w:lsdException|w:compatSetting)$/;
+const BUILT_IN =
+  /^w:(?:lsdException|compatSetting|numFmt|jc|lvlJc|multiLevelType|v(?:ert)?Align|type|family|pitch|u|shd|tab|pgSz|clrSchemeMapping|top|left|bottom|right|inside[HV]|fldChar|(?:head|foot)erReference)$/;
 
 export interface RedactionPlace {
   /** Which of the texts it is, from 0. */
@@ -100,7 +101,11 @@ export async function redactDocx(bytes: Uint8Array, texts: string[], options: Re
     }
     const blanked = blankOut(hits);
     const xml = rewriteXml(root, {
-      element: (element) => blanked.get(element) ?? "keep",
+      element(element, parents) {
+        // A chart's series holds only numbers, so the point goes.
+        const value = /^c:num(?:Cache|Lit)$/.test(parents.at(-1)?.name ?? "") ? element.child("c:v") : undefined;
+        return value && blanked.has(value) ? "drop" : (blanked.get(element) ?? "keep");
+      },
       attribute(element, attribute, value) {
         const text = isName(element, attribute) ? secrets.inName(value) : -1;
         if (text < 0) return value;

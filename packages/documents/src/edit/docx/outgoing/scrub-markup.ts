@@ -39,12 +39,13 @@ const SETTINGS =
   /^(?:w:(?:zoom|mirrorMargins|gutterAtTop|bordersDoNotSurround\w+|alignBordersAndEdges|displayBackgroundShape|trackRevisions|doNotTrack\w+|documentProtection|defaultTabStop|autoHyphenation|consecutiveHyphenLimit|hyphenationZone|doNotHyphenateCaps|evenAndOddHeaders|bookFold\w+|printTwoOnOne|characterSpacingControl|noPunctuationKerning|strictFirstAndLastChars|noLineBreaks\w+|footnotePr|endnotePr|compat|themeFontLang|clrSchemeMapping|decimalSymbol|listSeparator)|m:mathPr)$/;
 /** These only tie the text to data that is removed, or hold an earlier state of a picture. */
 const TIES =
-  /^(?:w:(?:rsid|divId|placeholder|fldData|movie|entryMacro|exitMacro)|w1?5?:dataBinding|w15:webExtension\w+|a:extLst|o:(?:ink|signatureline))$/;
+  /^(?:w:(?:rsid|divId|placeholder|fldData|movie|entryMacro|exitMacro)|w1?5?:dataBinding|w15:webExtension\w+|a:extLst|o:(?:ink|signatureline)|c:pivotSource)$/;
 const LABELS = /^w:(?:tag|alias|tblCaption|tblDescription|helpText|statusText)$/;
 const LABEL_ATTRIBUTES = /^(?:descr|title|alt|tooltip|w:tooltip|w:docLocation|o:title|href|o:href|o:althref|src)$/;
-const UNSEEN_ATTRIBUTES = /^(?:w:rsid\w*|o:gfxdata|equationxml|o:equationxml|w14:textId)$/;
+const UNSEEN_ATTRIBUTES = /^(?:w:rsid\w*|o:gfxdata|equationxml|o:equationxml|w14:textId|w:fullDate)$/;
 /** These still show something without their relationship. Any other element goes with it. */
 const OUTLIVES_LINK = /^(?:a:blip|v:\w+|w:hyperlink)$/;
+const WORDS_OWN_ID = /^(?:_x0000_[a-z]|PowerPlusWaterMarkObject|WordPictureWatermark)\d+$/;
 const IS_LINK = /^(?:r:\w+|o:relid)$/;
 
 /** The words in an element, deleted ones too. */
@@ -68,6 +69,8 @@ export class Scrubber implements CopyRules {
   readonly #dropped = new Set<XmlElement>();
   readonly #notes = new Set<string>();
   readonly #unusedPages: string[] = [];
+  readonly #drawings = new Set<string>();
+  #shapes = 0;
 
   constructor(wordPackage: WordPackage, comments: string[], isSecret: (text: string) => boolean) {
     this.#comments = new Set(comments);
@@ -199,6 +202,15 @@ export class Scrubber implements CopyRules {
       return "drop";
     }
     if (TIES.test(name)) return "drop";
+    if (name.startsWith("c15:filtered")) {
+      const values = element.descendants("c:v").map((value) => value.text());
+      return this.#drop("unused_text", values.join(", "));
+    }
+    // A chart names the workbook and the sheet that its figures came from.
+    if (/^(?:c|c15|cx):(?:f|sqref)$/.test(name)) {
+      return { text: element.text().replace(/(?:'(?:[^']|'')*'|[^'!,()]+)!/g, "Sheet1!") };
+    }
+    if (isHiddenInGroup(element, parent)) return this.#drop("hidden_text", wordsIn(element) || "A hidden shape");
     if (LABELS.test(name) || (name === "w:name" && parent.name === "w:ffData")) {
       return this.#drop("label", element.attribute("w:val"));
     }
@@ -276,6 +288,16 @@ export class Scrubber implements CopyRules {
       if (!/^[\p{L} ]*\d*$/u.test(value)) this.#note("label", value);
       return `Object ${element.attribute("id") ?? ""}`;
     }
+    if (name === "id" && element.name === "wp:docPr") {
+      // A redline that strikes one picture and inserts another gives both the same id.
+      let id = value;
+      for (let next = 1_000_000 + this.#drawings.size; this.#drawings.has(id); next++) id = String(next);
+      this.#drawings.add(id);
+      return id;
+    }
+    // The second copy that Word keeps of a shape has the shape's name as its id.
+    if (name === "id" && /^v:(?!shapetype)/.test(element.name) && !WORDS_OWN_ID.test(value))
+      return `Object${++this.#shapes}`;
     if (name === "name" && /^(?:a:(?:theme|clrScheme|fontScheme|fmtScheme)|thm15:themeFamily)$/.test(element.name))
       return "Office";
     // A choice has a value behind the words that it shows.
@@ -284,8 +306,16 @@ export class Scrubber implements CopyRules {
   }
 }
 
+/** One shape of a group that was switched off in Word's selection pane. */
+export function isHiddenInGroup(shape: XmlElement, parent: XmlElement): boolean {
+  if (parent.name === "v:group") return /visibility:\s*hidden/.test(shape.attribute("style") ?? "");
+  if (!/:(?:wgp|grpSp|wpc)$/.test(parent.name)) return false;
+  const own = shape.elements().flatMap((child) => (child.name.endsWith(":nvPicPr") ? child.elements() : child));
+  return own.some((one) => one.name.endsWith(":cNvPr") && isOn(one.attribute("hidden")));
+}
+
 /** A drawing that was switched off in Word's selection pane. */
-function isHiddenShape(run: XmlElement): boolean {
+export function isHiddenShape(run: XmlElement): boolean {
   const holder = run.child("mc:AlternateContent")?.elements()[0] ?? run;
   const frame = holder.child("w:drawing")?.elements()[0]?.child("wp:docPr");
   const shapes =

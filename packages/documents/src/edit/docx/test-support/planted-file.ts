@@ -22,13 +22,14 @@ import { pictureOf } from "../../../test-support/pdf-sample.ts";
 
 export const SECRET = "Halvorsen";
 /** A reader of the page sees these, so only a redaction removes them. */
-export const SEEN = "body cell header footer footnote endnote box inserted numbering style weblink".split(" ");
+export const SEEN =
+  "body cell header footer footnote endnote box inserted numbering style weblink watermark series".split(" ");
 /** These stay for as long as the changes are tracked. */
 export const TRACKED = "deleted author".split(" ");
 export const UNSEEN = (
   "comment commenter person hidden styled orphan firstpage title creator company custom customxml variable template " +
   "merge bookmark permission code filelink tooltip tag alias choice caption description filename pngtext xmlcomment " +
-  "smarttag glossary embedded macro thumbnail stray foreign"
+  "smarttag glossary embedded macro thumbnail stray foreign shapename offbox grouped sheet filtered pivot workbook"
 ).split(" ");
 
 const OPEN_XML = "http://schemas.openxmlformats.org";
@@ -49,6 +50,26 @@ const DRAWING = `<w:r><w:drawing><wp:inline xmlns:wp="${OPEN_XML}/drawingml/2006
 <a:graphicData uri="${OPEN_XML}/drawingml/2006/picture"><pic:pic xmlns:pic="${OPEN_XML}/drawingml/2006/picture">
 <pic:nvPicPr><pic:cNvPr id="1" name="Picture 1"/><pic:cNvPicPr/></pic:nvPicPr><pic:blipFill><a:blip r:embed="picture"/></pic:blipFill><pic:spPr/>
 </pic:pic></a:graphicData></a:graphic></wp:inline></w:drawing></w:r>`;
+
+const CHART_NAMESPACE = `${OPEN_XML}/drawingml/2006/chart`;
+const CHART_FRAME = DRAWING.replace('id="1"', 'id="2"').replace(
+  /<a:graphicData.*<\/a:graphicData>/s,
+  `<a:graphicData uri="${CHART_NAMESPACE}"><c:chart xmlns:c="${CHART_NAMESPACE}" r:id="chart"/></a:graphicData>`,
+);
+const series = (index: number, title: string): string =>
+  `<c:idx val="${index}"/><c:order val="${index}"/><c:tx><c:v>${title}</c:v></c:tx><c:val><c:numRef><c:f>'${at("sheet")}'!$A$1:$A$2</c:f>` +
+  '<c:numCache><c:ptCount val="2"/><c:pt idx="0"><c:v>1200000</c:v></c:pt><c:pt idx="1"><c:v>345678</c:v></c:pt></c:numCache></c:numRef></c:val>';
+const CHART = `<c:chartSpace xmlns:c="${CHART_NAMESPACE}" xmlns:r="${OFFICE}/relationships"><c:pivotSource><c:name>${at("pivot")}</c:name><c:fmtId val="0"/></c:pivotSource>
+<c:chart><c:plotArea><c:pieChart><c:ser>${series(0, at("series"))}</c:ser><c:extLst><c:ext uri="{02D57815-91ED-43cb-92C2-25804820EDAC}" xmlns:c15="http://schemas.microsoft.com/office/drawing/2012/chart">
+<c15:filteredPieSeries><c15:ser>${series(1, at("filtered"))}</c15:ser></c15:filteredPieSeries></c:ext></c:extLst></c:pieChart></c:plotArea></c:chart><c:externalData r:id="workbook"/></c:chartSpace>`;
+
+const hiddenBox = (place: string): string =>
+  `<v:shape style="visibility:hidden"><v:textbox><w:txbxContent>${paragraph(at(place))}</w:txbxContent></v:textbox></v:shape>`;
+const SHAPES = [
+  `<v:shape id="${at("shapename")}"><v:textpath string="${at("watermark")}"/></v:shape>`,
+  hiddenBox("offbox"),
+  `<v:group><v:rect/>${hiddenBox("grouped")}</v:group>`,
+].map((shape) => `<w:r><w:pict>${shape}</w:pict></w:r>`);
 
 const BODY = [
   numbered(run(`Sold to ${at("body")} for ten pounds.`) + noteReference(1) + noteReference(1, "endnote")),
@@ -82,6 +103,7 @@ const BODY = [
   paragraph(
     `${DRAWING}<w:r><w:pict><v:shape><v:textbox><w:txbxContent>${paragraph(at("box"))}</w:txbxContent></v:textbox></v:shape></w:pict></w:r>`,
   ),
+  paragraph(CHART_FRAME + SHAPES.join("")),
   '<w:sectPr><w:headerReference w:type="default" r:id="header1"/><w:headerReference w:type="first" r:id="header2"/>' +
     '<w:footerReference w:type="default" r:id="footer1"/></w:sectPr>',
 ];
@@ -116,7 +138,12 @@ export function plantedFile(pictured = "A plan of the site"): Uint8Array {
     );
   const add = (from: string, type: string, path: string, contentType: string, content: string | Buffer): void => {
     files[path] = Buffer.from(content);
-    link(from, type === "image" ? "picture" : `part${Object.keys(files).length}`, type, `/${path}`);
+    link(
+      from,
+      type === "image" ? "picture" : type === "chart" ? type : `part${Object.keys(files).length}`,
+      type,
+      `/${path}`,
+    );
     append("[Content_Types].xml", `<Override PartName="/${path}" ContentType="${contentType}"/>`);
   };
   const outside = 'TargetMode="External"';
@@ -154,6 +181,9 @@ export function plantedFile(pictured = "A plan of the site"): Uint8Array {
     at("thumbnail"),
   );
   add("document", "image", `word/media/${at("filename")}.png`, "image/png", picture(pictured));
+  add("document", "chart", "word/chart.xml", `${office}.drawingml.chart+xml`, CHART);
+  link("chart", "workbook", "package", "/word/embeddings/book.xlsx");
+  files["word/embeddings/book.xlsx"] = strToU8(at("workbook"));
   add("document", "customXml", "customXml/item1.xml", "application/xml", `<matter>${at("customxml")}</matter>`);
   add(
     "document",

@@ -1,5 +1,16 @@
 import { expect, test } from "vitest";
-import { at, column, outputOf, pdfOf, pdfWith, pictureOf, printedByChromium } from "../../test-support/pdf-sample.ts";
+import {
+  at,
+  column,
+  inPicturesOf,
+  outputOf,
+  pdfOf,
+  pdfWith,
+  pictureOf,
+  printedByChromium,
+  readByTesseract,
+  scanned,
+} from "../../test-support/pdf-sample.ts";
 import { textOf } from "../../test-support/samples.ts";
 import { preparePdf, redactPdf } from "./index.ts";
 import { checkRedacted } from "./redact.ts";
@@ -28,10 +39,15 @@ const PLACES = [
   "label",
   "unused",
   "earlier",
+  "unshown",
+  "clipped",
+  "replaced",
+  "signer",
+  "choice",
 ];
 
 /** The secret, with the name of its place, in every place that a PDF can hold one. */
-function plantedFile() {
+function plantedFile({ misleads = true } = {}) {
   const secret = (place) => `${SECRET} ${place}`;
   const file = pdfWith(({ add, stream }) => {
     add(`(${secret("unused")})`);
@@ -45,12 +61,16 @@ function plantedFile() {
       at(72, 700, `Sold to ${secret("body")} for ten pounds.`),
       `1 g ${at(72, 680, secret("white"))} 0 g`,
       `${at(72, 660, secret("covered"))} 1 g 70 656 200 14 re f 0 g`,
+      misleads ? `q 0 0 5 5 re W n ${at(72, 480, secret("clipped"))} Q` : "",
+      misleads ? `/Span << /ActualText (${secret("replaced")}) >> BDC ${at(72, 460, "The Seller")} EMC` : "",
       at(900, 640, secret("offpage")),
       `/Span << /Alt (${secret("actual")}) >> BDC ${at(72, 620, "The Buyer")} EMC`,
     ];
     const annotations = [
       `<< /Subtype /Widget /FT /Tx /T (Buyer) /V (${secret("field")}) /F 4 /Rect [72 560 272 580] >>`,
-      `<< /Subtype /Text /T (Counsel) /Contents (${secret("note")}) /Rect [9 9 29 29] >>`,
+      `<< /Subtype /Widget /FT /Tx /T (Floor) /V (${secret("unshown")}) /F 36 /Rect [72 420 272 440] >>`,
+      `<< /Subtype /Widget /FT /Ch /T (Law) /Opt [(${secret("choice")})] /F 2 /Rect [72 380 272 400] >>`,
+      `<< /Subtype /Text /T (${secret("signer")}) /Contents (${secret("note")}) /Rect [9 9 29 29] >>`,
       `<< /Subtype /FreeText /Contents (${secret("typed")}) /AP << /N ${look} >> /F 4 /Rect [72 520 272 540] >>`,
       `<< /Subtype /Link /Border [0 0 0] /A << /S /URI /URI (mailto:${secret("link")}) >> /Rect [72 696 90 710] >>`,
     ];
@@ -97,15 +117,15 @@ function everythingIn(context, file) {
     .replaceAll("\0", "");
 }
 
-/** What OCR reads in poppler's picture of the first page. */
+/** What Tesseract reads in poppler's picture of the first page. */
 function shownIn(context, file) {
-  return textOf(outputOf(context, "pdftoppm", file, "-png", "-r", "200", "-singlefile", "FILE"));
+  return readByTesseract(context, outputOf(context, "pdftoppm", file, "-png", "-r", "200", "-singlefile", "FILE"));
 }
 
 test("a PDF that is prepared to send holds only what its page shows", async (context) => {
   const { bytes, notes } = await preparePdf(plantedFile(), options);
   outputOf(context, "qpdf", bytes, "--check", "FILE");
-  const [stored, shown] = [everythingIn(context, bytes), await shownIn(context, bytes)];
+  const [stored, shown] = [everythingIn(context, bytes), shownIn(context, bytes)];
   for (const text of [stored, shown]) {
     expect(PLACES.filter((place) => text.includes(`${SECRET} ${place}`))).toEqual(["body", "header", "field", "typed"]);
   }
@@ -119,14 +139,20 @@ test("a secret in every place of a PDF is in no byte and no pixel of the copy", 
   const original = plantedFile();
   const before = everythingIn(context, original);
   expect(PLACES.filter((place) => !before.includes(`${SECRET} ${place}`))).toEqual([]);
-  expect((await shownIn(context, original)).match(/Halvorsen/g)).toHaveLength(4);
+  expect(shownIn(context, original).match(/Halvorsen/g)).toHaveLength(4);
 
-  const { bytes, places, removed, notFound } = await redactPdf(original, [SECRET.toUpperCase(), "Nobody"], options);
+  const { bytes } = await redactPdf(original, [SECRET.toUpperCase()], options);
   outputOf(context, "qpdf", bytes, "--check", "FILE");
   expect(everythingIn(context, bytes)).not.toMatch(/halvors/i);
-  const shown = await shownIn(context, bytes);
-  expect(shown).not.toMatch(/halv|rsen/i);
-  expect(shown).toContain("for ten pounds.");
+  for (const shown of [shownIn(context, bytes), inPicturesOf(context, bytes)]) {
+    expect(shown).not.toMatch(/halv|rsen/i);
+    expect(shown).toContain("for ten pounds.");
+  }
+});
+
+test("a redacted copy keeps its other words exactly, and tells what was removed", async (context) => {
+  const original = plantedFile({ misleads: false });
+  const { bytes, places, removed, notFound } = await redactPdf(original, [SECRET.toUpperCase(), "Nobody"], options);
   expect(outputOf(context, "pdftotext", bytes, "FILE", "-").toString()).toContain("Sold to ███ body for ten pounds.");
   expect((await textOf(bytes)).split("\n")).toEqual([
     "[page 1]",
@@ -191,11 +217,14 @@ test.for([
   ],
   ["a picture", () => pictureOf(SCAN).toBuffer("image/png")],
 ])("a name is gone from the pixels of %s", async ([, file], context) => {
-  const { bytes, places, pagesToCheck } = await redactPdf(file(), [SECRET], options);
+  const original = file();
+  const isPdf = original.subarray(0, 4).toString() === "%PDF";
+  expect((isPdf ? inPicturesOf : readByTesseract)(context, original)).toContain(SECRET);
+  const { bytes, places, pagesToCheck } = await redactPdf(original, [SECRET], options);
   expect([places.length, pagesToCheck]).toEqual([1, [1]]);
-  const shown = await shownIn(context, bytes);
+  const shown = shownIn(context, bytes);
   expect(shown).toContain("The Buyer pays the price.");
-  expect(shown + everythingIn(context, bytes)).not.toMatch(/halv|rsen/i);
+  expect(shown + inPicturesOf(context, bytes) + everythingIn(context, bytes)).not.toMatch(/halv|rsen/i);
 });
 
 test("a copy that still holds the text, in its words or its pixels, is refused without quoting it", async () => {
@@ -204,4 +233,96 @@ test("a copy that still holds the text, in its words or its pixels, is refused w
     expect(error).toMatchObject({ code: "edit_refused", message: expect.not.stringContaining(SECRET) });
   }
   await expect(redactPdf(pdfOf({ content: "" }), [" "], options)).rejects.toMatchObject({ code: "edit_refused" });
+});
+
+const FILLER = column(72, 500, Array(10).fill("The Buyer shall pay the price within thirty days of the invoice.")).join(
+  "",
+);
+const SOLD = at(72, 700, `Sold to ${SECRET} today.`) + FILLER;
+const FONT = "/Type /Font /Subtype /Type1 /BaseFont /Helvetica";
+const pictureOver = (words) =>
+  `q 200 0 0 200 300 560 cm BI /W 900 /H 900 /CS /G /BPC 8 /F /AHx ID ${scanned({ words }).toString("hex")}> EI Q `;
+
+test.for([
+  [
+    "a black highlight",
+    () =>
+      pdfOf({
+        content: SOLD,
+        annotations: [
+          "<< /Subtype /Highlight /C [0 0 0] /Rect [105 696 152 710] /QuadPoints [105 710 152 710 105 696 152 696] >>",
+        ],
+      }),
+  ],
+  ["a clipping path", () => pdfOf({ content: `${FILLER} q 0 0 5 5 re W n ${at(72, 700, SECRET)} Q` })],
+  [
+    "replacement text",
+    () => pdfOf({ content: `${FILLER} /Span << /ActualText (${SECRET}) >> BDC ${at(72, 700, "The Seller")} EMC` }),
+  ],
+  [
+    "a scan that was painted over",
+    () =>
+      pdfOf({
+        content: `BT 3 Tr /F 12 Tf 20 200 Td (The Seller is ${SECRET}) Tj ET`,
+        scan: { words: "The Seller is\nThe Buyer shall pay the price." },
+      }),
+  ],
+  [
+    "a layer that is switched off",
+    () =>
+      pdfWith(({ add, stream }) => {
+        const [layer, fonts] = [add("<< /Type /OCG /Name (Notes) >>"), `/Font << /F << ${FONT} >> >>`];
+        const form = stream(
+          `/Subtype /Form /OC ${layer} /BBox [0 0 612 792] /Resources << ${fonts} >>`,
+          at(74, 500, SECRET),
+        );
+        return {
+          pages: [{ content: `${FILLER} /X Do`, entries: `/Resources << /XObject << /X ${form} >> ${fonts} >>` }],
+          catalog: `/OCProperties << /OCGs [${layer}] /D << /OFF [${layer}] >> >>`,
+        };
+      }),
+  ],
+])("words that %s hides are not in a copy to send, which can still be searched", async ([, file], context) => {
+  expect(everythingIn(context, file())).toContain(SECRET);
+  expect(shownIn(context, file())).not.toContain(SECRET);
+  const { bytes } = await preparePdf(file(), options);
+  expect(everythingIn(context, bytes) + inPicturesOf(context, bytes)).not.toMatch(/halv|rsen/i);
+  expect(await textOf(bytes)).toContain("The Buyer shall pay the price");
+});
+
+test("a picture that lies under another is not in a copy to send", async (context) => {
+  const original = pdfOf({ content: FILLER + pictureOver(SECRET) + pictureOver("The Seller") });
+  expect(inPicturesOf(context, original)).toContain(SECRET);
+  const { bytes } = await preparePdf(original, options);
+  expect(everythingIn(context, bytes) + inPicturesOf(context, bytes)).not.toMatch(/halv|rsen/i);
+});
+
+test("a yellow highlight is removed, and marks for a redaction that was never applied are refused", async (context) => {
+  const marked = (entries) => pdfOf({ content: SOLD, annotations: [`<< ${entries} /Rect [105 696 152 710] >>`] });
+  const { notes, pagesToCheck, bytes } = await preparePdf(marked("/Subtype /Highlight /C [1 1 0]"), options);
+  expect([notes, pagesToCheck]).toEqual([[], []]);
+  expect(outputOf(context, "pdfimages", bytes, "-list", "FILE").toString()).toContain("gray");
+  await expect(preparePdf(marked("/Subtype /Redact"), options)).rejects.toThrow(/Page 1 .* marked for redaction/);
+});
+
+test.for([
+  [
+    "behind replacement text",
+    () => pdfOf({ content: `${FILLER} /Span << /ActualText (The Seller) >> BDC ${at(72, 700, "Griffin")} EMC` }),
+  ],
+  [
+    "in a font that names a ligature wrongly",
+    () =>
+      pdfWith(({ stream }) => {
+        const map = stream("", "1 begincodespacerange <00> <ff> endcodespacerange 1 beginbfchar <01> <0035> endbfchar");
+        const encoding = "/Encoding << /BaseEncoding /WinAnsiEncoding /Differences [1 /fi] >>";
+        const entries = `/Resources << /Font << /F << ${FONT} ${encoding} /ToUnicode ${map} >> >> >>`;
+        return { pages: [{ content: FILLER + at(72, 700, "Sold to Grif\x01n today."), entries }] };
+      }),
+  ],
+])("a name that is printed %s is redacted", async ([, file], context) => {
+  expect(shownIn(context, file())).toContain("Griffin");
+  const { bytes, places, pagesToCheck } = await redactPdf(file(), ["Griffin"], options);
+  expect([places.length, pagesToCheck]).toEqual([1, [1]]);
+  expect(inPicturesOf(context, bytes) + everythingIn(context, bytes)).not.toMatch(/grif/i);
 });
