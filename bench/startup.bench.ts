@@ -92,7 +92,7 @@ export default async function* startup(): AsyncIterable<Figure> {
     }
 
     yield* compare("the first run", 3, (script, newHome) => costOf(script, newHome, ["conversations"]), { time: 1 });
-    yield* compare("a command", 5, (script, _, home) => costOf(script, home, ["conversations"]), {
+    yield* compare("a command", 11, (script, _, home) => costOf(script, home, ["conversations"]), {
       time: 0.6,
       mib: 350,
     });
