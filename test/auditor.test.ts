@@ -1,6 +1,6 @@
 // An administrator and an auditor at the command line, from a user's work to its proven deletion.
 import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { writeSamples } from "@junior-sealed/agent";
 import { expect, test } from "vitest";
@@ -89,7 +89,12 @@ test("the embedded server purges when it starts, and the device then drops what 
   await device.run(["resume", conversationId, "--retention", "1s"]);
 
   await waitFor(async () => (await device.json(["conversations"])).length === 0);
-  expect(kept().map(({ name }) => name)).toEqual(["vault.json"]);
+  // Only the Receipt is left beside the keys.
+  expect(
+    kept()
+      .map(({ parentPath }) => basename(parentPath))
+      .sort(),
+  ).toEqual(["gone", "vault"]);
   const bundle = join(scratchFolder(), "bundle");
   const { publicKey } = await device.json(["server", "audit", "--out", bundle]);
   expect((await device.json(["audit", "verify", bundle, "--key", publicKey])).ok).toBe(true);

@@ -81,9 +81,10 @@ async function ollama(context, window) {
   };
   const url = await start(program, ["serve"], env, port);
   const template = `{{ range .Tools }}{{ . }}{{ end }}{{ range .Messages }}<{{ .Role }}>{{ .Content }}{{ range .ToolCalls }}<tool_call>{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}</tool_call>{{ end }}{{ end }}<assistant>`;
+  // `top_k 1` makes the replies repeat, whatever temperature Ollama gives a request.
   writeFileSync(
     join(home, "Modelfile"),
-    `FROM ${file}\nTEMPLATE """${template}"""\nPARAMETER num_thread 1\nPARAMETER temperature 0\n`,
+    `FROM ${file}\nTEMPLATE """${template}"""\nPARAMETER num_thread 1\nPARAMETER top_k 1\n`,
   );
   await promisify(execFile)(program, ["create", "tiny", "-f", join(home, "Modelfile")], { env });
   return connect(url);

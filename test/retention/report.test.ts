@@ -13,7 +13,7 @@ import { audited, DAY, HOUR, testCluster } from "./test-support/audited.ts";
 const cluster = testCluster();
 const read = (dir: string, name: string): string => readFileSync(join(dir, name), "utf8");
 
-test("what an administrator typed stays text in the report, which loads nothing and gives the verdict first", async (context) => {
+test("what an administrator typed stays text in the report, which loads nothing and opens with its verdicts", async (context) => {
   const executablePath = needProgram(context, "chromium");
   const server = await audited(cluster);
   const conversation = await server.device.startConversation();
@@ -35,7 +35,7 @@ test("what an administrator typed stays text in the report, which loads nothing 
   expect(await page.locator("script, img").count()).toBe(0);
   expect(await page.locator("bdi").allTextContents()).toEqual(expect.arrayContaining([by, `${matter}\ufffd`]));
   const text = await page.locator("main").innerText();
-  expect(text).toMatch(/^Passed/);
+  expect(text).toMatch(/^Deleted on time\nNothing was due\n.*\nUnrecoverable since\nErasure is off\n.*\nPassed/);
   expect(text.replaceAll(" ", "")).toContain(key);
   expect(text).toMatch(/Anthropic\s+Directly from the device\s+1\b/);
 });
