@@ -18,7 +18,9 @@ const LAYER_IS_OFF = /\/OFF\s*(?:\[\s*)?\d|\/(?:Base|View)State\s*\/OFF/;
 /** A shorter replacement stands for a ligature or a hyphen. */
 const WORDS = /[\p{L}\p{N}].*[\p{L}\p{N}].*[\p{L}\p{N}].*[\p{L}\p{N}]/su;
 /** The letters that fonts join into one sign, and then often name wrongly. */
-const LIGATURE = /ff[il]|tti|f[fijlt]|t[fit]|th/gi;
+const LIGATURE = /ff[il]|tti|f[fijlt]|t[fit]/gi;
+/** With fewer letters beside its ligatures, a word is too like other words. */
+const TELLING = 4;
 
 export interface DrawnPage {
   size: [width: number, height: number];
@@ -102,7 +104,7 @@ function middleOf({ left, top, right, bottom }: Rect): Rect {
 function misspellingsOf(text: string): RegExp[] {
   const words = foldAccents(text).match(/\p{L}{4,}/gu) ?? [];
   return words.flatMap((word) => {
-    if (word.search(LIGATURE) < 0) return [];
+    if (word.search(LIGATURE) < 0 || word.replace(LIGATURE, "").length < TELLING) return [];
     const pattern = word.replace(LIGATURE, (letters) => `(?:${letters}|.{0,${letters.length - 1}})`);
     return new RegExp(`(?<!\\p{L})(?!.?${word})${pattern}(?!\\p{L})`, "iu");
   });

@@ -290,6 +290,11 @@ test.for([
   expect(await textOf(bytes)).toContain("The Buyer shall pay the price");
 });
 
+test("ordinary words that resemble a text send no page to OCR", async () => {
+  const file = pdfOf({ content: at(72, 700, "This is the first fee, and it is fine.") });
+  expect((await redactPdf(file, ["this", "first", "fine"], options)).pagesToCheck).toEqual([]);
+});
+
 test("a picture that lies under another is not in a copy to send", async (context) => {
   const original = pdfOf({ content: FILLER + pictureOver(SECRET) + pictureOver("The Seller") });
   expect(inPicturesOf(context, original)).toContain(SECRET);
