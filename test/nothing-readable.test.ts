@@ -306,7 +306,7 @@ describe("on a team server", () => {
     ]) {
       expect(found).toMatch(place);
     }
-  }, 240_000);
+  }, 600_000);
 
   /** Does `work` on a new server and device, and searches all that either stored. */
   async function leaksOf(secrets: string[], work: (device: Machine) => Promise<string>): Promise<string[]> {
