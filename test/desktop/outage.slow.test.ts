@@ -202,6 +202,13 @@ const inTurn =
     for (const name of buttons) await app.press(app.button(name));
   };
 
+async function openSearchHit(app: App): Promise<void> {
+  if (!(await app.field("Search in all files").isVisible())) await app.page.keyboard.press("Control+Shift+E");
+  await app.field("Search in all files").fill("seven years");
+  await app.click(/^Mutual NDA\.docx clause/);
+  await app.page.locator(".reading mark").waitFor();
+}
+
 const SCREENS: Record<string, Screen> = {
   conversation: { open: inTurn(), up: "Noted.", down: "Offline. You can read", hung: "has not answered yet" },
   details: { open: inTurn(/^Rename/), up: "Its messages and undo copies go" },
@@ -210,6 +217,7 @@ const SCREENS: Record<string, Screen> = {
   undo: { open: inTurn("Undo"), up: "no change to the folder left to undo" },
   tasks: { open: inTurn("Start a task"), up: "Skills" },
   "table form": { open: inTurn("Start a task", /^Build a review table/), up: "Contracts (3 of 4)" },
+  "files and reader": { open: openSearchHit, up: "Open in Word" },
   general: { open: (app) => settings(app, "General"), up: "Choose a library" },
   model: { open: (app) => settings(app, "Model"), up: "choose the model" },
   devices: {
