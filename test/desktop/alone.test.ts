@@ -106,6 +106,8 @@ async function review(app: App): Promise<void> {
   expect(await reader.locator("del").allInnerTexts()).toEqual(["forty-five", "twice"]);
   expect(await reader.locator(".comment").innerText()).toContain("Our insurers will not cover more than this.");
   expect(await reader.innerText()).not.toContain("[");
+  const cutOff = await app.page.locator(".table-scroller").evaluate((own) => own.scrollWidth - own.clientWidth);
+  expect(cutOff, "the checks leave room for the answer's last column").toBe(0);
   await app.inspect("quotation");
   await app.page.emulateMedia({ colorScheme: "dark" });
   await app.inspect("quotation-dark");

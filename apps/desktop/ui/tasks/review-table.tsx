@@ -15,14 +15,14 @@ import { TaskForm } from "./task-forms.tsx";
 /** A table of thousands of rows would make every update slow. */
 const ROWS_AT_A_TIME = 100;
 
-function Cell({ cell, blank }: { cell: ShownCell | null; blank: string }): ReactNode {
+function Cell({ file, cell, blank }: { file: string; cell: ShownCell | null; blank: string }): ReactNode {
   if (!cell) return <td className="muted">{blank}</td>;
   return (
     <td>
       <p>{cell.answer}</p>
       {cell.quotations.map((quotation) => (
         <blockquote key={quotation.start}>
-          “{quotation.text}” <QuotationCheck quotation={quotation} />
+          “{quotation.text}” <QuotationCheck quotation={quotation} file={file} />
         </blockquote>
       ))}
       {cell.quotations.length === 0 && <small>No quotation, so not checked.</small>}
@@ -127,6 +127,7 @@ export function ReviewTable({ table: { questions, rows }, running, waiting, chil
                 {cells.map((cell, index) => (
                   <Cell
                     key={questions[index]}
+                    file={file}
                     cell={cell}
                     blank={error ? "Not reviewed" : running ? "…" : "No answer yet"}
                   />
