@@ -203,6 +203,7 @@ const inTurn =
   };
 
 async function openSearchHit(app: App): Promise<void> {
+  await app.page.locator("dialog").waitFor({ state: "detached" });
   if (!(await app.field("Search in all files").isVisible())) await app.page.keyboard.press("Control+Shift+E");
   await app.field("Search in all files").fill("seven years");
   await app.click(/^Mutual NDA\.docx clause/);
