@@ -19,7 +19,7 @@ test("a lawyer chooses a library, and starts from its skill, its playbook and it
   });
   writeFiles(folder, {
     "Shop.docx": markdownToDocx("1. The rent is £18,400 a year."),
-    "Yard.docx": "Not a document.\0",
+    "Yard.docx": "PK\x03\x04 cut short",
   });
   const answer = inSteps(
     calls(["readFile", { path: "library:/Playbook.docx" }]),
@@ -48,6 +48,7 @@ test("a lawyer chooses a library, and starts from its skill, its playbook and it
   await app.press(app.button("Start"));
   await app.press(app.button(/From your library/));
   await app.page.getByRole("heading", { name: "Playbook.docx" }).waitFor();
+  expect(await app.page.innerText("main"), "it was found, in the library").not.toContain("could not be found");
   await app.inspect("library-quotation");
   expect(model.requests[0].messages[0].text).toMatch(
     /^Use the skill check-a-lease\. Apply it to Shop\.docx\..*Find the rent\.$/s,

@@ -32,7 +32,12 @@ async function wordsAreAsWritten({ app, computer }: Scene): Promise<void> {
   const reply = app.page.getByRole("article", { name: "Junior Sealed" }).filter({ hasText: "Fees" });
   expect(await reply.innerText()).toContain(FIGURES);
   expect(await reply.locator("li").evaluateAll((items) => items.map((item) => item.value))).toEqual([4, 7, 12]);
-  expect(await app.page.getByRole("article").filter({ hasText: /Is 1,200/ }).innerText()).toContain(TYPED);
+  expect(
+    await app.page
+      .getByRole("article")
+      .filter({ hasText: /Is 1,200/ })
+      .innerText(),
+  ).toContain(TYPED);
   await app.inspect("as-written");
   await app.click("Export");
   const [download] = await Promise.all([app.page.waitForEvent("download"), app.click("Save unsealed copy")]);

@@ -31,8 +31,10 @@ function MessageTools({ item }: { item: Message }): ReactNode {
 }
 
 function Reply({ item }: { item: Extract<ShownItem, { kind: "assistant" }> }): ReactNode {
-  const missing = item.quotations.filter(({ found }) => !found).length;
-  const miscited = item.quotations.filter(({ found, citation }) => found && citation === "wrong").length;
+  const missing = item.quotations.filter(({ found, inLibrary }) => !found && !inLibrary).length;
+  const miscited = item.quotations.filter(
+    ({ found, inLibrary, citation }) => (found || inLibrary) && citation === "wrong",
+  ).length;
   return (
     <>
       <Markdown text={item.text} quotations={item.quotations} />
