@@ -1,6 +1,7 @@
 export { lineChanges, shortenContext } from "../text/line-changes.ts";
 export type { Change } from "../text/word-diff.ts";
 export { type EditedDocx, editDocx } from "./docx/edit-docx.ts";
+export { markdownInTemplate } from "./docx/from-template.ts";
 export { prepareDocx } from "./docx/outgoing/prepare-docx.ts";
 export { namesSecret, type RedactionPlace, redactDocx } from "./docx/outgoing/redact-docx.ts";
 export type { Removed } from "./docx/outgoing/scrub-markup.ts";

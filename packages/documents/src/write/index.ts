@@ -1,5 +1,4 @@
 export { toCsv } from "./csv.ts";
 export { markdownToDocx } from "./markdown/markdown-to-docx.ts";
-export { markdownInTemplate } from "./markdown/template.ts";
 export { markdownToWorkbook } from "./workbook/markdown-to-workbook.ts";
 export { type Sheet, type SheetCell, writeWorkbook } from "./workbook/write-workbook.ts";

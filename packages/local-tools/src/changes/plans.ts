@@ -10,8 +10,8 @@ import {
   describeUndoing,
   redlineDrafts,
 } from "@junior-sealed/documents/compare";
-import { lineChanges, writeTextFile } from "@junior-sealed/documents/edit";
-import { markdownInTemplate, markdownToDocx, markdownToWorkbook } from "@junior-sealed/documents/write";
+import { lineChanges, markdownInTemplate, writeTextFile } from "@junior-sealed/documents/edit";
+import { markdownToDocx, markdownToWorkbook } from "@junior-sealed/documents/write";
 import { JuniorError, type ToolDetails } from "@junior-sealed/protocol";
 import { type DocumentJob, documentBytes } from "../reading/document-bytes.ts";
 import { reporting } from "../reading/extract-reporting.ts";

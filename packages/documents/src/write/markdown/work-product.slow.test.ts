@@ -1,12 +1,12 @@
 import { strFromU8, unzipSync } from "fflate";
 import { expect, test } from "vitest";
 import { convertWithLibreOffice } from "../../../../../test/support/libre-office.ts";
+import { markdownInTemplate } from "../../edit/docx/from-template.ts";
 import { plantedFile } from "../../edit/docx/test-support/planted-file.ts";
 import { abstractList, level, list, paragraph, wordFile } from "../../formats/docx/test-support/word-file.ts";
 import { outputOf } from "../../test-support/pdf-sample.ts";
 import { libreOfficeLines, pandoc, schemaErrors } from "../test-support/judges.ts";
 import { markdownToDocx } from "./markdown-to-docx.ts";
-import { markdownInTemplate } from "./template.ts";
 
 const SENTENCE = "The Supplier's aggregate liability is limited to half of the fees paid in the preceding year.";
 const tableOf = (...rows: string[][]): string =>

@@ -1,18 +1,18 @@
 // A new document in a firm's template. It takes the styles, page, header and footer, and none of the template's text.
 import type { XmlElement } from "../../containers/xml.ts";
 import { escapeXml, RELATIONSHIP_NAMESPACE, WORD_NAMESPACE } from "../../containers/xml-text.ts";
-import { explained, openDocx } from "../../edit/docx/open-docx.ts";
-import { prepareDocx } from "../../edit/docx/outgoing/prepare-docx.ts";
-import { PackagePatch } from "../../edit/docx/package-patch.ts";
-import { refusal } from "../../edit/docx/refusal.ts";
-import { sourceOf } from "../../edit/docx/xml-source.ts";
 import { isOn, stringOf } from "../../formats/docx/properties.ts";
 import { Styles } from "../../formats/docx/styles.ts";
-import { bodyOf } from "./body.ts";
-import { FIRST_NOTE_ID, SEPARATORS } from "./notes.ts";
-import { listsXml } from "./numbering.ts";
-import type { PageSetup } from "./pages.ts";
-import { A4, OWN_STYLES } from "./styles.ts";
+import { bodyOf } from "../../write/markdown/body.ts";
+import { FIRST_NOTE_ID, SEPARATORS } from "../../write/markdown/notes.ts";
+import { listsXml } from "../../write/markdown/numbering.ts";
+import type { PageSetup } from "../../write/markdown/pages.ts";
+import { A4, OWN_STYLES } from "../../write/markdown/styles.ts";
+import { explained, openDocx } from "./open-docx.ts";
+import { prepareDocx } from "./outgoing/prepare-docx.ts";
+import { PackagePatch } from "./package-patch.ts";
+import { refusal } from "./refusal.ts";
+import { sourceOf } from "./xml-source.ts";
 
 /** These tell of the template's own drafting, and would lock or track the new document. */
 const NOT_INHERITED = /^w:(?:documentProtection|trackRevisions)$/;
