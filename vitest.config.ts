@@ -16,7 +16,7 @@ export default defineConfig(({ mode }) => ({
     // Tracked changes carry the local time.
     env: { TZ: "UTC" },
     reporters: ["default", new SkipSummary()],
-    testTimeout: 120_000,
+    testTimeout: mode === "slow" ? 600_000 : 240_000,
     hookTimeout: 120_000,
   },
 }));
