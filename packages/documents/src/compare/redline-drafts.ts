@@ -112,7 +112,9 @@ export async function redlineDrafts(
   const [left, right] = plain
     ? [await wordingOnly(original, revised), await wordingOnly(revised, original)]
     : [scrubbed(original), scrubbed(revised)];
-  const bytes = await verifiedRedline(left, right, author, date);
+  let bytes = await verifiedRedline(left, right, author, date);
+  // Scrubbing can change how a draft reads, as when a control loses its other choices.
+  if (!bytes && !plain) bytes = await verifiedRedline(original, revised, author, date);
   if (bytes) {
     const copy = prepareDocx(bytes, { name: revised.name, changes: "keep" });
     const distinct = new Map([...removed, ...copy.removed].map((one) => [`${one.kind} ${one.text}`, one]));

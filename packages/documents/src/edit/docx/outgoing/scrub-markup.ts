@@ -104,8 +104,14 @@ export class Scrubber implements CopyRules {
     );
     const isForeign = (name: string): boolean =>
       foreign.size > 0 && name.includes(":") && foreign.has(name.split(":")[0]);
+    const shapeTypes = new Set<string | undefined>();
     return rewriteXml(root, {
       element: (element, parents) => {
+        if (element.name === "v:shapetype") {
+          // A redline that strikes one text box and inserts another defines their kind twice.
+          if (shapeTypes.has(element.attribute("id"))) return "drop";
+          shapeTypes.add(element.attribute("id"));
+        }
         if (isForeign(element.name)) return this.#drop("custom_data", `${element.name} ${element.text()}`);
         const verdict = this.#judge(element, parents);
         if (verdict !== "keep" || OUTLIVES_LINK.test(element.name)) return verdict;
