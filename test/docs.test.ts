@@ -50,7 +50,7 @@ test("every source file that the manual names exists", () => {
   const named = [...pages.values()]
     .flatMap(({ code }) => code)
     .filter((text) => /^(apps|packages|scripts|test|\.ci|\.github)\/[\w./-]+$/.test(text));
-  expect(named).toContain("test/nothing-readable.test.ts");
+  expect(named).toContain("test/nothing-readable.slow.test.ts");
   expect(named.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
 });
 
