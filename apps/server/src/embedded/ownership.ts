@@ -102,7 +102,7 @@ export async function findOwner(home: string): Promise<Owner | Ownership> {
  * Rejects when the owner stops answering, or when `done` aborts. An operation may take long, as long as the owner still
  * answers.
  */
-export async function watchOwner(owner: Omit<Owner, "policy">, done: AbortSignal): Promise<never> {
+async function watchOwner(owner: Omit<Owner, "policy">, done: AbortSignal): Promise<never> {
   for (let keepWaiting: (() => void) | undefined; ; ) {
     await sleep(WATCH_EVERY_MS, undefined, { signal: done });
     keepWaiting ??= startWaiting(HISTORY, () => owner.pid);

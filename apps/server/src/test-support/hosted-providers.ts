@@ -11,7 +11,7 @@ export interface HostedProvider {
   decide(outcome: Claims | string): void;
 }
 
-export const CLIENT_ID = "00001111-aaaa-2222-bbbb-3333cccc4444";
+const CLIENT_ID = "00001111-aaaa-2222-bbbb-3333cccc4444";
 export const TENANT = "aaaabbbb-0000-cccc-1111-dddd2222eeee";
 const DEVICE_GRANT = "urn:ietf:params:oauth:grant-type:device_code";
 

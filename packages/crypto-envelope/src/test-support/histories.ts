@@ -4,7 +4,7 @@ import * as seal from "../seal/index.ts";
 import type { SecretKey } from "../seal/symmetric.ts";
 import { type DeviceLog, NO_PREVIOUS, parseHeader, toHex, verifyDeviceLog } from "../verify/index.ts";
 
-export const seedOf = (byte: number): Buffer => Buffer.alloc(32, byte);
+const seedOf = (byte: number): Buffer => Buffer.alloc(32, byte);
 export const identity = (byte: number): seal.Identity => seal.identityFromSeed(seedOf(byte));
 export const [laptop, phone, recovery, stranger] = [identity(1), identity(2), identity(3), identity(4)];
 export const CONVERSATION = "c0".repeat(16);

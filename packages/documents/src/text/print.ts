@@ -37,7 +37,7 @@ export function printDocument(document: Document, onRun?: (run: Run, offset: num
 }
 
 /** Such as `deleted by Ann` or `struck through`. */
-export function describeMark({ kind, author, moved }: Mark): string {
+function describeMark({ kind, author, moved }: Mark): string {
   if (kind === "hidden") return "hidden";
   if (kind === "struck") return "struck through";
   const verb = moved ? (kind === "inserted" ? "moved here" : "moved away") : kind;

@@ -46,7 +46,7 @@ const PICTURE_PDF =
   "Each page of the copy is a picture with searchable text. Links, form fields and digital signatures no longer work.";
 
 /** One sentence that names the kinds of thing that were removed. */
-export function describeRemoved(removed: Removed[]): string {
+function describeRemoved(removed: Removed[]): string {
   const kinds = [...new Set(removed.map(({ kind }) => KIND_NAMES[kind]))];
   return kinds.length > 0 ? `Removed: ${kinds.join(", ")}.` : "Nothing private was found to remove.";
 }

@@ -61,7 +61,7 @@ export function isPublicAddress(address: string): boolean {
 }
 
 /** Every relationship of a part by its id, with those that lead out of the file. */
-export function linksOf(wordPackage: WordPackage, from: string): Map<string, Link> {
+function linksOf(wordPackage: WordPackage, from: string): Map<string, Link> {
   const list = relationshipsPath(from);
   const elements = wordPackage.zip.has(list) ? wordPackage.part(list).root.elements("Relationship") : [];
   return new Map(
