@@ -1,5 +1,5 @@
 // The Open XML SDK's validator judges what every tool writes. A fault that the source already had is not ours.
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { markdownToDocx, markdownToWorkbook } from "@junior-sealed/documents/write";
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
@@ -8,8 +8,7 @@ import { corpusFiles } from "../packages/documents/src/formats/docx/test-support
 import { changeTools } from "../packages/local-tools/src/changes/index.ts";
 import { changing } from "../packages/local-tools/src/changes/test-support/changing.ts";
 import { setUpAgent } from "./agent/harness.ts";
-import { scratchFolder } from "./support/environment.ts";
-import { openXmlErrors } from "./support/open-xml.ts";
+import { errorsInBytes, openXmlErrors } from "./support/open-xml.ts";
 import { smallPdf } from "./support/small-pdf.ts";
 import { sharedPostgres } from "./support/suite.ts";
 import { recorded } from "./support/table-model.ts";
@@ -18,7 +17,6 @@ vi.setConfig({ testTimeout: 1_800_000 });
 
 /** Here a tool refuses, so there is no file to judge. Any other refusal fails the test. */
 const KNOWN_REFUSALS = [
-  /^redactFile on common-paper-professional-services-agreement.*could still be read.*styles\.xml/,
   /^compareFiles on powertools-RA001.*would not have matched both drafts/,
   /^No word of powertools-RP009/,
 ];
@@ -48,12 +46,6 @@ ${`${LONG}\n\n`.repeat(30)}
 | Signed | ________ |
 
 [^1]: See *clause 4*.`;
-
-function errorsOf(context: TestContext, name: string, bytes: Uint8Array): string[] {
-  const path = join(scratchFolder(), name);
-  writeFileSync(path, bytes);
-  return openXmlErrors(context, path);
-}
 
 /** Takes one Word file through every tool that writes, and gives the names of those tools. */
 async function judgeEveryTool(context: TestContext, name: string, bytes: Uint8Array): Promise<string[]> {
@@ -111,8 +103,8 @@ test("the control: the validator finds a fault that is planted in a document and
   };
   const document = spoilt(markdownToDocx(MARKDOWN), "word/document.xml", "<w:body>");
   const workbook = spoilt(markdownToWorkbook(MARKDOWN), "xl/worksheets/sheet1.xml", "<sheetData>");
-  expect(errorsOf(context, "a.docx", document)).toEqual([expect.stringMatching(/child element.*body/)]);
-  expect(errorsOf(context, "a.xlsx", workbook)).toEqual([expect.stringMatching(/child element.*sheetData/)]);
+  expect(errorsInBytes(context, "a.docx", document)).toEqual([expect.stringMatching(/child element.*body/)]);
+  expect(errorsInBytes(context, "a.xlsx", workbook)).toEqual([expect.stringMatching(/child element.*sheetData/)]);
 });
 
 test("new documents, workbooks and a redline of two PDFs have no error", async (context) => {
@@ -153,6 +145,6 @@ describe("a review table", () => {
     });
     const conversation = await agent.start({ folder, mode: "read-write" });
     await conversation.callTool("reviewTable", { questions: ["End?", "Cap?"], output: "Table.xlsx" }, { yes: true });
-    expect(errorsOf(context, "Table.xlsx", readFileSync(join(folder, "Table.xlsx")))).toEqual([]);
+    expect(errorsInBytes(context, "Table.xlsx", readFileSync(join(folder, "Table.xlsx")))).toEqual([]);
   });
 });

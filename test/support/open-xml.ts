@@ -1,8 +1,9 @@
 // The Open XML SDK's validator as a program. Unlike the copy inside the redline engine, it also judges workbooks.
 import { spawnSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { TestContext } from "vitest";
-import { findProgram, needProgram } from "./environment.ts";
+import { findProgram, needProgram, scratchFolder } from "./environment.ts";
 
 const INSTALLED = join(import.meta.dirname, "../../.toolchain-ooxml/node_modules/.bin/ooxml-validator");
 
@@ -12,4 +13,10 @@ export function openXmlErrors(context: TestContext, path: string): string[] {
   const { stdout, stderr, status } = spawnSync(program, [path], { encoding: "utf8", maxBuffer: 2 ** 28 });
   if (status !== 0 && status !== 1) throw new Error(`The validator did not run: ${stderr}`);
   return JSON.parse(stdout).errors.map(({ description }) => description);
+}
+
+export function errorsInBytes(context: TestContext, name: string, bytes: Uint8Array): string[] {
+  const path = join(scratchFolder(), name);
+  writeFileSync(path, bytes);
+  return openXmlErrors(context, path);
 }

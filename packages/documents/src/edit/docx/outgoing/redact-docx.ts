@@ -29,7 +29,7 @@ const NAMED_BY_VALUE =
   /^w:(?:name|aliases|altName|lvlText|listEntry|basedOn|next|link|[pr]Style|tblStyle|styleLink|numStyleLink|docPartGallery|docPartCategory)$/;
 /** The format's own words. They are the same in every file, so they tell nothing. */
 const VOCABULARY =
-  /^(?:xmlns(?::.*)?|(?:w:)?uri|Type|ContentType|PartName|Extension|TargetMode|mc:Ignorable|Requires)$/;
+  /^(?:xmlns(?::.*)?|(?:w:)?uri|w:type|Type|ContentType|PartName|Extension|TargetMode|mc:Ignorable|Requires)$/;
 const BUILT_IN =
   /^w:(?:lsdException|compatSetting|numFmt|jc|lvlJc|multiLevelType|v(?:ert)?Align|type|family|pitch|u|shd|tab|pgSz|clrSchemeMapping|top|left|bottom|right|inside[HV]|fldChar|(?:head|foot)erReference)$/;
 
