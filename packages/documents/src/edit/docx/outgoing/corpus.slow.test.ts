@@ -28,7 +28,9 @@ test.for(["contracts", "formats"])(
       const secret = words.toSorted((a, b) => b.length - a.length)[0];
       if (!secret) continue;
       const copy = (await redactDocx(bytes, [secret], { name })).bytes;
-      expect.soft(read(copy, "--track-changes=all", "--to=native"), name).not.toContain(secret);
+      // One file's longest word is also pandoc's own label for a tracked deletion.
+      const all = read(copy, "--track-changes=all", "--to=native").replaceAll('[ "deletion" ]', "");
+      expect.soft(all, name).not.toContain(secret);
       expect.soft(newErrors(copy), name).toEqual([]);
     }
   },
