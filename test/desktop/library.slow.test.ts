@@ -65,6 +65,18 @@ test("a lawyer chooses a library, and starts from its skill, its playbook and it
     body: expect.stringMatching(/Shop \(our response\)\.docx.*positions are in library:\/Playbook\.docx/),
   });
 
+  for (const [task, field] of [
+    ["Prepare to send", "Draft"],
+    ["Fill a template", "Template"],
+    ["Redact", "What to remove"],
+  ]) {
+    await app.press(app.button("Start a task"));
+    await app.press(app.button(new RegExp(`^${task}`)));
+    await app.field(field).waitFor();
+    await app.inspect(`form-${field}`);
+    await app.page.keyboard.press("Escape");
+  }
+
   await app.press(app.button("Start a task"));
   await app.press(app.button(/^Build a review table/));
   await app.field("Question set").selectOption("Rent");
