@@ -142,6 +142,11 @@ test("the last check refuses a copy in which a text is left", async () => {
   }
 });
 
+test("no copy is made when a text stands where redaction does not reach", async () => {
+  const file = prose(`<w:r><w:rPr><w:lang w:val="${SECRET}"/></w:rPr><w:t>Pay</w:t></w:r>`);
+  await expect(redactDocx(file, [SECRET], { name })).rejects.toThrow(/could still be read/);
+});
+
 test("what is redacted is also gone from a date picker, a web address, an author's name and a chart's figures", async (context) => {
   const date = control(run("1 March 2027"), '<w:date w:fullDate="2027-03-01T00:00:00Z"/>');
   const link = field('HYPERLINK "https://acmecorp.example"', "their site");
