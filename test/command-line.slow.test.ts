@@ -149,10 +149,14 @@ test("with no command it opens the browser, keeping the one-use address and the 
   const programs = scratchFolder();
   writeFileSync(
     join(programs, "xdg-open"),
-    `#!/bin/sh\necho "$1 $JUNIOR_PASSPHRASE" > ${programs}/part; mv ${programs}/part ${programs}/given`,
+    `#!/bin/sh\necho "$1 $JUNIOR_PASSPHRASE$AWS_SECRET_ACCESS_KEY$AWS_BEARER_TOKEN_BEDROCK" > ${programs}/part; mv ${programs}/part ${programs}/given`,
     { mode: 0o755 },
   );
-  const device = await machine({ PATH: `${programs}:${process.env.PATH}` });
+  const device = await machine({
+    PATH: `${programs}:${process.env.PATH}`,
+    AWS_SECRET_ACCESS_KEY: "a",
+    AWS_BEARER_TOKEN_BEDROCK: "b",
+  });
   const app = device.start([]);
   await waitFor(() => existsSync(join(programs, "given")) && app.output.stdout.includes("token="));
 

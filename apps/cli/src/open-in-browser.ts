@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { withoutSecrets } from "@junior-sealed/agent";
 
 /** On Linux every user can read a program's arguments, and so could use a one-use address first. A private file leads there. */
 function pageLeadingTo(url: string): string {
@@ -24,7 +25,7 @@ function opener(url: string): [program: string, ...args: string[]] {
 export function openInBrowser(url: string): void {
   const [program, ...args] = opener(url);
   // The browser outlives this process, and has no use for its passphrase or keys.
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^JUNIOR_|_API_KEY$/.test(name)));
+  const env = withoutSecrets(process.env);
   spawn(program, args, { stdio: "ignore", detached: true, env })
     .on("error", () => {})
     .unref();

@@ -1,9 +1,11 @@
 // Hands a document to its own program, or shows it in its folder. Whatever is handed over may be run, so only a few
 // kinds of document are, by the name that they really have on the disk and by their first bytes.
+
 import { spawn } from "node:child_process";
 import { open } from "node:fs/promises";
 import { dirname, extname } from "node:path";
 import { pathToFileURL } from "node:url";
+import { withoutSecrets } from "@junior-sealed/agent";
 import { JuniorError } from "@junior-sealed/protocol";
 import type { DesktopOptions } from "./options.ts";
 
@@ -57,9 +59,7 @@ export async function openOutside(
   }
   if (shell?.openFile) return shell.openFile(real, how);
   const [program, ...args] = opener(real, how);
-  // That program outlives this process, and has no use for its passphrase or keys.
-  const harmless = Object.fromEntries(Object.entries(env).filter(([name]) => !/^JUNIOR_|_API_KEY$/.test(name)));
-  const child = spawn(program, args, { stdio: "ignore", detached: true, env: harmless });
+  const child = spawn(program, args, { stdio: "ignore", detached: true, env: withoutSecrets(env) });
   child.unref();
   const hasOpened = await new Promise<boolean>((resolve) => {
     child.on("error", () => resolve(false)).on("exit", (code) => resolve(code === 0));

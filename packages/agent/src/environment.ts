@@ -37,3 +37,11 @@ export function passphraseFrom(env: NodeJS.ProcessEnv, variable = "JUNIOR_PASSPH
     );
   return text;
 }
+
+const SECRET_SETTING =
+  /^JUNIOR_|_API_KEY$|^AWS_(?:SECRET_ACCESS_KEY|SESSION_TOKEN|BEARER_TOKEN_BEDROCK)$|^VAULT_TOKEN$/;
+
+/** For a browser or an editor that we start. It outlives this process, and has no use for our passphrase or keys. */
+export function withoutSecrets(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !SECRET_SETTING.test(name)));
+}

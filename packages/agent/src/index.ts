@@ -19,7 +19,7 @@ export { type Preferences, savedModelSchema } from "./device/preferences.ts";
 export type { ModelDescription, SandboxStatus, Status } from "./device/status.ts";
 export { runTrial, type Trial, type TrialStep } from "./device/trial.ts";
 export type { OutgoingMessage, OwedRevocation } from "./device/unfinished.ts";
-export { homeFrom, passphraseFrom, serverHomeFrom } from "./environment.ts";
+export { homeFrom, passphraseFrom, serverHomeFrom, withoutSecrets } from "./environment.ts";
 export { skillMessage, skillsWith } from "./library/library.ts";
 export { fenced, withoutEmbeds } from "./markdown.ts";
 export { type Problem, problemOf } from "./problem.ts";
