@@ -82,8 +82,11 @@ export function brokenReferences(clauses: Clause[]): Finding[] {
     if (paragraph.label) attachments.push(shownNumber(paragraph.label.text).toLowerCase());
   // A contract that calls its own parts Sections, and cites "Clause 13 of the SCCs", means those by "Clause 17" too.
   const whole = clauses.map(({ text }) => text).join("\n");
+  let everyReference: TypedReference[] | undefined;
+  let headings: Map<string, string[]> | undefined;
   const isBorrowed = (kind: string): boolean => {
-    const own = typedReferences(whole).filter((reference) => reference.kind === kind);
+    everyReference ??= typedReferences(whole);
+    const own = everyReference.filter((reference) => reference.kind === kind);
     const found = own.filter(({ number }) => index.has(keyOf(number))).length;
     const others = whole.match(new RegExp(`${kind} \\d\\S* of the (?!Agreement)\\p{Lu}`, "gu"))?.length ?? 0;
     return others >= 2 && own.length - found >= 3 && own.length - found > found;
@@ -101,7 +104,15 @@ export function brokenReferences(clauses: Clause[]): Finding[] {
     const isThere = [...index.keys()].some((other) => other === key || other.startsWith(`${key}.`));
     if (!isThere)
       return holdsItem(index, number) || isBorrowed(kind) ? undefined : `This document has no clause ${number}.`;
-    return caption && captionProblem(index, key, number, caption);
+    if (!caption) return undefined;
+    // A heading in brackets is taken to be wrong only when it is another clause's.
+    headings ??= indexHeadings(index);
+    const headed = headings.get(headingKey(caption)) ?? [];
+    const isNear = (other: string): boolean => `${key}.`.startsWith(`${other}.`) || other.startsWith(`${key}.`);
+    const other = index.get(headed[0] ?? "")?.[0];
+    return other && !headed.some(isNear)
+      ? `“${caption}” is the heading of ${other.number}, not of ${number}.`
+      : undefined;
   };
   const typed = clauses.flatMap(({ paragraph, place }) => {
     const words = paragraph.runs.map((run) =>
@@ -126,25 +137,24 @@ function holdsItem(index: Map<string, Clause[]>, number: string): boolean {
     : holdsItem(index, parent);
 }
 
-/** A heading in brackets is taken to be wrong only when it is another clause's. */
-function captionProblem(
-  index: Map<string, Clause[]>,
-  key: string,
-  number: string,
-  caption: string,
-): string | undefined {
-  const plain = (text: string): string =>
-    text
-      .toLowerCase()
-      .replaceAll("&", "and")
-      .replace(/[^\p{L}]+/gu, "");
-  const isHeaded = (clauses: Clause[] = []): boolean =>
-    clauses.some(({ text }) => plain(text.replace(/^\S*\d\S*\s/, "").split(/[.:]/)[0] ?? "") === plain(caption));
-  const isNear = (other: string): boolean => `${key}.`.startsWith(`${other}.`) || other.startsWith(`${key}.`);
-  const headed = [...index].filter(([, clauses]) => isHeaded(clauses));
-  const [other] = headed[0]?.[1] ?? [];
-  if (!other || headed.some(([candidate]) => isNear(candidate))) return undefined;
-  return `“${caption}” is the heading of ${other.number}, not of ${number}.`;
+/** A heading's letters, so that the ways of writing it compare equal. */
+function headingKey(heading: string): string {
+  return heading
+    .toLowerCase()
+    .replaceAll("&", "and")
+    .replace(/[^\p{L}]+/gu, "");
+}
+
+/** The keys of the clauses that open with each heading. */
+function indexHeadings(index: Map<string, Clause[]>): Map<string, string[]> {
+  const headings = new Map<string, string[]>();
+  for (const [key, clauses] of index) {
+    for (const { text } of clauses) {
+      const heading = headingKey(text.replace(/^\S*\d\S*\s/, "").split(/[.:]/, 1)[0] ?? "");
+      headings.get(heading)?.push(key) ?? headings.set(heading, [key]);
+    }
+  }
+  return headings;
 }
 
 /** Cross-references that Word keeps: their clause may be gone, or have a new number since they were last updated. */

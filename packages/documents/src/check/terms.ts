@@ -87,22 +87,16 @@ function undefinedTerms(clauses: Clause[], introduced: Set<string>): Finding[] {
     // What stands in square brackets is a drafting note or a blank.
     const wording = text.replace(/\[[^\]]*\]/g, " ");
     for (const { 0: term, index } of wording.matchAll(USED)) {
-      const [key, words, rest] = [keyOf(term), term.split(/ |-by-/), wording.slice(index + term.length)];
+      const key = keyOf(term);
+      if (introduced.has(key) || found.has(key)) continue;
+      const [words, rest] = [term.split(/ |-by-/), wording.slice(index + term.length)];
       const isName = AFTER_NAME.test(rest) || /\b(?:Act|Code|Convention)\b/.test(REST_OF_NAME.exec(rest)?.[0] ?? "");
       const isPart = starts.some(
         (other) =>
           (other.startsWith(`${key} `) && keyOf(wording.slice(index, index + 80)).startsWith(other)) ||
           (words.length > 2 && other.endsWith(` ${key}`)),
       );
-      if (
-        found.has(key) ||
-        term === term.toUpperCase() ||
-        words.length > 6 ||
-        PROPER.test(term) ||
-        isName ||
-        isPart ||
-        isKnown(words)
-      )
+      if (term === term.toUpperCase() || words.length > 6 || PROPER.test(term) || isName || isPart || isKnown(words))
         continue;
       found.set(key, {
         kind: "undefined_term",

@@ -100,7 +100,7 @@ export function editDocx(
 function isOnlyProse(changes: Change[], plan: Plan): boolean {
   const words = changes.flatMap(({ pieces }) => pieces.filter(({ kind }) => kind !== "same"));
   const isSentence = (paragraph: WordParagraph): boolean =>
-    /[.;]$/.test(liveText(paragraph).trim()) &&
+    /[.;][\s)\]”"]*$/.test(liveText(paragraph)) &&
     paragraph.outlineLevel === undefined &&
     !paragraph.inlines.some(({ control }) => control);
   return (
