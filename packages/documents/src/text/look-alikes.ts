@@ -24,9 +24,18 @@ export function foldLookAlikes(text: string): string {
   return foldTypography(text).replace(DASH, "-");
 }
 
-/** Letters of the Latin, Greek, Cyrillic and Arabic scripts that may carry an accent, and a small figure after a letter. */
-export const ACCENTED = /[\u00c0-\u024f\u0386-\u03ce\u0401\u0451\u0622-\u0625\u1e00-\u1fff]|[²³₀-₉](?<=[A-Za-z].)/g;
+/** Letters of the Latin, Greek, Cyrillic and Arabic scripts that may carry an accent. */
+const ACCENTED_LETTERS = "\u00c0-\u024f\u0386-\u03ce\u0401\u0451\u0622-\u0625\u1e00-\u1fff";
+const SMALL_FIGURES = "²³₀-₉";
+const ACCENTED = new RegExp(`[${ACCENTED_LETTERS}]|[${SMALL_FIGURES}](?<=[A-Za-z].)`, "g");
 const STROKED: Record<string, string> = { ø: "o", Ø: "O", ł: "l", Ł: "L", đ: "d", Đ: "D", ı: "i" };
+
+const NOT_PLAIN = new RegExp(`[${ACCENTED_LETTERS}${SMALL_FIGURES}${LOOSE_ACCENTS}${INVISIBLES}]`);
+
+/** True when the text has no accent to fold and nothing invisible to leave out. */
+export function isPlain(text: string): boolean {
+  return !NOT_PLAIN.test(text);
+}
 
 /** `é` as `e`, and `m²` as `m2`. The length stays the same, so accents that are stored apart are left. */
 export function foldAccents(text: string): string {

@@ -134,10 +134,11 @@ class Printer {
       case "page":
         if (UNRELIABLE_PAGES.has(block.state)) this.#gaps.add(describePage(block));
         if (block.state === "damaged") this.#isDamaged = true;
-        out.anchor(`page ${block.number}`);
-        this.#notice(describePage(block));
-        this.#blocks(block.blocks, title);
-        this.#comments(block.threadIds);
+        out.page(block.number, () => {
+          this.#notice(describePage(block));
+          this.#blocks(block.blocks, title);
+          this.#comments(block.threadIds);
+        });
         return;
       case "sheet":
       case "slide": {

@@ -5,6 +5,8 @@ export interface Anchor {
   offset: number;
   /** Such as `clause 11.1(a)`, `page 3`, `footnote 2` or `sheet Fees`. Empty where no place applies. */
   label: string;
+  /** The number of the page, in a document that is cited by page. */
+  page?: number;
   /** In a document that is cited by page, the clause that the page has reached, where its numbers show one. */
   clause?: string;
 }
@@ -31,6 +33,8 @@ export interface PrintedDocument {
   text: string;
   anchors: Anchor[];
   spans: Span[];
+  /** The text has no accent, small figure or invisible character, so a search need not look for them. */
+  isPlain?: true;
   /** The files inside it, whose words are not in `text`. Each `name` is a path inside this file. */
   files?: { name: string; size?: number }[];
   /** The parts that were not read, other than pictures, in the words that `text` has for them. */

@@ -1,4 +1,5 @@
 import type { DocumentFormat } from "../model/document.ts";
+import { isPlain } from "./look-alikes.ts";
 import type { Anchor, PrintedDocument, Span } from "./printed.ts";
 
 const MOST_PIECES = 4096;
@@ -12,6 +13,7 @@ export class TextBuilder {
   #last = "\n";
   readonly #anchors: Anchor[] = [];
   readonly #spans: Span[] = [];
+  #page: number | undefined;
 
   get length(): number {
     return this.#length;
@@ -54,18 +56,34 @@ export class TextBuilder {
     if (this.#last !== "\n" && this.#last !== " ") this.write(" ");
   }
 
+  /** All that `body` writes is on this page. */
+  page(number: number, body: () => void): void {
+    const outer = this.#page;
+    this.#page = number;
+    this.anchor(`page ${number}`);
+    body();
+    this.#page = outer;
+  }
+
   /** What follows is cited as `label`. */
   anchor(label: string, clause?: string): void {
     if (this.#anchors.at(-1)?.offset === this.length) this.#anchors.pop();
     const last = this.#anchors.at(-1);
     if ((last?.label ?? "") !== label || last?.clause !== clause) {
-      this.#anchors.push({ offset: this.length, label, ...(clause !== undefined && { clause }) });
+      const page = this.#page;
+      this.#anchors.push({
+        offset: this.length,
+        label,
+        ...(page && { page }),
+        ...(clause !== undefined && { clause }),
+      });
     }
   }
 
   finish(format: DocumentFormat): PrintedDocument {
     const spans = this.#spans.filter((span) => span.end > span.start);
-    return { format, text: this.#text + this.#pieces.join(""), anchors: this.#anchors, spans };
+    const text = this.#text + this.#pieces.join("");
+    return { format, text, anchors: this.#anchors, spans, ...(isPlain(text) && { isPlain: true }) };
   }
 }
 

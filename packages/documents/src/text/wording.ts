@@ -1,7 +1,7 @@
 // The versions of a printed document that a phrase is looked for in. Each leaves out our own marks, so that the words
 // on either side of one meet, and each knows the way back to the printed text.
 import type { Version } from "../model/query.ts";
-import { ACCENTED, foldAccents, INVISIBLES, LOOSE_ACCENTS } from "./look-alikes.ts";
+import { foldAccents, INVISIBLES, LOOSE_ACCENTS } from "./look-alikes.ts";
 import { lastAtMost, type Range } from "./places.ts";
 import type { PrintedDocument, Span } from "./printed.ts";
 
@@ -32,23 +32,23 @@ const LOOSE_ACCENT = new RegExp(`[${LOOSE_ACCENTS}]+`, "g");
 /** A stretch of the printed text that is left out, with what stands in its place. */
 type Gap = Range & { sign?: string };
 
-const known = new WeakMap<PrintedDocument, { hasAccents?: boolean; wordings: Wording[][] }>();
+const known = new WeakMap<PrintedDocument, Wording[][]>();
 
 /** The versions of a document that differ from each other, the live one first. */
 export function wordingsOf(document: PrintedDocument, options: WordingOptions = {}): Wording[] {
-  const { text } = document;
-  const cache = known.get(document) ?? { wordings: [] };
-  known.set(document, cache);
-  if (options.withoutAccents) cache.hasAccents ??= text.search(ACCENTED) >= 0 || text.search(LOOSE_ACCENT) >= 0;
-  const folds = Boolean(options.withoutAccents && cache.hasAccents);
+  const wordings = known.get(document) ?? [];
+  // They are kept from the second use on. A search of thousands of files sees most of them once, and what is kept
+  // would stay in memory until the next full garbage collection.
+  if (!known.has(document)) known.set(document, []);
+  const folds = Boolean(options.withoutAccents && !document.isPlain);
   const key = Number(folds) + (options.nearGaps ? 2 : 0);
-  cache.wordings[key] ??= makeWordings(document, folds, options.nearGaps ? GAP_REACH : Number.POSITIVE_INFINITY);
-  return cache.wordings[key];
+  wordings[key] ??= makeWordings(document, folds, options.nearGaps ? GAP_REACH : Number.POSITIVE_INFINITY);
+  return wordings[key];
 }
 
-function makeWordings({ text: printed, spans }: PrintedDocument, folds: boolean, reach: number): Wording[] {
+function makeWordings({ text: printed, spans, isPlain }: PrintedDocument, folds: boolean, reach: number): Wording[] {
   const text = folds ? foldAccents(printed) : printed;
-  const unseen = rangesOf(text, INVISIBLE).concat(folds ? rangesOf(text, LOOSE_ACCENT) : []);
+  const unseen = isPlain ? [] : rangesOf(text, INVISIBLE).concat(folds ? rangesOf(text, LOOSE_ACCENT) : []);
   if (spans.length === 0) return [{ version: "live", ...leaveOut(text, unseen, Number.POSITIVE_INFINITY) }];
 
   const ofKind = (kind: Span["kind"]): Span[] => spans.filter((span) => span.kind === kind);

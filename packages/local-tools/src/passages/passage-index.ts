@@ -62,8 +62,8 @@ function cutsOf({ text, anchors, spans }: PrintedDocument): Cut[] {
   const longest = spans.some(({ kind }) => kind !== "markup" && kind !== "layout") ? LONGEST - ROOM_FOR_MARK : LONGEST;
   // A page's end is not a clause's, and the (a) and (b) of one clause belong together.
   const clauseOf = (index: number): string | undefined => {
-    const { label = "", clause } = anchors[index] ?? {};
-    return (label.startsWith("page ") ? clause : label)?.replace(/\(.*/, "");
+    const { label = "", page, clause } = anchors[index] ?? {};
+    return (page ? clause : label)?.replace(/\(.*/, "");
   };
   const starts = [0];
   let current = clauseOf(0);

@@ -32,8 +32,8 @@ function stepsOf(number: string): string[] {
 }
 
 function pagesOf(document: PrintedDocument, { start, end }: Range): string[][] | undefined {
-  const pages = [start, end - 1].flatMap((at) => /^page (\d+)$/.exec(anchorAt(document, at)?.label ?? "")?.[1] ?? []);
-  return pages.length > 0 ? pages.map((page) => [page]) : undefined;
+  const pages = [start, end - 1].flatMap((at) => anchorAt(document, at)?.page ?? []);
+  return pages.length > 0 ? pages.map((page) => [String(page)]) : undefined;
 }
 
 /** Every number by which the words could fairly be cited. */

@@ -117,13 +117,16 @@ export class DocumentReader {
     return this.#indexes.save(path, encodeBytes({ stamp, value: indexBytes(buildIndex(document)) }));
   }
 
-  /** Reads past memory. Rejects only when cancelled. */
-  async load(file: DocumentPath, options: CallOptions): Promise<Reading> {
+  /**
+   * Reads past memory. Rejects only when cancelled. A search passes `onlyIfRoom`: with more files than memory holds, it
+   * would otherwise push out the documents in use, and then each of its own before it is needed again.
+   */
+  async load(file: DocumentPath, { onlyIfRoom, ...options }: CallOptions & { onlyIfRoom?: boolean }): Promise<Reading> {
     const { path, stats } = file;
     const stamp = stampOf(stats);
     try {
       checkReadable(path, stats);
-      return (await this.#readings.fetch(path, stamp)) ?? (await this.#join(file, options));
+      return (await this.#readings.fetch(path, stamp, onlyIfRoom)) ?? (await this.#join(file, options));
     } catch (error) {
       throwIfCancelled(options.signal);
       const { code, message } = explain(error, path);

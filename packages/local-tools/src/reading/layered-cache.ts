@@ -35,12 +35,14 @@ export class LayeredCache<Value> {
     return entry.value;
   }
 
-  /** From the store alone. */
-  async fetch(path: string, stamp: string): Promise<Value | undefined> {
+  /** From the store alone. With `onlyIfRoom`, the value pushes nothing else out of memory. */
+  async fetch(path: string, stamp: string, onlyIfRoom = false): Promise<Value | undefined> {
     try {
       const record = await this.#store.get(`${this.#kind.name}:${path}`);
       const entry = record && this.#kind.decode(record);
-      return entry?.stamp === stamp ? this.remember(path, entry) : undefined;
+      if (entry?.stamp !== stamp) return undefined;
+      const isLeftOut = onlyIfRoom && this.#bytes + this.#kind.weigh(entry.value) > this.#kind.mostBytes;
+      return isLeftOut ? entry.value : this.remember(path, entry);
     } catch {
       // The file itself is still there to read.
       return undefined;

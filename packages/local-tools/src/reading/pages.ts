@@ -12,7 +12,7 @@ function pageStarts(document: PrintedDocument): number[] {
   if (known) return known;
   const offsets: number[] = [];
   if (document.format === "pdf" || document.format === "picture") {
-    for (const { offset, label } of document.anchors) if (label === `page ${offsets.length + 1}`) offsets.push(offset);
+    for (const { offset, page } of document.anchors) if (page === offsets.length + 1) offsets.push(offset);
   }
   starts.set(document, offsets);
   return offsets;

@@ -16,7 +16,7 @@ import { needsOf } from "./sieve.ts";
 /** Enough to keep every worker and the disk busy, and few enough to bound open files. */
 const READERS = 16;
 /** Either is some milliseconds of work, after which the app gets a turn. */
-const BATCH_CHARACTERS = 2_000_000;
+const BATCH_CHARACTERS = 1_000_000;
 const BATCH_FILES = 256;
 const PROGRESS_MS = 500;
 /** After this many, the pattern is at fault and not the files. */
@@ -102,7 +102,7 @@ export async function searchFiles(entries: Entry[], options: SearchOptions): Pro
       if (batchCharacters > BATCH_CHARACTERS || index % BATCH_FILES === BATCH_FILES - 1) await searchBatch();
     }
     await forEachAtOnce(toLoad, signal, async (file, stop) => {
-      add(file, await reader.load(file, { signal: stop, onProgress }));
+      add(file, await reader.load(file, { signal: stop, onProgress, onlyIfRoom: true }));
       if (batchCharacters > BATCH_CHARACTERS) await searchBatch();
       if (performance.now() > nextProgress) {
         nextProgress = performance.now() + PROGRESS_MS;
