@@ -1,8 +1,8 @@
 // Erasure keys in one small file, which is replaced whole. Readers take no lock, so they need no write permission.
 import { randomBytes } from "node:crypto";
 import { renameSync } from "node:fs";
-import { access, constants, type FileHandle, open, readFile, rm } from "node:fs/promises";
-import { dirname } from "node:path";
+import { access, constants, type FileHandle, open, readFile, readlink, realpath, rm } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ErasureKey, newErasureSecret } from "@junior-sealed/crypto-envelope/erasure";
 import { fromHex, toHex } from "@junior-sealed/crypto-envelope/verify";
@@ -41,6 +41,39 @@ async function overwrite(old: FileHandle): Promise<void> {
   await old.sync();
 }
 
+async function replace(path: string, file: KeyFile, isFirst: boolean): Promise<void> {
+  // Always the same name, so that a draft that a crash left behind cannot keep a key past its destruction.
+  const draftPath = `${path}.new`;
+  await rm(draftPath, { force: true });
+  const draft = await open(draftPath, "wx", 0o600);
+  await draft
+    .writeFile(`${JSON.stringify(file)}\n`)
+    .then(() => draft.sync())
+    .finally(() => draft.close());
+  // Windows cannot replace a file that is open.
+  const old = isFirst || process.platform === "win32" ? undefined : await open(path, "r+");
+  try {
+    await whenFree(() => renameSync(draftPath, path));
+    await syncFolder(dirname(path));
+    if (old) await overwrite(old);
+  } finally {
+    await old?.close();
+  }
+}
+
+/**
+ * The file that `path` leads to, even if that is yet to be made. A rename onto a symbolic link would replace the link,
+ * and leave the destroyed keys in the file behind it.
+ */
+async function followLinks(path: string): Promise<string> {
+  const target = await readlink(path).catch(() => undefined);
+  if (target === undefined) return path;
+  return realpath(path).catch(async (error) => {
+    if (errorCode(error) !== "ENOENT") throw error;
+    return followLinks(resolve(await realpath(dirname(path)), target));
+  });
+}
+
 export function fileStore(path: string): KeyStore {
   function throwUnreachable(error: unknown): never {
     const code = errorCode(error);
@@ -61,39 +94,20 @@ export function fileStore(path: string): KeyStore {
     throw new ErasureStopped("store_wrong", path);
   }
 
-  async function replace(file: KeyFile, isFirst: boolean): Promise<void> {
-    // Always the same name, so that a draft that a crash left behind cannot keep a key past its destruction.
-    const draftPath = `${path}.new`;
-    await rm(draftPath, { force: true });
-    const draft = await open(draftPath, "wx", 0o600);
-    await draft
-      .writeFile(`${JSON.stringify(file)}\n`)
-      .then(() => draft.sync())
-      .finally(() => draft.close());
-    // Windows cannot replace a file that is open.
-    const old = isFirst || process.platform === "win32" ? undefined : await open(path, "r+");
-    try {
-      await whenFree(() => renameSync(draftPath, path));
-      await syncFolder(dirname(path));
-      if (old) await overwrite(old);
-    } finally {
-      await old?.close();
-    }
-  }
-
   /** The database's lock keeps replicas apart. This one keeps two copies of the database apart too. */
   async function change(edit: (file: KeyFile | undefined) => KeyFile): Promise<void> {
+    const target = await followLinks(path);
     // The lock would make a missing folder, which more likely means a volume that is not mounted.
-    await access(dirname(path), constants.W_OK);
+    await access(dirname(target), constants.W_OK);
     const deadline = performance.now() + LOCK_PATIENCE_MS;
-    let unlock = tryLock(`${path}.lock`);
-    for (; !unlock; unlock = tryLock(`${path}.lock`)) {
+    let unlock = tryLock(`${target}.lock`);
+    for (; !unlock; unlock = tryLock(`${target}.lock`)) {
       if (performance.now() > deadline) throw new ErasureStopped("store_unreachable", `${path} stays locked`);
       await sleep(10);
     }
     try {
       const file = await read();
-      await replace(edit(file), !file);
+      await replace(target, edit(file), !file);
     } finally {
       unlock();
     }
