@@ -94,3 +94,21 @@ test("an erasure cannot claim a deletion that came after its key was replaced", 
   expect(await server.findings()).toEqual([["erasure_unsound", null]]);
   expect(await reportOf(server)).toContain("Nothing is erased yet");
 });
+
+test("the report does not call keys erased that were stored before erasure was on", async () => {
+  const server = await audited(cluster);
+  const { device } = server;
+  const { env } = newFileStore();
+  const conversation = await device.startConversation();
+  await requestDeletion(device, conversation);
+  await eraseAtOnce(server, env);
+  for (let count = 0; count < 2; count++) {
+    await device.rotate();
+    await finishRotation(device, []);
+  }
+  await eraseAtOnce(server, env);
+  const date = String.raw`\d+ \w+ \d{4}, [\d:]+`;
+  expect(await reportOf(server)).toMatch(
+    new RegExp(`Generation 3( ${date}){3} \\w{12} Generation 2( ${date}){3} Except those stored before erasure was on`),
+  );
+});

@@ -15,8 +15,8 @@ export interface Rotation {
   generation: number;
   startedAt: number;
   completedAt?: number;
-  /** When the keys that it replaced were erased. */
-  erasedAt?: number;
+  /** The erasure of the keys that it replaced. Absent when erasure does not cover them. */
+  erasure?: Erasable;
 }
 
 export type ProviderUse = Pick<Stub<"assistant_message">, "provider" | "route"> & { calls: number };
@@ -56,8 +56,7 @@ function rotationsOf({ actions, erasures }: Ledger): Rotation[] {
       open.set(accountId, [...underWay, rotation]);
     } else {
       // A rotation that another overtook ends with it.
-      for (const rotation of underWay)
-        Object.assign(rotation, { completedAt: time, erasedAt: erasures.of(record)?.erasedAt });
+      for (const rotation of underWay) Object.assign(rotation, { completedAt: time, erasure: erasures.of(record) });
       open.delete(accountId);
     }
   }

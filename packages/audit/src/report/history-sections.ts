@@ -100,7 +100,11 @@ export function rotationsSection({ rotations }: ReportFacts): Html {
       "New key": ({ generation }) => `Generation ${generation}`,
       Started: ({ startedAt }) => when(startedAt),
       Completed: ({ completedAt }) => (completedAt ? when(completedAt) : html`<b class="warn">Not completed</b>`),
-      "Old keys erased": ({ erasedAt }) => (erasedAt ? when(erasedAt) : "No"),
+      "Old keys erased": ({ erasure }) => {
+        if (erasure?.erasedAt === undefined) return "No";
+        const limit = erasure.reach === "since_rotation" && html`<br>Except those stored before erasure was on`;
+        return [when(erasure.erasedAt), limit];
+      },
     },
     { empty: "No key was rotated in this period.", file: "actions.csv" },
   );

@@ -12,6 +12,7 @@ export interface ErasureSettings {
 export interface Erasable {
   record: Covered;
   index: number;
+  /** For a rotation, `since_rotation` means that some of the keys that it replaced may have been stored bare. */
   reach: Exclude<ErasureReach, "none">;
   dueAt: number;
   erasedAt?: number;
@@ -28,6 +29,8 @@ export class Erasures {
   readonly #rolls = new Map<number, number>();
   /** The Conversations that began with erasure on. */
   readonly #beganErasable = new Set<string>();
+  /** The accounts that began a Conversation while erasure was off. */
+  readonly #hadBareKeys = new Set<string>();
   /** The accounts whose keys were all made with erasure on, and those whose rotation under way will make them so. */
   readonly #accounts = new Map<string, "rotating" | "rotated">();
   #settings: ErasureSettings = { rollSeconds: 0, windowSeconds: 0 };
@@ -66,6 +69,7 @@ export class Erasures {
     }
     if (record.kind === "erased") return this.#erase(record);
     if (this.#since !== undefined) this.#follow(record, index);
+    else if (record.kind === "created") this.#hadBareKeys.add(record.accountId);
     return undefined;
   }
 
@@ -85,7 +89,7 @@ export class Erasures {
       return;
     } else {
       if (account) this.#accounts.set(record.accountId, "rotated");
-      reach = "since_rotation";
+      reach = account !== "rotated" && this.#hadBareKeys.has(record.accountId) ? "since_rotation" : "all_copies";
     }
     if (reach === "none") return;
     const erasable = { record, index, reach, dueAt: this.#dueAfter(record.time) };
