@@ -1,6 +1,12 @@
 import { readFile, stat } from "node:fs/promises";
 import { basename, relative } from "node:path";
-import { DocumentError, extractDocument, MAX_FILE_BYTES, type PrintedDocument } from "@junior-sealed/documents";
+import {
+  Container,
+  DocumentError,
+  extractDocument,
+  MAX_FILE_BYTES,
+  type PrintedDocument,
+} from "@junior-sealed/documents";
 import { UnitWeights } from "./decode/utf16.ts";
 import { notRead, reasonOf, type ScanFinding, Unreadable } from "./findings.ts";
 import { PASSAGE_WORDS, PatternIndex } from "./match/pattern-index.ts";
@@ -8,6 +14,8 @@ import { walk } from "./sources/files.ts";
 
 /** What Finder, Explorer and word processors leave beside documents. */
 const LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|~\$.*|\._.*|\.~lock\..*#)$/;
+/** The most that is unpacked from one file on the disk, so that nested archives cannot multiply the work. */
+const INNER_LIMIT = { files: 10_000, bytes: 2 ** 31 };
 
 /** The text as the agent reads it, as it reads with its tracked changes accepted, and with them rejected. */
 function textVersionsOf({ text, spans }: PrintedDocument): string[] {
@@ -37,8 +45,8 @@ export class SearchTargets {
   readonly notes: string[] = [];
   passages = 0;
 
-  /** Returns the document's number. Without `versions`, only its name is looked for. */
-  add(path: string, versions?: string[]): number {
+  /** Without `versions`, only its name is looked for. */
+  add(path: string, versions?: string[]): void {
     const document = this.paths.push(path) - 1;
     const name = basename(path);
     // macOS spells a name's accents apart from their letters.
@@ -56,21 +64,49 @@ export class SearchTargets {
     if (versions && passages === 0) {
       this.notes.push(`${path} has fewer than ${PASSAGE_WORDS} words, so its text was not looked for.`);
     }
-    return document;
   }
 }
 
-async function readTextVersions(file: string, path: string, findings: ScanFinding[]): Promise<string[] | undefined> {
-  try {
-    if ((await stat(file)).size > MAX_FILE_BYTES) throw new Unreadable("it is too large");
-    const document = await extractDocument(await readFile(file), { name: path });
-    if (document.damaged) findings.push(notRead(path, "part of it is damaged, and that part was not looked for"));
-    return textVersionsOf(document);
-  } catch (error) {
-    const reason = error instanceof DocumentError ? error.message.replace(/\.$/, "") : reasonOf(error);
-    findings.push(notRead(path, reason));
-    return undefined;
+/** Adds one file on the disk, and every file inside it: the agent reads attachments too, so they could leak as well. */
+async function addFile(targets: SearchTargets, file: string, relativePath: string): Promise<void> {
+  const left = { ...INNER_LIMIT };
+
+  async function add(path: string, depth: number, open: () => Promise<Uint8Array>): Promise<void> {
+    let bytes: Uint8Array;
+    let document: PrintedDocument;
+    try {
+      bytes = await open();
+      document = await extractDocument(bytes, { name: path });
+    } catch (error) {
+      const reason = error instanceof DocumentError ? error.message.replace(/\.$/, "") : reasonOf(error);
+      targets.findings.push(notRead(path, reason));
+      targets.add(path);
+      return;
+    }
+    targets.add(path, textVersionsOf(document));
+    if (document.damaged)
+      targets.findings.push(notRead(path, "part of it is damaged, and that part was not looked for"));
+    else if (document.gaps) targets.notes.push(`Part of ${path} could not be read, so that part was not looked for.`);
+
+    const container = new Container(bytes, path, depth);
+    for (const { name, size = 0 } of document.files ?? []) {
+      left.bytes -= size;
+      if (--left.files < 0 || left.bytes < 0) {
+        targets.findings.push(notRead(path, "it holds too many or too large files; unpack it into the folder"));
+        return;
+      }
+      await add(`${path}/${name}`, depth + 1, async () => {
+        const inner = await container.file(name);
+        if (!inner) throw new Unreadable("it could not be unpacked");
+        return inner;
+      });
+    }
   }
+
+  await add(relativePath, 0, async () => {
+    if ((await stat(file)).size > MAX_FILE_BYTES) throw new Unreadable("it is too large");
+    return readFile(file);
+  });
 }
 
 /** Reads every document under `folder`, which may also be one file. */
@@ -78,19 +114,19 @@ export async function readDocuments(
   folder: string,
   onProgress: (path: string, done: number, total: number) => void,
 ): Promise<SearchTargets> {
-  const wanted = new SearchTargets();
+  const targets = new SearchTargets();
   const files: string[] = [];
   for await (const entry of walk(folder)) {
-    if (entry.kind === "failed") wanted.findings.push(notRead(entry.path, reasonOf(entry.error)));
+    if (entry.kind === "failed") targets.findings.push(notRead(entry.path, reasonOf(entry.error)));
     if (entry.kind === "file" && !LITTER.test(basename(entry.path))) files.push(entry.path);
   }
   for (const [done, file] of files.entries()) {
     const path = relative(folder, file) || basename(file);
     onProgress(path, done, files.length);
-    wanted.add(path, await readTextVersions(file, path, wanted.findings));
+    await addFile(targets, file, path);
   }
-  if (wanted.passages === 0 && wanted.findings.length === 0) {
-    wanted.findings.push(notRead(folder, `it holds no document of ${PASSAGE_WORDS} words or more to look for`));
+  if (targets.passages === 0 && targets.findings.length === 0) {
+    targets.findings.push(notRead(folder, `it holds no document of ${PASSAGE_WORDS} words or more to look for`));
   }
-  return wanted;
+  return targets;
 }

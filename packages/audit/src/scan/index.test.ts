@@ -59,6 +59,22 @@ test("a tracked change is found as accepted and as rejected, and a stored copy o
   expect(findings.map(({ kind, where }) => `${kind} ${where.at(-1)}`)).toEqual(["passage a", "passage b", "passage d"]);
 });
 
+test("the files inside an email or a zip are looked for too, and one that cannot be read is a finding", async () => {
+  const drafts = zipSync({ [`final/${NAME}`]: strToU8(CONTRACT), "Broken.docx": strToU8("PK\x03\x04 and no more") });
+  const email = [
+    "From: ann@example.com\nSubject: Drafts\nMIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=b\n",
+    "--b\nContent-Type: text/plain\n\nHere are the drafts.",
+    '--b\nContent-Type: application/zip\nContent-Disposition: attachment; filename="Drafts.zip"',
+    `Content-Transfer-Encoding: base64\n\n${Buffer.from(drafts).toString("base64")}\n--b--\n`,
+  ].join("\n");
+  const documents = folderWith({ "Mail.eml": email });
+  const { findings } = await scanForLeaks({ documents, paths: [folderWith({ log: PASSAGE })] });
+  expect(findings).toMatchObject([
+    { kind: "not_read", where: "Mail.eml/Drafts.zip/Broken.docx" },
+    { kind: "passage", document: `Mail.eml/Drafts.zip/final/${NAME}` },
+  ]);
+});
+
 test("a passage of a real PDF is found", async (context) => {
   const documents = folderWith({});
   copyFileSync(needTestData(context, "corpus/contracts/bonterms-mutual-nda.pdf"), join(documents, "NDA.pdf"));

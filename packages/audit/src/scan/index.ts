@@ -27,7 +27,7 @@ export interface ScanResult {
   /** Everything was read, every control was found, and nothing else was. */
   ok: boolean;
   findings: ScanFinding[];
-  /** Texts and names that are too short to look for. */
+  /** What was not looked for: texts and names that are too short, and parts that no reader can read. */
   notes: string[];
   documents: number;
   /** Distinct runs of 12 words. */
@@ -49,24 +49,24 @@ export async function scanForLeaks({
   if (databaseUrl === undefined && paths.length === 0) {
     throw new JuniorError("invalid_arguments", "There is nowhere to look. Give --database, --path or both.");
   }
-  const wanted = await readDocuments(documents, (where, done, total) =>
+  const targets = await readDocuments(documents, (where, done, total) =>
     onProgress?.({ stage: "documents", where, done, total }),
   );
-  const findings = [...wanted.findings];
+  const findings = [...targets.findings];
   const counts = {
-    documents: wanted.paths.length,
-    passages: wanted.passages,
+    documents: targets.paths.length,
+    passages: targets.passages,
     files: 0,
     tables: 0,
     largeObjects: 0,
     bytes: 0,
   };
   const control = makeControl();
-  wanted.add(control.name, [control.text]);
+  targets.add(control.name, [control.text]);
 
   async function scanAll(stage: "database" | "files", sources: AsyncIterable<Source>): Promise<void> {
     for await (const source of sources) {
-      const found = await scanSource(source, wanted, (bytes) => {
+      const found = await scanSource(source, targets, (bytes) => {
         counts.bytes += bytes;
         onProgress?.({ stage, where: source.where, bytes: counts.bytes });
       });
@@ -81,8 +81,8 @@ export async function scanForLeaks({
   const controls = { planted: control.plantings.length, found: 0 };
   for (const { kind, source } of control.plantings) {
     const { where } = source;
-    if ((await scanSource(source, wanted)).some((finding) => finding.kind === kind)) controls.found++;
+    if ((await scanSource(source, targets)).some((finding) => finding.kind === kind)) controls.found++;
     else findings.push({ kind: "control_missed", where, message: `The scan missed ${where}, so it proves nothing.` });
   }
-  return { ok: findings.length === 0, findings, notes: wanted.notes, ...counts, controls };
+  return { ok: findings.length === 0, findings, notes: targets.notes, ...counts, controls };
 }
