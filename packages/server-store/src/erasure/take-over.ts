@@ -48,7 +48,7 @@ export function takeOver(db: Database, store: KeyStore, { by, storeLost }: TakeO
     if (storeLost && (newest > 0 || state.epoch === BARE)) {
       throw new JuniorError(
         "invalid_request",
-        "--key-store-lost is for a database that uses erasure, with a key store that is new and empty. Nothing was changed.",
+        "--key-store-lost is for a database that uses erasure, with a key store that is new and empty. No key was changed.",
       );
     }
     const epoch = Math.max(newest, state.epoch) + 1;
