@@ -1,6 +1,5 @@
-export { activeKeys, announceCutOff, type Caller } from "./access/caller.ts";
+export { activeKeys, announceCutOff, type Caller, noSuchAccount } from "./access/caller.ts";
 export { createInvitation } from "./access/invitations.ts";
-export { sweep } from "./access/secrets.ts";
 export { claimSignOnPoll, closeSignOn, openSignOn, slowSignOn } from "./access/sign-ons.ts";
 export { authenticator, issueChallenge, issueToken } from "./access/tokens.ts";
 export { addUsage } from "./access/usage.ts";

@@ -1,7 +1,7 @@
 // The notices for the webhook. They are derived from what is stored, so they add no work to any request.
 import { and, eq, gt, inArray, isNotNull, lte, type SQL, sql } from "drizzle-orm";
-import { hashOf, inSeconds } from "./access/secrets.ts";
-import type { Database } from "./database/database.ts";
+import { hashOf } from "./access/secrets.ts";
+import { type Database, inSeconds } from "./database/database.ts";
 import { expiresAt, isExpired } from "./retention/index.ts";
 import { conversationEvents, conversations, devices, notices } from "./schema/index.ts";
 

@@ -12,6 +12,7 @@ import {
   listAccounts,
   listHolds,
   loadAuditKey,
+  noSuchAccount,
   noSuchDevice,
   purge,
   recordAudit,
@@ -43,8 +44,7 @@ const MISTAKES: Record<string, () => JuniorError> = {
   matter: () =>
     new JuniorError("invalid_request", "--matter takes one line of 1 to 254 characters. Nothing was changed."),
   deviceId: noSuchDevice,
-  accountId: () =>
-    new JuniorError("account_not_found", "There is no such account. List them with `junior-sealed server accounts`."),
+  accountId: noSuchAccount,
 };
 
 function operation<Shape extends z.ZodRawShape, Result>(

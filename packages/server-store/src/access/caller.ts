@@ -1,4 +1,4 @@
-import { serverError } from "@junior-sealed/protocol";
+import { JuniorError, serverError } from "@junior-sealed/protocol";
 import { and, eq, inArray, sql } from "drizzle-orm";
 import { type Database, NOTIFY_CHANNEL } from "../database/database.ts";
 import { accounts, devices } from "../schema/index.ts";
@@ -13,6 +13,9 @@ export interface Caller {
 }
 
 export type Account = typeof accounts.$inferSelect;
+
+export const noSuchAccount = (): JuniorError =>
+  new JuniorError("account_not_found", "There is no such account. List them with `junior-sealed server accounts`.");
 
 /** A condition for a query that joins `devices` to `accounts`. */
 export const inGoodStanding = sql`(${devices.suspendedAt} is null and ${devices.revokedAt} is null and ${accounts.disabledAt} is null)`;

@@ -1,8 +1,8 @@
 import { serverError } from "@junior-sealed/protocol";
 import { and, eq, gt, sql } from "drizzle-orm";
-import type { Database } from "../database/database.ts";
+import { type Database, inSeconds } from "../database/database.ts";
 import { accounts, invitations } from "../schema/index.ts";
-import { hashOf, inSeconds, newSecret } from "./secrets.ts";
+import { hashOf, newSecret } from "./secrets.ts";
 
 const INVITATION_SECONDS = 7 * 86_400;
 const SIGN_ON_INVITATION_SECONDS = 600;

@@ -1,9 +1,9 @@
 import { createCipheriv, createDecipheriv, hash } from "node:crypto";
 import { serverError } from "@junior-sealed/protocol";
 import { and, eq, gt, lte, type SQL, sql } from "drizzle-orm";
-import type { Database } from "../database/database.ts";
+import { type Database, inSeconds } from "../database/database.ts";
 import { signOns } from "../schema/index.ts";
-import { hashOf, inSeconds, newSecret } from "./secrets.ts";
+import { hashOf, newSecret } from "./secrets.ts";
 
 const TAG_BYTES = 16;
 /** A handle is random and seals one message, so its nonce can be fixed. */

@@ -2,10 +2,10 @@ import { challengeMessage, fromBase64, isSignedBy } from "@junior-sealed/crypto-
 import { serverError, type TokenResponse } from "@junior-sealed/protocol";
 import { and, eq, gt, sql } from "drizzle-orm";
 import { readEntries } from "../accounts/read-account.ts";
-import type { Database } from "../database/database.ts";
+import { type Database, inSeconds } from "../database/database.ts";
 import { accounts, challenges, devices, tokens } from "../schema/index.ts";
 import { type Caller, inGoodStanding } from "./caller.ts";
-import { hashOf, inSeconds, newSecret } from "./secrets.ts";
+import { hashOf, newSecret } from "./secrets.ts";
 
 const CHALLENGE_SECONDS = 120;
 const TOKEN_SECONDS = 900;

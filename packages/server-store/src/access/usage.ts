@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
-import type { Database } from "../database/database.ts";
+import { type Database, inSeconds } from "../database/database.ts";
 import { usage } from "../schema/index.ts";
-import { hashOf, inSeconds } from "./secrets.ts";
+import { hashOf } from "./secrets.ts";
 
 export interface Usage {
   used: number;

@@ -1,8 +1,7 @@
 import { LIMITS, serverError } from "@junior-sealed/protocol";
 import { and, desc, eq, gt, inArray, type SQL, sql } from "drizzle-orm";
 import { type Caller, lockAccount } from "../access/caller.ts";
-import { inSeconds } from "../access/secrets.ts";
-import type { Database } from "../database/database.ts";
+import { type Database, inSeconds } from "../database/database.ts";
 import { pairingMessages, pairings } from "../schema/index.ts";
 
 /** Open pairings are limited, because anyone with the code can write megabytes to one without a token. */

@@ -12,7 +12,6 @@ import {
   conversations,
   deviceNames,
   devices,
-  conversationEvents as events,
   olderKeys,
   wraps,
 } from "../schema/index.ts";
@@ -111,17 +110,17 @@ export async function clearEvents(
     if ((await tx.select({ id: conversations.id }).from(conversations).where(owned).for("no key update")).length === 0)
       continue;
     const event = and(
-      eq(events.conversationId, conversationId),
-      eq(events.seq, seq),
-      eq(events.eventHash, hash),
-      isNotNull(events.ciphertext),
+      eq(conversationEvents.conversationId, conversationId),
+      eq(conversationEvents.seq, seq),
+      eq(conversationEvents.eventHash, hash),
+      isNotNull(conversationEvents.ciphertext),
     );
-    if ((await tx.$count(events, event)) === 0) continue;
+    if ((await tx.$count(conversationEvents, event)) === 0) continue;
     if ((await tx.$count(conversations, and(owned, isHeld))) > 0) {
       if (whenHeld === "skip") continue;
       throw serverError("on_hold");
     }
-    await tx.update(events).set({ keyGeneration: null, ciphertext: null }).where(event);
+    await tx.update(conversationEvents).set({ keyGeneration: null, ciphertext: null }).where(event);
     cleared.push({ conversationId, seq });
   }
   return cleared;

@@ -1,6 +1,6 @@
 import { JuniorError, serverError } from "@junior-sealed/protocol";
 import { and, eq, inArray, sql } from "drizzle-orm";
-import { announceCutOff, type Caller, lockAccount } from "../access/caller.ts";
+import { announceCutOff, type Caller, lockAccount, noSuchAccount } from "../access/caller.ts";
 import type { Database } from "../database/database.ts";
 import { recordAudit } from "../retention/index.ts";
 import { accounts, conversations, devices, pairings, tokens } from "../schema/index.ts";
@@ -96,12 +96,7 @@ export function setAccountDisabled(
 ): Promise<void> {
   return db.transaction(async (tx) => {
     const [account] = await tx.select().from(accounts).where(eq(accounts.id, accountId)).for("no key update");
-    if (!account) {
-      throw new JuniorError(
-        "account_not_found",
-        "There is no such account. List them with `junior-sealed server accounts`.",
-      );
-    }
+    if (!account) throw noSuchAccount();
     if (disabled === (account.disabledAt !== null)) return;
     await tx
       .update(accounts)

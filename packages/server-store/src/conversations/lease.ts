@@ -1,8 +1,7 @@
 import { type Lease, serverError } from "@junior-sealed/protocol";
 import { and, eq, isNull, lte, or, type SQL, sql } from "drizzle-orm";
 import type { Caller } from "../access/caller.ts";
-import { inSeconds } from "../access/secrets.ts";
-import type { Database } from "../database/database.ts";
+import { type Database, inSeconds } from "../database/database.ts";
 import { conversations } from "../schema/index.ts";
 import { findConversation, isReadable } from "./find-conversation.ts";
 

@@ -7,8 +7,7 @@ import {
   type Unpurged,
 } from "@junior-sealed/protocol";
 import { and, eq, inArray, isNull, lt, or, sql } from "drizzle-orm";
-import { inSeconds } from "../access/secrets.ts";
-import type { Database } from "../database/database.ts";
+import { type Database, inSeconds } from "../database/database.ts";
 import type { KeyRow, Keyring } from "../erasure/keyring.ts";
 import { expiresAt, isExpired, isHeld } from "../retention/index.ts";
 import { accounts, conversationEvents, conversationKeys, conversations } from "../schema/index.ts";

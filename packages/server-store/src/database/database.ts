@@ -1,4 +1,4 @@
-import { DrizzleQueryError, sql } from "drizzle-orm";
+import { DrizzleQueryError, type SQL, sql } from "drizzle-orm";
 import type { PgDatabase, PgQueryResultHKT } from "drizzle-orm/pg-core";
 
 type Result<Row> = { rows: Row[] };
@@ -27,6 +27,22 @@ export interface Connection {
 export async function isWritable(db: Database): Promise<boolean> {
   const { rows } = await db.execute<{ transaction_read_only: string }>(sql`show transaction_read_only`);
   return rows[0]?.transaction_read_only === "off";
+}
+
+/** A moment this far ahead, by the database's clock. */
+export const inSeconds = (seconds: number): SQL<Date> => sql`now() + make_interval(secs => ${seconds})`;
+
+const ROWS_PER_PAGE = 2000;
+
+/** One pass through a cursor, which ends with the transaction and so is safe behind PgBouncer. */
+export async function* pages<Fields>(tx: Database, query: SQL): AsyncIterable<Fields[]> {
+  await tx.execute(sql`declare junior_export no scroll cursor for ${query}`);
+  for (;;) {
+    const { rows } = await tx.execute(sql.raw(`fetch ${ROWS_PER_PAGE} from junior_export`));
+    if (rows.length === 0) break;
+    yield rows as Fields[];
+  }
+  await tx.execute(sql`close junior_export`);
 }
 
 /** No connection to the database could be made. */

@@ -1,22 +1,9 @@
 import type { AuditSigner } from "@junior-sealed/crypto-envelope/verify";
 import type { AuditSnapshot, SnapshotConversation, SnapshotEvent } from "@junior-sealed/protocol";
 import { type SQL, sql } from "drizzle-orm";
-import type { Database } from "../database/database.ts";
+import { type Database, pages } from "../database/database.ts";
 import { readLogEnd, recordAudit } from "./audit-log.ts";
 import { signLogEnd } from "./proofs.ts";
-
-const ROWS_PER_PAGE = 2000;
-
-/** One pass through a cursor, which ends with the transaction and so is safe behind PgBouncer. */
-export async function* pages<Fields>(tx: Database, query: SQL): AsyncIterable<Fields[]> {
-  await tx.execute(sql`declare junior_export no scroll cursor for ${query}`);
-  for (;;) {
-    const { rows } = await tx.execute(sql.raw(`fetch ${ROWS_PER_PAGE} from junior_export`));
-    if (rows.length === 0) break;
-    yield rows as Fields[];
-  }
-  await tx.execute(sql`close junior_export`);
-}
 
 const milliseconds = (column: string): SQL => sql.raw(`(extract(epoch from ${column}) * 1000)::float8`);
 

@@ -10,6 +10,6 @@ export { exportAudit } from "./export-audit.ts";
 export { addHold, type Hold, listHolds, releaseHold } from "./holds.ts";
 export { recordPolicy } from "./policy.ts";
 export { listReceipts, proofs } from "./proofs.ts";
-export { purge, vacuum } from "./purge.ts";
+export { purge, sweep, vacuum } from "./purge.ts";
 export { formerOwner } from "./receipts.ts";
 export { resetAccount } from "./reset-account.ts";

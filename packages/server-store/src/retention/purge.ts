@@ -1,7 +1,20 @@
 import { hasCode } from "@junior-sealed/protocol";
-import { and, eq, gt, inArray, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, lt, sql } from "drizzle-orm";
 import type { Database } from "../database/database.ts";
-import { conversationEvents, conversationKeys, conversations, olderKeys, wraps } from "../schema/index.ts";
+import {
+  challenges,
+  conversationEvents,
+  conversationKeys,
+  conversations,
+  invitations,
+  notices,
+  olderKeys,
+  pairings,
+  signOns,
+  tokens,
+  usage,
+  wraps,
+} from "../schema/index.ts";
 import { auditHead } from "../schema/retention.ts";
 import { checkClock } from "./clock.ts";
 import { isExpired } from "./expiry.ts";
@@ -90,4 +103,11 @@ export async function vacuum(db: Database): Promise<void> {
   await db.execute(sql`vacuum ${TABLES}`);
   // If the log has grown meanwhile, there may be more to free.
   await db.update(auditHead).set({ vacuumOwed: false }).where(eq(auditHead.size, head.size));
+}
+
+/** Deletes the short-lived rows whose time is up. Every reader already ignores them. */
+export async function sweep(db: Database): Promise<void> {
+  for (const table of [challenges, invitations, notices, pairings, signOns, tokens, usage]) {
+    await db.delete(table).where(lt(table.expiresAt, sql`now()`));
+  }
 }

@@ -1,5 +1,6 @@
 import { hashSchema, JuniorError } from "@junior-sealed/protocol";
 import { eq } from "drizzle-orm";
+import { noSuchAccount } from "../access/caller.ts";
 import type { Database } from "../database/database.ts";
 import { accounts, conversations } from "../schema/index.ts";
 import { holds } from "../schema/retention.ts";
@@ -11,10 +12,7 @@ import { issueReceipts, removeConversations } from "./receipts.ts";
 export async function lockWholeAccount(tx: Database, accountId: string): Promise<void> {
   const query = tx.select({ id: accounts.id }).from(accounts).where(eq(accounts.id, accountId));
   if (!hashSchema.safeParse(accountId).success || (await query.for("update")).length === 0) {
-    throw new JuniorError(
-      "account_not_found",
-      "There is no account with that id. List them with `junior-sealed server accounts`.",
-    );
+    throw noSuchAccount();
   }
 }
 
