@@ -16,7 +16,7 @@ export interface Statistics {
 
 /** The state of the whole database, for metrics. It reads one row for each Conversation. */
 export async function readStatistics(db: Database): Promise<Statistics> {
-  const [signs] = await db
+  const [statistics] = await db
     .select({
       expired: sql<number>`count(*)::integer`,
       purgeLagSeconds: sql<number>`coalesce(extract(epoch from ${now} - min(${expiresAt})), 0)::float8`,
@@ -26,5 +26,5 @@ export async function readStatistics(db: Database): Promise<Statistics> {
     })
     .from(conversations)
     .where(isExpired);
-  return signs as Statistics;
+  return statistics as Statistics;
 }

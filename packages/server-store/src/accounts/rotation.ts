@@ -71,9 +71,9 @@ export async function storeKeyUpdate(
 
 /**
  * Refuses a rotation that misses an event of a device that it revokes: no reader would accept that Conversation again.
- * A suspended device cannot have written since the heads were read. If the signer fixed less than it wrote, the rest
- * did not verify, and that must not keep the revocation from landing. That excuse does not hold for a Conversation that
- * has expired, which an older device cannot see and a Hold can bring back. The account must be locked.
+ * A suspended device cannot have written since the heads were read. So if the rotation leaves out some of its
+ * events, they did not verify, and that must not block the revocation. An expired Conversation is still checked, because
+ * an older device cannot see it and a Hold can bring it back. The account must be locked.
  */
 export async function checkHeads(tx: Database, log: DeviceLog, index: number): Promise<void> {
   const revoked = [...log.members.values()].filter(({ revokedAt }) => revokedAt === index).map(({ id }) => id);

@@ -85,7 +85,7 @@ export async function listUnpurged(db: Database, accountId: string): Promise<Unp
   return { conversations: rows };
 }
 
-/** Has appends to this Conversation send a NOTIFY for the length of a wait, at the least. */
+/** Makes appends to this Conversation send a NOTIFY, for at least as long as one request waits. */
 export async function markWatched(db: Database, ref: ConversationRef): Promise<void> {
   const { watchedUntil } = conversations;
   await db

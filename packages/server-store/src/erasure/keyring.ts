@@ -7,7 +7,7 @@ import { eq } from "drizzle-orm";
 import type { Database } from "../database/database.ts";
 import { BARE, erasureKeys, erasureState } from "../schema/erasure.ts";
 import { ErasureStopped, type KeyStore } from "./key-store.ts";
-import { checkToken, readState, type State } from "./state.ts";
+import { checkMadeNewestKey, readState, type State } from "./state.ts";
 
 /** How long after a check of the key store new keys may be sealed without checking it again. */
 const TRUST_MS = 5000;
@@ -31,7 +31,7 @@ export function sealKey(key: ErasureKey, sealedKey: Uint8Array, place: KeyPlace)
 }
 
 /** Keeps the epoch from being retired until `tx` ends. False when it already is. */
-export async function holdEpoch(tx: Database, epoch: number): Promise<boolean> {
+export async function lockEpoch(tx: Database, epoch: number): Promise<boolean> {
   const query = tx.select({ epoch: erasureKeys.epoch }).from(erasureKeys).where(eq(erasureKeys.epoch, epoch));
   return (await query.for("key share")).length > 0;
 }
@@ -61,7 +61,7 @@ export class Keyring {
   async confirm(): Promise<State> {
     for (let state = await this.refresh(); ; ) {
       try {
-        if (this.#store || state.epoch !== BARE) await checkToken(state, this.#namedStore());
+        if (this.#store || state.epoch !== BARE) await checkMadeNewestKey(state, this.#namedStore());
         // Ahead of any read, so that a store that goes down later does not close the Conversations that exist.
         if (state.epoch !== BARE) await this.keyOf(state, state.epoch);
         return state;
@@ -102,7 +102,7 @@ export class Keyring {
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const stored = sealKey(await this.#sealingKey(), sealedKey, place);
       const done = await this.#db.transaction(
-        async (tx) => (await holdEpoch(tx, stored.epoch)) && { result: await write(tx, stored) },
+        async (tx) => (await lockEpoch(tx, stored.epoch)) && { result: await write(tx, stored) },
       );
       if (done) return done.result;
       this.#confirmed = undefined;

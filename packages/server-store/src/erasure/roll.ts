@@ -10,7 +10,7 @@ import { appendRecords, lockLog } from "../retention/audit-log.ts";
 import { BARE, erasureKeys, erasureRolls, erasureState } from "../schema/erasure.ts";
 import { accounts, conversationKeys } from "../schema/index.ts";
 import { ErasureStopped, type KeyStore } from "./key-store.ts";
-import { holdEpoch, type Keyring, sealKey } from "./keyring.ts";
+import { type Keyring, lockEpoch, sealKey } from "./keyring.ts";
 import { checkMayChangeStore, databaseId, lockState, type State } from "./state.ts";
 import { countRunningTime } from "./window.ts";
 
@@ -63,7 +63,7 @@ async function moveBatch(
   to: ErasureKey,
   after: KeyPlace,
 ): Promise<Batch> {
-  if (!(await holdEpoch(tx, to.epoch))) return {};
+  if (!(await lockEpoch(tx, to.epoch))) return {};
   // Statistics on `epoch` are wrong for the whole of a roll. With them, each batch would read and sort the table.
   await tx.execute(sql`select set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
     set_config('enable_sort', 'off', true), set_config('enable_hashjoin', 'off', true),

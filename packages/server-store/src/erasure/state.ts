@@ -25,7 +25,10 @@ export async function lockState(tx: Database): Promise<State> {
   return readState(tx);
 }
 
-/** The same on a standby and after a physical restore. Some hosts hide the cluster's number, which weakens it. */
+/**
+ * Tells this database from one that was loaded from its dump. A standby and a physical restore keep the same id. Some
+ * hosts hide the cluster's number, and the id then rests on the database's own number alone.
+ */
 export async function databaseId(db: Database): Promise<string> {
   const { rows: allowed } = await db.execute(
     sql`select where has_function_privilege('pg_control_system()', 'execute')`,
@@ -50,19 +53,19 @@ export async function checkOwnStore(state: State, store: KeyStore): Promise<Stor
 }
 
 /**
- * Throws unless this database made the store's newest key. That key is the token that the two share: it changes at
- * each roll, so a copy from before the last roll fails here.
+ * Throws unless this database made the store's newest key. That key changes at each roll, so a copy of the database
+ * from before the last roll fails here.
  */
-export async function checkToken(state: State, store: KeyStore): Promise<StoreContents> {
+export async function checkMadeNewestKey(state: State, store: KeyStore): Promise<StoreContents> {
   const contents = await checkOwnStore(state, store);
   if (state.epoch !== BARE && state.epoch < contents.oldest) throw new ErasureStopped("keys_destroyed");
   if (contents.newest > state.epoch + Number(state.allocating)) throw new ErasureStopped("store_ahead");
   return contents;
 }
 
-/** What must hold before the store is changed. A dump from after the last roll has the token, but another id. */
+/** Throws unless this database may change the store. A dump from after the last roll knows the newest key, but has another id. */
 export async function checkMayChangeStore(db: Database, state: State, store: KeyStore): Promise<StoreContents> {
-  const contents = await checkToken(state, store);
+  const contents = await checkMadeNewestKey(state, store);
   if (state.databaseId !== null && state.databaseId !== (await databaseId(db))) {
     throw new ErasureStopped("database_copied");
   }

@@ -1,4 +1,4 @@
-// The two halves of every deletion. They run in one transaction, so there is never one without the other.
+// Every deletion removes rows and issues Receipts. Both happen in one transaction, so neither happens alone.
 import { type ErasureReach, type Receipt, serverError } from "@junior-sealed/protocol";
 import { and, eq, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import type { Database } from "../database/database.ts";
