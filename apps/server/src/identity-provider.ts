@@ -18,14 +18,14 @@ export interface IdentityProvider {
   poll(deviceCode: string): Promise<Answer>;
 }
 
-interface Settings {
+interface ProviderSettings {
   issuer: URL;
   clientId: string;
   secret?: string;
   domains: string[];
 }
 
-function readSettings(env: NodeJS.ProcessEnv): Settings {
+function readSettings(env: NodeJS.ProcessEnv): ProviderSettings {
   const mistake = (message: string): JuniorError => new JuniorError("invalid_setting", message);
   const { JUNIOR_OIDC_ISSUER: address = "", JUNIOR_OIDC_CLIENT_ID: clientId } = env;
   const issuer = URL.canParse(address) ? new URL(address) : undefined;
@@ -54,10 +54,10 @@ function codeOf(error: unknown): string {
 }
 
 function providerFault(error: unknown): JuniorError {
-  const barred = networkFault(error, "the identity provider");
+  const fault = networkFault(error, "the identity provider");
   return new JuniorError(
     "invalid_setting",
-    barred?.message ??
+    fault?.message ??
       `The identity provider failed (${codeOf(error)}). Check that it is up, that the client may use the device-code flow, and the JUNIOR_OIDC_ settings.`,
   );
 }
@@ -143,8 +143,8 @@ export function createIdentityProvider(env: NodeJS.ProcessEnv): IdentityProvider
       : grant(config, deviceCode));
     const identity = tokens.claims();
     if (!identity) return { refused: "the provider gave no ID token" };
-    const isWhole = "email_verified" in identity || isEntra(server.issuer);
-    const claims = isWhole ? identity : await oidc.fetchUserInfo(config, tokens.access_token, identity.sub);
+    const hasAllClaims = "email_verified" in identity || isEntra(server.issuer);
+    const claims = hasAllClaims ? identity : await oidc.fetchUserInfo(config, tokens.access_token, identity.sub);
     return judgeClaims(server.issuer, claims, domains);
   }
 

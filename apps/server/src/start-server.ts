@@ -59,8 +59,10 @@ export async function startServer({
   const model = modelSettings && createDirectModel(modelSettings);
   if (model && !allowsModel(policy, model.info))
     log.error({ code: "model_not_allowed" }, "the policy forbids JUNIOR_MODEL");
-  const signsOn = Object.entries(env).some(([name, value]) => name.startsWith("JUNIOR_OIDC_") && value);
-  const identityProvider = signsOn ? (await import("./identity-provider.ts")).createIdentityProvider(env) : undefined;
+  const usesSignOn = Object.entries(env).some(([name, value]) => name.startsWith("JUNIOR_OIDC_") && value);
+  const identityProvider = usesSignOn
+    ? (await import("./identity-provider.ts")).createIdentityProvider(env)
+    : undefined;
   const webhook = webhookFromEnv(env);
   const metricsPort = wholeNumber(env, "JUNIOR_METRICS_PORT", 0, 65_535);
   const metricsHost = env.JUNIOR_METRICS_HOST || "127.0.0.1";

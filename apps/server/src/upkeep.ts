@@ -4,8 +4,7 @@ import { type Database, type Erasure, purge, sweep, vacuum } from "@junior-seale
 import { describeFailure } from "./http/failures.ts";
 import type { Log } from "./log.ts";
 import type { Job, Meter } from "./metrics/meter.ts";
-import { sendNotices } from "./notices/send-notices.ts";
-import type { Webhook } from "./notices/webhook.ts";
+import { sendNotices, type Webhook } from "./notices/webhook.ts";
 
 const SWEEP_MS = 60_000;
 const NOTICES_MS = 15_000;

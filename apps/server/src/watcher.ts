@@ -7,7 +7,8 @@ export interface Watch {
   keyId: string;
   /** The head that it waits to see move. A relay stream has none. */
   head?: { conversationId: string; seq: number };
-  onWake(reason: "moved" | "cut-off" | "closing"): void;
+  /** Called when the key is cut off. With a `head`, it is also called when that moves or the server closes. */
+  onWake(): void;
 }
 
 export interface Watcher {
@@ -33,9 +34,9 @@ export function createWatcher(db: Database): Watcher {
   async function checkWatches(): Promise<void> {
     const open = [...watches];
     const active = await activeKeys(db, [...new Set(open.map(({ keyId }) => keyId))]);
-    for (const watch of open) if (!active.has(watch.keyId)) watch.onWake("cut-off");
+    for (const watch of open) if (!active.has(watch.keyId)) watch.onWake();
     const heads = await readHeads(db, [...new Set(open.flatMap(({ head }) => head?.conversationId ?? []))]);
-    for (const { head, onWake } of open) if (head && heads.get(head.conversationId) !== head.seq) onWake("moved");
+    for (const { head, onWake } of open) if (head && heads.get(head.conversationId) !== head.seq) onWake();
   }
 
   async function poll(): Promise<void> {
@@ -53,18 +54,18 @@ export function createWatcher(db: Database): Watcher {
   return {
     add(watch) {
       watches.add(watch);
-      if (closed && watch.head) watch.onWake("closing");
+      if (closed && watch.head) watch.onWake();
       return () => void watches.delete(watch);
     },
     notice(payload) {
       if (payload === "") void poll();
-      else for (const { head, onWake } of watches) if (head?.conversationId === payload) onWake("moved");
+      else for (const { head, onWake } of watches) if (head?.conversationId === payload) onWake();
     },
     size: () => watches.size,
     close() {
       closed = true;
       clearInterval(timer);
-      for (const { head, onWake } of watches) if (head) onWake("closing");
+      for (const { head, onWake } of watches) if (head) onWake();
     },
   };
 }

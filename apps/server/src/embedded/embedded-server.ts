@@ -5,7 +5,7 @@ import { probeStorage, storageFault } from "@junior-sealed/system/files";
 import type { Listener } from "../http/listen.ts";
 import { SILENT } from "../log.ts";
 import { readPolicy } from "../settings.ts";
-import { askOwner, findOwner, type Owner, type Ownership } from "./ownership.ts";
+import { askOwner, findOwner, type OwnerAddress, type Ownership } from "./ownership.ts";
 
 const INVITE_ATTEMPTS = 5;
 
@@ -16,12 +16,10 @@ export interface EmbeddedServer {
   close(): Promise<void>;
 }
 
-type Address = Omit<Owner, "policy">;
-
 /** A device's own server, shared by all its processes. Nothing is loaded or opened until it is needed. */
 export function openEmbeddedServer({ home, env }: { home: string; env: NodeJS.ProcessEnv }): EmbeddedServer {
-  let own: (Listener & Address) | undefined;
-  let finding: Promise<Address> | undefined;
+  let own: (Listener & OwnerAddress) | undefined;
+  let finding: Promise<OwnerAddress> | undefined;
   let closed = false;
 
   /**
@@ -36,7 +34,7 @@ export function openEmbeddedServer({ home, env }: { home: string; env: NodeJS.Pr
     throw hasCode(error, "server_storage_full") ? storageFault({ code: "ENOSPC" }, home) : error;
   }
 
-  async function findOrServe(): Promise<Address> {
+  async function findOrServe(): Promise<OwnerAddress> {
     if (closed) throw new JuniorError("cancelled", "Junior Sealed is closing.");
     if (own) return own;
     const policy = readPolicy(env);
@@ -65,7 +63,7 @@ export function openEmbeddedServer({ home, env }: { home: string; env: NodeJS.Pr
     return runEmbeddedServer({ database, home, policy, log: SILENT, erasureSettings: erasure });
   }
 
-  function find(): Promise<Address> {
+  function find(): Promise<OwnerAddress> {
     finding ??= findOrServe().finally(() => {
       finding = undefined;
     });

@@ -21,6 +21,9 @@ export interface Owner {
   policy: Policy;
 }
 
+/** What it takes to send the owner a request. */
+export type OwnerAddress = Omit<Owner, "policy">;
+
 /** This process holds the lock. */
 export interface Ownership {
   folder: string;
@@ -102,7 +105,7 @@ export async function findOwner(home: string): Promise<Owner | Ownership> {
  * Rejects when the owner stops answering, or when `done` aborts. An operation may take long, as long as the owner still
  * answers.
  */
-async function watchOwner(owner: Omit<Owner, "policy">, done: AbortSignal): Promise<never> {
+async function watchOwner(owner: OwnerAddress, done: AbortSignal): Promise<never> {
   for (let keepWaiting: (() => void) | undefined; ; ) {
     await sleep(WATCH_EVERY_MS, undefined, { signal: done });
     keepWaiting ??= startWaiting(HISTORY, () => owner.pid);
@@ -112,7 +115,7 @@ async function watchOwner(owner: Omit<Owner, "policy">, done: AbortSignal): Prom
 }
 
 /** Has the owner of the embedded database perform an administrator's operation. */
-export async function askOwner(owner: Omit<Owner, "policy">, operation: string, input: unknown): Promise<unknown> {
+export async function askOwner(owner: OwnerAddress, operation: string, input: unknown): Promise<unknown> {
   let answer: { result?: unknown; error?: Problem & { code: ErrorCode } };
   const done = new AbortController();
   try {

@@ -41,10 +41,13 @@ export function describeFailure(error: unknown): Failure {
   );
 }
 
+export function refusalBody(code: ServerErrorCode): string {
+  return JSON.stringify({ error: { code, message: serverError(code).message } });
+}
+
 export function refusal(code: ServerErrorCode, headers: Record<string, string> = {}): Response {
   const [status] = SERVER_ERRORS[code];
-  const { message } = serverError(code);
-  return new Response(JSON.stringify({ error: { code, message } }), {
+  return new Response(refusalBody(code), {
     status,
     headers: { "content-type": "application/json", ...headers },
   });

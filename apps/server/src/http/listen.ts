@@ -3,8 +3,8 @@ import { createServer, type ServerResponse, STATUS_CODES } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import type { Duplex } from "node:stream";
 import { getRequestListener } from "@hono/node-server";
-import { JuniorError, SERVER_ERRORS, type ServerErrorCode, serverError } from "@junior-sealed/protocol";
-import { refusal } from "./failures.ts";
+import { JuniorError, SERVER_ERRORS, type ServerErrorCode } from "@junior-sealed/protocol";
+import { refusal, refusalBody } from "./failures.ts";
 import type { App } from "./guards.ts";
 
 const GRACE_MS = 5000;
@@ -38,8 +38,7 @@ export interface ListenOptions {
 function rawRefusal({ code: cause }: NodeJS.ErrnoException): string {
   const code = NODE_REFUSALS[cause ?? ""] ?? "invalid_request";
   const [status] = SERVER_ERRORS[code];
-  const { message } = serverError(code);
-  const body = JSON.stringify({ error: { code, message } });
+  const body = refusalBody(code);
   const headers = `connection: close\r\ncontent-type: application/json\r\ncontent-length: ${Buffer.byteLength(body)}`;
   return `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}\r\n\r\n${body}`;
 }

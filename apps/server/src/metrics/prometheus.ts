@@ -30,7 +30,7 @@ function processRegistry(): Registry {
 function gaugeReader({ db, watcher, auditKey, erasure }: Services): () => Promise<Registry> {
   const statistics = sharedProbe(async () => ({
     ...(await readStatistics(db)),
-    signs: await auditKey().then(Boolean, () => false),
+    canSign: await auditKey().then(Boolean, () => false),
   }));
   // This is a separate probe, so that a stuck key store is not mistaken for a stuck database.
   const erasureWorks = sharedProbe(async () => (await erasure.problem()) === undefined);
@@ -46,7 +46,7 @@ function gaugeReader({ db, watcher, auditKey, erasure }: Services): () => Promis
     gauge("database_durable", "1 unless fsync or synchronous_commit is off.", found.durable);
     gauge("expired_conversations", "Conversations that wait for the purge.", found.expired);
     gauge("purge_lag_seconds", "How long ago the first of them expired.", found.purgeLagSeconds);
-    gauge("audit_key_ok", "1 when this replica can sign checkpoints.", found.signs);
+    gauge("audit_key_ok", "1 when this replica can sign checkpoints.", found.canSign);
     gauge("erasure_epoch", "The number of the current erasure key, or 0 while erasure is off.", found.erasureEpoch);
     gauge("erasure_ok", "0 when erasure has stopped.", (await erasureWorks().catch(() => false)) ?? false);
     return registry;

@@ -1,4 +1,6 @@
-import { JuniorError } from "@junior-sealed/protocol";
+// Notices to a team's chat channel: the channel's address, what each notice says, and sending those that are due.
+import { JuniorError, type Policy } from "@junior-sealed/protocol";
+import { claimNotices, type Database, type Notice, settleNotices } from "@junior-sealed/server-store";
 import { isLoopback, networkFault } from "@junior-sealed/system/network";
 import { wholeNumber } from "../settings.ts";
 
@@ -46,8 +48,8 @@ export function webhookFromEnv(env: NodeJS.ProcessEnv): Webhook | undefined {
         signal: AbortSignal.any([signal, limit.signal]),
       })
         .catch((error: unknown) => {
-          const barred = networkFault(error, "the webhook");
-          if (barred) throw new JuniorError("invalid_setting", barred.message);
+          const fault = networkFault(error, "the webhook");
+          if (fault) throw new JuniorError("invalid_setting", fault.message);
         })
         .finally(() => clearTimeout(timer));
       await response?.body?.cancel().catch(() => {});
@@ -56,4 +58,39 @@ export function webhookFromEnv(env: NodeJS.ProcessEnv): Webhook | undefined {
       throw new JuniorError("invalid_setting", `The webhook ${cause}. Check JUNIOR_WEBHOOK_URL.`);
     },
   };
+}
+
+/** Well inside Discord's 2,000 characters. */
+const NOTICES_PER_MESSAGE = 12;
+
+/** Enough of an id to find it in `junior-sealed server accounts`. */
+const shortId = (id: string): string => id.slice(0, 8);
+
+function noticeText(notice: Notice): string {
+  switch (notice.kind) {
+    case "approval_waits":
+      return `An approval is waiting in Conversation ${shortId(notice.conversationId)} of account ${shortId(notice.accountId)}.`;
+    case "device_added":
+      return `Device ${shortId(notice.deviceId)} was added to account ${shortId(notice.accountId)}.`;
+    case "device_revoked":
+      return `Device ${shortId(notice.deviceId)} was revoked from account ${shortId(notice.accountId)}.`;
+    case "purge_overdue":
+      return "A purge is overdue: expired Conversations are still stored. Look in the server's log.";
+  }
+}
+
+/** Sends what is due as one message. What fails, or does not fit, goes in a later round. */
+export async function sendNotices(db: Database, webhook: Webhook, policy: Policy, signal: AbortSignal): Promise<void> {
+  const { waitSeconds } = webhook;
+  const overdueSeconds = 2 * policy.purgeIntervalSeconds + waitSeconds;
+  const times = { waitSeconds, approvalSeconds: policy.approvalSeconds, overdueSeconds };
+  const notices = await claimNotices(db, times, NOTICES_PER_MESSAGE);
+  if (notices.length === 0) return;
+  try {
+    await webhook.post(notices.map((notice) => `Junior Sealed: ${noticeText(notice)}`).join("\n"), signal);
+  } catch (error) {
+    await settleNotices(db, notices, waitSeconds);
+    throw error;
+  }
+  await settleNotices(db, notices);
 }

@@ -92,7 +92,7 @@ export function conversationRoutes(services: Services): Route[] {
         const { fence } = await readBody();
         return db.transaction(async (tx) => {
           const lease = await takeLease(tx, caller, path.id, fence);
-          // A device that lost its connection has asked again, perhaps at a quicker replica. This must not supersede that.
+          // A device that lost this connection may have taken the lease at another replica, and must not lose it to this request.
           if (context.env?.incoming?.socket.writable === false) throw serverError("request_too_slow");
           return lease;
         });

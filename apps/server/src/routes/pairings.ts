@@ -30,7 +30,7 @@ export function pairingRoutes({ db }: Services): Route[] {
         response: MESSAGE,
         orEmpty: true,
       },
-      async ({ path }) => (await readPairingMessage(db, path.id, path.slot)) ?? undefined,
+      ({ path }) => readPairingMessage(db, path.id, path.slot),
     ),
 
     route(
