@@ -34,7 +34,7 @@ export {
   rotateForErasure,
   rotateKeys,
 } from "./devices/rotation.ts";
-export { openSealedStore, type VaultStore } from "./sealed-store.ts";
 export { serial } from "./serial.ts";
+export { openSealedStore, type VaultStore } from "./vault/sealed-store.ts";
 export { checkNewPassphrase, passphraseProblem, type UnlockOptions } from "./vault/unlock.ts";
 export { inspectVault, setVaultAside, Vault, wipedError } from "./vault/vault.ts";

@@ -159,8 +159,8 @@ export function refusal(status: number, detail: string): Failure {
 }
 
 /** A proxy, a web filter or a certificate stood in the way. */
-export function barred({ message, remedy, passing }: NetworkFault): Failure {
-  return { code: "model_unreachable", message, remedy, ...(passing && { recovery: "wait" }) };
+export function barred({ message, remedy, isTemporary }: NetworkFault): Failure {
+  return { code: "model_unreachable", message, remedy, ...(isTemporary && { recovery: "wait" }) };
 }
 
 /** No answer came at all. */

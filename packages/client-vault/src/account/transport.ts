@@ -71,11 +71,11 @@ interface Failed {
   error: JuniorError;
   retryAfterMs?: number;
   /** Trying again would meet the same refusal. */
-  lasting?: boolean;
+  isPermanent?: boolean;
 }
 
-function blockedByNetwork({ message, remedy, passing }: NetworkFault): Failed {
-  return { error: JuniorError.from({ code: "server_unreachable", message, remedy }), lasting: !passing };
+function blockedByNetwork({ message, remedy, isTemporary }: NetworkFault): Failed {
+  return { error: JuniorError.from({ code: "server_unreachable", message, remedy }), isPermanent: !isTemporary };
 }
 
 /** Our server answers with neither a page nor a redirect. */
@@ -130,7 +130,7 @@ export class Transport {
       const outcome = await this.#attempt(call, read);
       if ("value" in outcome) return outcome.value;
       if (
-        outcome.lasting ||
+        outcome.isPermanent ||
         !hasCode(outcome.error, "server_unreachable", "server_unavailable", "rate_limited", "request_too_slow")
       )
         throw outcome.error;

@@ -97,17 +97,17 @@ async function reportDamagedPins(
 
 /** Lists without replaying. It also collects the Receipts of those that have gone, and drops what was kept for them. */
 export async function listConversations(account: Account): Promise<ConversationList> {
-  const [pins, record] = [new Pins(account.vault), new GoneConversations(account.vault)];
+  const [pins, gone] = [new Pins(account.vault), new GoneConversations(account.vault)];
   // Before the list, or a Conversation that another process starts meanwhile would seem to have vanished.
   const { pins: pinned, damaged } = await pins.survey();
-  const named = await record.namedIn((await account.refresh()).log);
+  const named = await gone.namedIn((await account.refresh()).log);
   const conversations = (await openRows(account)).sort((a, b) => b.lastActivityAt - a.lastActivityAt);
   const strayPin = await reportDamagedPins(pins, damaged, conversations);
 
   const expected = new Set([...pinned.map(({ conversationId }) => conversationId), ...named]);
   for (const row of conversations) {
     expected.delete(row.id);
-    await record.revive(row.id);
+    await gone.revive(row.id);
   }
   await noteExpiries(account.vault, conversations);
   let auditProblem: JuniorError | undefined;
@@ -117,7 +117,7 @@ export async function listConversations(account: Account): Promise<ConversationL
   });
 
   const [deleted, unexplained]: [string[], string[]] = [[], []];
-  for (const id of expected) ((await record.has(id)) && !(await pins.has(id)) ? deleted : unexplained).push(id);
+  for (const id of expected) ((await gone.has(id)) && !(await pins.has(id)) ? deleted : unexplained).push(id);
   const waiting = unexplained.length > 0 ? await waitingOnClock(account) : undefined;
   const missing = unexplained
     .filter((id) => !waiting?.ids.has(id))

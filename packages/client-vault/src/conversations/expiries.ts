@@ -2,7 +2,7 @@
 // by its own clock, even if it never reaches the server again. What cannot be rebuilt waits for a Receipt.
 import type { ConversationSummary } from "@junior-sealed/protocol";
 import type { Account } from "../account/account.ts";
-import type { VaultStore } from "../sealed-store.ts";
+import type { VaultStore } from "../vault/sealed-store.ts";
 import type { Vault } from "../vault/vault.ts";
 
 /** A note may be early by this much, which spares a write for most reads. */

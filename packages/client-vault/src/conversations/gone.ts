@@ -2,7 +2,7 @@
 // its loss after a restore. A Receipt holds no content, so it is kept for good.
 import type { DeviceLog } from "@junior-sealed/crypto-envelope/verify";
 import type { ErasureReach, Receipt } from "@junior-sealed/protocol";
-import type { VaultStore } from "../sealed-store.ts";
+import type { VaultStore } from "../vault/sealed-store.ts";
 import type { Vault } from "../vault/vault.ts";
 
 export interface KeptReceipt extends Receipt {
@@ -52,8 +52,8 @@ export class GoneConversations {
   /** The Conversations that a signed rotation names, less those known to be gone. A device with no pins has only these. */
   async namedIn(log: DeviceLog): Promise<string[]> {
     const named = new Set([...log.fixedHeads.values()].flatMap((heads) => [...heads.keys()]));
-    const standing: string[] = [];
-    for (const id of named) if (!(await this.has(id))) standing.push(id);
-    return standing;
+    const expected: string[] = [];
+    for (const id of named) if (!(await this.has(id))) expected.push(id);
+    return expected;
   }
 }

@@ -2,7 +2,7 @@
 import type { PendingEvent } from "@junior-sealed/crypto-envelope/seal";
 import { fromBase64, toBase64 } from "@junior-sealed/crypto-envelope/verify";
 import type { TypedStub } from "@junior-sealed/protocol";
-import type { VaultStore } from "../sealed-store.ts";
+import type { VaultStore } from "../vault/sealed-store.ts";
 import type { Vault } from "../vault/vault.ts";
 
 /** The first line of a file, named for the idempotency key. The content follows it. */
@@ -20,8 +20,8 @@ export class Outbox {
   add({ idempotencyKey, content, salt, ...typed }: PendingEvent): Promise<void> {
     // The clock orders the entries of different processes; the increment guards against its standing still or going back.
     this.#lastOrder = Math.max(this.#lastOrder + 1, Date.now());
-    const cover: EntryHeader = { ...typed, order: this.#lastOrder, salt: toBase64(salt) };
-    return this.#store.put(idempotencyKey, Buffer.concat([Buffer.from(`${JSON.stringify(cover)}\n`), content]));
+    const header: EntryHeader = { ...typed, order: this.#lastOrder, salt: toBase64(salt) };
+    return this.#store.put(idempotencyKey, Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), content]));
   }
 
   /** Oldest first. */

@@ -2,7 +2,7 @@
 import { rolledBack } from "@junior-sealed/crypto-envelope/seal";
 import { countSchema, type Head, headSchema, idSchema, type JuniorError } from "@junior-sealed/protocol";
 import type { z } from "zod";
-import type { VaultStore } from "../sealed-store.ts";
+import type { VaultStore } from "../vault/sealed-store.ts";
 import type { Vault } from "../vault/vault.ts";
 
 /** `logIndex` is how far the head's author had read the device log. */

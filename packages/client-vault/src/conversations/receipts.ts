@@ -33,7 +33,7 @@ import { forgetExpiry } from "./expiries.ts";
 import { GoneConversations, type KeptReceipt } from "./gone.ts";
 import { Outbox } from "./outbox.ts";
 import { type Pin, Pins } from "./pins.ts";
-import { ifRouteMissing } from "./retention.ts";
+import { ifRouteMissing, purgeExpired } from "./retention.ts";
 
 function checkCheckpoint({ publicKey, checkpoint, consistency }: Proofs, pin: AuditPin | null): void {
   if (pin && pin.publicKey !== publicKey)
@@ -216,7 +216,7 @@ export async function listReceipts(account: Account, conversationId?: string): P
 
 /** Like `collectReceipts`, after having the server purge whatever of this account has expired. */
 export async function receiptsForMissing(account: Account, conversationIds: string[]): Promise<Receipt[]> {
-  if (conversationIds.length) await account.link.bytes({ method: "POST", path: "/account/purge" });
+  if (conversationIds.length) await purgeExpired(account);
   return collectReceipts(account, conversationIds);
 }
 

@@ -1,4 +1,4 @@
-// What the server reports about deletion. The first release's server has none of these routes.
+// The purge, and what the server reports about deletion. The first release's server can only be asked to purge.
 import {
   clockProblem,
   hasCode,
@@ -16,6 +16,11 @@ export function ifRouteMissing<T>(fallback: T): (error: unknown) => T {
     if (hasCode(error, "route_not_found")) return fallback;
     throw error;
   };
+}
+
+/** Has the server delete this account's expired Conversations now. */
+export async function purgeExpired({ link }: Account): Promise<void> {
+  await link.bytes({ method: "POST", path: "/account/purge" });
 }
 
 export function retentionState({ link }: Account): Promise<RetentionState> {
@@ -43,7 +48,7 @@ export async function waitingOnClock(
 }
 
 /** Tells the embedded server that it really is `time`, so that it purges again. A team server has no such route. */
-export async function confirmClock({ link }: Account, time: number): Promise<void> {
-  await link.bytes({ method: "POST", path: "/clock/confirm", json: { time } });
-  await link.bytes({ method: "POST", path: "/account/purge" });
+export async function confirmClock(account: Account, time: number): Promise<void> {
+  await account.link.bytes({ method: "POST", path: "/clock/confirm", json: { time } });
+  await purgeExpired(account);
 }

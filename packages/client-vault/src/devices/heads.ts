@@ -6,14 +6,14 @@ import { conversationRows } from "../conversations/conversation-list.ts";
 import { eventPages } from "../conversations/event-pages.ts";
 import { Pins } from "../conversations/pins.ts";
 import { collectReceipts } from "../conversations/receipts.ts";
-import { ifRouteMissing, unpurgedConversations } from "../conversations/retention.ts";
+import { purgeExpired, unpurgedConversations } from "../conversations/retention.ts";
 
 interface Claim {
   id: string;
   head: Head;
 }
 
-/** The head that the signed chain leads to by way of the pin. Neither content nor stubs need be understood for that. */
+/** The head of the signed chain, or the pin if the chain lacks it. It needs to understand neither content nor stubs. */
 async function verifyHead(
   account: Account,
   log: DeviceLog,
@@ -34,13 +34,15 @@ async function verifyHead(
 async function headFor(account: Account, log: DeviceLog, claim: Claim, pin?: Head): Promise<Head | undefined> {
   if (pin?.hash === claim.head.hash) return pin;
   try {
-    return await verifyHead(account, log, claim, pin, "chain").catch(
-      async (error) => ifRouteMissing(undefined)(error) ?? verifyHead(account, log, claim, pin, "events"),
-    );
+    return await verifyHead(account, log, claim, pin, "chain").catch((error) => {
+      if (!hasCode(error, "route_not_found")) throw error;
+      // The first release's server gives events only with their ciphertext.
+      return verifyHead(account, log, claim, pin, "events");
+    });
   } catch (error) {
     if (hasCode(error, "conversation_expired")) return undefined;
-    // The pin is all that can be vouched for. With none, the claim is fixed: that admits no event which does not
-    // verify, and lets the Conversation open again if the server is repaired.
+    // Only the pin can be trusted. Without one, the server's claim is signed. Readers still verify every event, and
+    // the Conversation can open again if the server is repaired.
     if (hasCode(error, "history_tampered")) return pin ?? claim.head;
     if (!hasCode(error, "upgrade_needed")) throw error;
     throw new JuniorError(
@@ -58,11 +60,11 @@ export async function headsToFix(account: Account, log: DeviceLog): Promise<Even
   const pins = new Pins(account.vault);
   const heads = new Map<string, Head>((await pins.all()).map((pin) => [pin.conversationId, pin]));
   const unlisted = new Set(heads.keys());
-  const purge = (): Promise<unknown> => account.link.bytes({ method: "POST", path: "/account/purge" });
-  await purge();
 
-  // What has expired is not listed, yet a Hold or a corrected clock can bring it back. Asked on both sides of the
-  // listing, so that none is missed for changing sides meanwhile.
+  await purgeExpired(account);
+
+  // What has expired is not listed, yet a Hold or a corrected clock can bring it back. It is asked for before and
+  // after the listing, so that a Conversation that expires or comes back meanwhile is not missed.
   const claims = new Map<string, Claim>();
   for (const claim of await unpurgedConversations(account)) claims.set(claim.id, claim);
   for await (const { id, head } of conversationRows(account)) claims.set(id, { id, head });
@@ -74,7 +76,7 @@ export async function headsToFix(account: Account, log: DeviceLog): Promise<Even
     unlisted.delete(claim.id);
   }
   // An older server cannot list what expired meanwhile, but it can delete it.
-  await purge();
+  await purgeExpired(account);
 
   // A broken audit log must not stand in the way of cutting off a thief. What has no Receipt keeps its head.
   if (unlisted.size) await collectReceipts(account, [...unlisted]).catch(() => {});

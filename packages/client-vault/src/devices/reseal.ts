@@ -119,7 +119,7 @@ export async function resealAll(
   const found = await staleConversations(account, generation);
   const stale = found.filter(({ keyless }) => !keyless);
   const total = stale.reduce((sum, { events }) => sum + events, 0);
-  const obstacles: ResealBlockers = {
+  const blockers: ResealBlockers = {
     unreadable: [],
     damaged: found.filter(({ keyless }) => keyless).map(({ id }) => id),
   };
@@ -127,15 +127,14 @@ export async function resealAll(
   for (const { id, events } of stale) {
     const onReached = (seq: number): void => onProgress?.({ done: done + Math.min(seq, events), total });
     try {
-      for (const event of await resealConversation(account, id, { onReached, signal }))
-        obstacles.unreadable.push(event);
+      for (const event of await resealConversation(account, id, { onReached, signal })) blockers.unreadable.push(event);
     } catch (error) {
-      if (hasCode(error, "history_tampered", "upgrade_needed")) obstacles.damaged.push(id);
+      if (hasCode(error, "history_tampered", "upgrade_needed")) blockers.damaged.push(id);
       // Deleted meanwhile, or another device got there first. The next pass sees what is left.
       else if (!hasCode(error, "conversation_expired", "key_exists", "log_stale")) throw error;
     }
     onReached(events);
     done += events;
   }
-  return obstacles;
+  return blockers;
 }

@@ -12,7 +12,7 @@ import {
 import { type DeviceLog, liveDevices, tampered, verifyDeviceLog } from "@junior-sealed/crypto-envelope/verify";
 import { type EventPlace, finishRotationSchema, hasCode, JuniorError } from "@junior-sealed/protocol";
 import type { Account } from "../account/account.ts";
-import { retentionState, waitingOnClock } from "../conversations/retention.ts";
+import { purgeExpired, retentionState, waitingOnClock } from "../conversations/retention.ts";
 import { descendantsOf, findDeviceId, keepableDevices } from "./device-list.ts";
 import { recoveryIdentity, wrongRecoveryKey } from "./enrol.ts";
 import { headsToFix } from "./heads.ts";
@@ -75,7 +75,7 @@ async function clear(account: Account, events: EventPlace[]): Promise<void> {
 export async function finishRotation(account: Account, options: RotationOptions = {}): Promise<RotationResult> {
   for (let round = 1; round <= MAX_ROUNDS; round++) {
     const { generation } = (await account.refresh()).log;
-    await account.link.bytes({ method: "POST", path: "/account/purge" });
+    await purgeExpired(account);
     const { unreadable, damaged } = await resealAll(account, generation, options);
     const call = { method: "POST", path: "/account/rotation/finish", json: { generation } } as const;
     const { complete } = await account.link.json(call, finishRotationSchema).catch((error) => {

@@ -1,4 +1,4 @@
-// How the vault key is protected: by a passphrase, or by a random key in the system keychain. Nothing weaker.
+// How the vault key is protected: by a passphrase, or by a random key in the system keychain. There is no weaker way.
 import { randomBytes } from "node:crypto";
 import {
   openVaultKey,

@@ -6,9 +6,9 @@ import { fromBase64, toBase64 } from "@junior-sealed/crypto-envelope/verify";
 import { JuniorError } from "@junior-sealed/protocol";
 import { whenFree } from "@junior-sealed/system/files";
 import { tryLock, withLock } from "@junior-sealed/system/locks";
-import { openSealedStore, type StoreOptions, type VaultStore } from "../sealed-store.ts";
 import { listIfPresent, writeAtomically } from "./files.ts";
 import { deleteSecret } from "./keychain.ts";
+import { openSealedStore, type StoreOptions, type VaultStore } from "./sealed-store.ts";
 import { type Protection, protect, type UnlockOptions, unlock } from "./unlock.ts";
 import {
   type Enrolment,

@@ -10,7 +10,7 @@ export class NetworkFault extends Error {
   /** The proxy's answer, when it gave one. */
   status: number | undefined;
   /** Whether trying again soon may help. */
-  passing = false;
+  isTemporary = false;
 
   constructor(cause: string, kind?: RemedyKind) {
     const { message, remedy } = errorWords(cause, kind);
@@ -21,23 +21,23 @@ export class NetworkFault extends Error {
 
 /** A proxy answered `status` when asked to connect to `target`. */
 export function proxyRefusal(proxy: URL, target: string, status: number): NetworkFault {
-  const passing = status >= 500 && status !== 511;
+  const isTemporary = status >= 500 && status !== 511;
   const credentials = proxy.username
     ? "did not accept the user name and password"
     : "asks for a user name and password";
-  const other = passing
+  const other = isTemporary
     ? `The proxy at ${proxy.host} could not connect to ${target} (HTTP ${status}). Check the address, and try again.`
     : `The proxy at ${proxy.host} refused to connect to ${target} (HTTP ${status}). ${ASK_IT}`;
   const fault =
     status === 407
       ? new NetworkFault(`The proxy at ${proxy.host} ${credentials} (HTTP 407).`, "sign-in-to-proxy")
       : new NetworkFault(other);
-  return Object.assign(fault, { status, passing });
+  return Object.assign(fault, { status, isTemporary });
 }
 
 export function proxyUnreachable(proxy: URL): NetworkFault {
   const fault = new NetworkFault(`The proxy at ${proxy.host} cannot be reached.`, "check-proxy");
-  return Object.assign(fault, { passing: true });
+  return Object.assign(fault, { isTemporary: true });
 }
 
 /** What barred the way, from an error that `fetch` threw or one that wraps it. Undefined when nothing is known to have. */

@@ -95,7 +95,7 @@ export function useNetwork(env: NodeJS.ProcessEnv, system?: SystemProxy): void {
         if (!(error instanceof NetworkFault)) throw error;
         if (error.status === 407) return system.fetchSignedIn(input, init).catch(() => Promise.reject(error));
         // Only a proxy that cannot be reached gives way to the next. One that refuses is never bypassed.
-        if (error.status !== undefined || !error.passing) throw error;
+        if (error.status !== undefined || !error.isTemporary) throw error;
         fault = error;
       }
     }

@@ -3,7 +3,7 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { BlobSealer } from "@junior-sealed/crypto-envelope/seal";
 import { hasCode, JuniorError, type SealedStore } from "@junior-sealed/protocol";
-import { listIfPresent, readIfPresent, writeAtomically } from "./vault/files.ts";
+import { listIfPresent, readIfPresent, writeAtomically } from "./files.ts";
 
 /** A store that its owner can also list and drop. */
 export interface VaultStore extends SealedStore {
@@ -18,7 +18,7 @@ export interface StoreOptions {
   maxBytes?: number;
 }
 
-/** One sealed file a blob, in `folder`. Each holds its name's length as 4 bytes, its name, and its bytes. */
+/** Keeps each blob as one sealed file in `folder`. Each holds its name's length as 4 bytes, its name, and its bytes. */
 export function openSealedStore(folder: string, sealer: BlobSealer, { maxBytes }: StoreOptions = {}): VaultStore {
   let size: number | undefined;
 
