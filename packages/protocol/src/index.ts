@@ -8,7 +8,7 @@ export * from "./limits.ts";
 export * from "./model.ts";
 export * from "./policy.ts";
 export * from "./providers.ts";
-export { describeQuotation, isSoundQuotation } from "./quotation-verdict.ts";
+export * from "./quotation.ts";
 export * from "./remedy.ts";
 export * from "./scalars.ts";
 export * from "./server-errors.ts";

@@ -1,6 +1,7 @@
 // What each tool gives as `details`. Users script against these shapes: add fields freely, and never rename one.
 import { z } from "zod";
-import { diffPieceSchema, quotationSchema } from "./tools.ts";
+import { quotationSchema } from "./quotation.ts";
+import { diffPieceSchema } from "./tools.ts";
 
 const unread = z.array(z.object({ path: z.string(), reason: z.string(), code: z.string() }));
 /** Files that were searched, but have parts that could not be read. */
@@ -30,13 +31,7 @@ export const TOOL_DETAILS = {
         /** The authors of the original's tracked change that it takes back, and a sentence that says so. */
         undoes: z.array(z.string()).optional(),
         warning: z.string().optional(),
-        pieces: z.array(
-          z.object({
-            kind: z.enum(["same", "deleted", "inserted"]),
-            text: z.string(),
-            untracked: z.boolean().optional(),
-          }),
-        ),
+        pieces: z.array(diffPieceSchema.extend({ untracked: z.boolean().optional() })),
       }),
     ),
     renumbered: z.array(z.tuple([z.string(), z.string()])),

@@ -102,37 +102,6 @@ export const proposalSchema = z.discriminatedUnion("kind", [
 ]);
 export type Proposal = z.infer<typeof proposalSchema>;
 
-/** A passage that a reply quotes, and whether the documents hold it. */
-export const quotationSchema = z.object({
-  text: z.string(),
-  /** Where the passage stands in the reply. */
-  start: z.int(),
-  end: z.int(),
-  found: z.boolean(),
-  /**
-   * `wrong` when the words are not in the file or clause that the reply cites for them, and `none` when it cites
-   * neither. The first release did not check.
-   */
-  citation: z.enum(["right", "wrong", "none"]).optional().catch(undefined),
-  /** The file and place that the reply gives. */
-  cited: z.string().optional(),
-  /** Where the library has these words. They are not `found` for that, since a playbook is not the contract. */
-  inLibrary: z.object({ path: z.string(), place: z.string() }).optional(),
-  source: z
-    .object({
-      path: z.string(),
-      /** The clause or page; empty where the document has neither. */
-      place: z.string(),
-      /** Where the passage stands in the document's text. */
-      start: z.int(),
-      end: z.int(),
-      /** Set when the words are there, but not as the document's live wording. */
-      within: z.enum(["deleted", "hidden", "comment"]).optional(),
-    })
-    .optional(),
-});
-export type Quotation = z.infer<typeof quotationSchema>;
-
 /** Named blobs that the vault keeps sealed on disk, names included. The tools' cache and undo copies live in one each. */
 export interface SealedStore {
   /** Undefined when there is no such blob. Rejects when it is there but does not open. */

@@ -1,4 +1,3 @@
 export { isOnlineOnly } from "./cloud-files.ts";
 export { whenFree, whenFreeSync } from "./held-files.ts";
-export { errorCode, makePrivateFolder, probeStorage, storageFault } from "./storage-faults.ts";
-export { syncFolder } from "./sync-folder.ts";
+export { errorCode, makePrivateFolder, probeStorage, storageFault, syncFolder } from "./storage.ts";

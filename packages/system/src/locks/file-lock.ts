@@ -3,7 +3,7 @@ import { closeSync, constants, ftruncateSync, openSync, readFileSync, writeSync 
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import extensions from "fs-native-extensions";
-import { makePrivateFolder, storageFault } from "../files/storage-faults.ts";
+import { makePrivateFolder, storageFault } from "../files/storage.ts";
 import { startWaiting } from "./waiting.ts";
 
 const RETRY_MS = 10;

@@ -1,5 +1,7 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+// Our own folders: making and syncing them, and saying why a write there failed.
+import { closeSync, existsSync, fsync, mkdirSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { promisify } from "node:util";
 import { JuniorError } from "@junior-sealed/protocol";
 
 const PROBE_BYTES = 1024 * 1024;
@@ -60,4 +62,11 @@ export function probeStorage(folder: string): void {
   } finally {
     rmSync(probe, { force: true });
   }
+}
+
+/** A new name is not on disk until its folder is. Windows cannot open a folder, and NTFS journals the name itself. */
+export async function syncFolder(path: string): Promise<void> {
+  if (process.platform === "win32") return;
+  const descriptor = openSync(path, "r");
+  await promisify(fsync)(descriptor).finally(() => closeSync(descriptor));
 }
