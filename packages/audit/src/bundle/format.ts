@@ -46,8 +46,8 @@ export type Manifest = z.infer<typeof manifestSchema>;
 export const logLineSchema = z.strictObject({ index: z.int(), leaf: z.string(), record: z.unknown() });
 export type LogLine = z.infer<typeof logLineSchema>;
 
-const offendersSchema = z.strictObject({ count: z.int().min(0), firstSeq: z.int().nullable() });
-export type FaultyEvents = z.infer<typeof offendersSchema>;
+const faultyEventsSchema = z.strictObject({ count: z.int().min(0), firstSeq: z.int().nullable() });
+export type FaultyEvents = z.infer<typeof faultyEventsSchema>;
 
 export const inventoryRowSchema = z.strictObject({
   conversationId: idSchema,
@@ -61,8 +61,8 @@ export const inventoryRowSchema = z.strictObject({
   /** The owner's choice, before the policy. */
   retentionSeconds: z.int(),
   withoutCiphertext: z.int().min(0),
-  badStubs: offendersSchema,
-  altered: offendersSchema,
+  badStubs: faultyEventsSchema,
+  altered: faultyEventsSchema,
 });
 export type InventoryRow = z.infer<typeof inventoryRowSchema>;
 

@@ -1,6 +1,6 @@
 import { toCsv } from "@junior-sealed/documents/csv";
+import { describeAction } from "../report/actions.ts";
 import type { ReportFacts } from "../report/facts.ts";
-import { describeAction } from "../report/words.ts";
 import type { SignedFile } from "./format.ts";
 
 const iso = (time: number | undefined): string | null => (time === undefined ? null : new Date(time).toISOString());

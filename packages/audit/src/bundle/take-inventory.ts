@@ -42,13 +42,13 @@ function startRow(id: string, stored?: SnapshotConversation): InventoryRow {
   };
 }
 
-function note(offenders: FaultyEvents, seq: number): void {
-  offenders.count++;
-  offenders.firstSeq ??= seq;
+function countFault(faulty: FaultyEvents, seq: number): void {
+  faulty.count++;
+  faulty.firstSeq ??= seq;
 }
 
 /** The signed header, if its stub is within its schema and is exactly what the `type` and `payload` columns hold. */
-function closedHeader(event: SnapshotEvent): EventHeader | undefined {
+function headerIfStubIsValid(event: SnapshotEvent): EventHeader | undefined {
   try {
     const header = parseHeader(event.header);
     return header.type === event.type && isDeepStrictEqual(parseJson(event.payload), header.stub) ? header : undefined;
@@ -103,10 +103,10 @@ export async function takeInventory(snapshot: AuditSnapshot, period: Period): Pr
       const entry = entries.get(event.conversationId) ?? { row: startRow(event.conversationId) };
       entries.set(event.conversationId, entry);
       const { row } = entry;
-      const header = closedHeader(event);
+      const header = headerIfStubIsValid(event);
       const isSound = header !== undefined && isIntact(event, header, row);
-      if (!header) note(row.badStubs, event.seq);
-      else if (!isSound) note(row.altered, event.seq);
+      if (!header) countFault(row.badStubs, event.seq);
+      else if (!isSound) countFault(row.altered, event.seq);
       else {
         const { type, stub } = header;
         const count = stubs.get(type + event.payload) ?? { type, stub, events: 0, eventsInPeriod: 0 };

@@ -1,7 +1,7 @@
 import { describeDuration } from "@junior-sealed/protocol";
+import { number } from "../words.ts";
 import type { ReportFacts, Stored } from "./facts.ts";
 import { type Html, html } from "./html.ts";
-import { number } from "./words.ts";
 
 const STATUSES: [Stored["status"], string][] = [
   ["live", "Within its limit"],

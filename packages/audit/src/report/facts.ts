@@ -5,8 +5,7 @@ import type { Erasable, ErasureSettings } from "../verify/erasures.ts";
 import { type Evidence, type RetentionStatus, retentionStatusOf } from "../verify/examine.ts";
 import type { Finding } from "../verify/findings.ts";
 import { type DescribedTable, describeTables } from "../verify/known-columns.ts";
-import type { Deletion, Ledger } from "../verify/ledger.ts";
-import type { Action } from "./words.ts";
+import type { Action, Deletion, Ledger } from "../verify/ledger.ts";
 
 export type Stored = RetentionStatus & { row: InventoryRow; retentionSeconds: number };
 

@@ -1,13 +1,13 @@
 // The two answers that a reader wants first: was everything deleted on time, and can a backup still open it?
 import { describeDuration } from "@junior-sealed/protocol";
+import { counted, dateAndTime, moment, number } from "../words.ts";
 import type { ReportFacts } from "./facts.ts";
 import { type Content, type Html, html, nowrap } from "./html.ts";
-import { counted, dateAndTime, moment, number } from "./words.ts";
 
-type Deletion = ReportFacts["deletions"][number];
+type ReportedDeletion = ReportFacts["deletions"][number];
 
 /** One deletion's erasure, for a table. */
-export function unrecoverable({ erasure }: Deletion): Content {
+export function unrecoverable({ erasure }: ReportedDeletion): Content {
   if (!erasure) return html`<b class="warn">Not covered</b>`;
   if (erasure.erasedAt === undefined) return html`Due by ${nowrap(dateAndTime(erasure.dueAt))}`;
   const limit = erasure.reach === "since_rotation" && html`<br>Only in copies made since its account rotated`;

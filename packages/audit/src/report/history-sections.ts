@@ -1,9 +1,11 @@
 // The sections that say what happened in the period.
+
 import type { WireProvider } from "@junior-sealed/protocol";
+import { counted, dateAndTime, duration, number } from "../words.ts";
+import { describeAction } from "./actions.ts";
 import type { ReportFacts } from "./facts.ts";
 import { unrecoverable } from "./headline.ts";
 import { type Content, type Html, html, nowrap, shortId, table, typed } from "./html.ts";
-import { counted, dateAndTime, describeAction, duration, number } from "./words.ts";
 
 const PROVIDER_NAMES: Record<WireProvider, string> = {
   anthropic: "Anthropic",

@@ -1,4 +1,4 @@
-import { number } from "./words.ts";
+import { number } from "../words.ts";
 
 /** Markup that `html` built. A plain string can reach the page only as text. */
 class Html {

@@ -1,7 +1,7 @@
 import { describeDuration, fromWirePattern, type Policy } from "@junior-sealed/protocol";
+import { dateAndTime, number } from "../words.ts";
 import type { ReportFacts } from "./facts.ts";
 import { type Html, html, nowrap, table } from "./html.ts";
-import { dateAndTime, number } from "./words.ts";
 
 const allowed = (isAllowed: boolean): string => (isAllowed ? "Allowed" : "Not allowed");
 

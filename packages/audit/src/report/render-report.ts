@@ -1,5 +1,6 @@
 import type { Period } from "../bundle/format.ts";
 import { FINDING_TITLES } from "../verify/findings.ts";
+import { counted, moment } from "../words.ts";
 import { ageChart } from "./age-chart.ts";
 import type { ReportFacts } from "./facts.ts";
 import { headline } from "./headline.ts";
@@ -14,7 +15,6 @@ import {
 import { type Html, html, table } from "./html.ts";
 import { policySection } from "./policy-section.ts";
 import { STYLES } from "./styles.ts";
-import { counted, moment } from "./words.ts";
 
 function describePeriod({ from, to }: Period): string {
   if (from === undefined) return to === undefined ? "the server's whole history" : `everything before ${moment(to)}`;

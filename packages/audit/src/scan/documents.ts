@@ -13,7 +13,7 @@ import { PASSAGE_WORDS, PatternIndex } from "./match/pattern-index.ts";
 import { walk } from "./sources/files.ts";
 
 /** What Finder, Explorer and word processors leave beside documents. */
-const LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|~\$.*|\._.*|\.~lock\..*#)$/;
+const SYSTEM_FILE = /^(\.DS_Store|Thumbs\.db|desktop\.ini|~\$.*|\._.*|\.~lock\..*#)$/;
 /** The most that is unpacked from one file on the disk, so that nested archives cannot multiply the work. */
 const INNER_LIMIT = { files: 10_000, bytes: 2 ** 31 };
 
@@ -38,7 +38,7 @@ function textVersionsOf({ text, spans }: PrintedDocument): string[] {
 /** The auditor's documents, as patterns to look for. Their text is not kept. */
 export class SearchTargets {
   readonly index = new PatternIndex();
-  readonly repertoire = new UnitWeights();
+  readonly unitWeights = new UnitWeights();
   /** Each document's path, by its number in the index. */
   readonly paths: string[] = [];
   readonly findings: ScanFinding[] = [];
@@ -60,7 +60,7 @@ export class SearchTargets {
       passages += all;
       this.passages += added;
     }
-    this.repertoire.learn(names.join("") + (versions?.[0] ?? ""));
+    this.unitWeights.learn(names.join("") + (versions?.[0] ?? ""));
     if (versions && passages === 0) {
       this.notes.push(`${path} has fewer than ${PASSAGE_WORDS} words, so its text was not looked for.`);
     }
@@ -118,7 +118,7 @@ export async function readDocuments(
   const files: string[] = [];
   for await (const entry of walk(folder)) {
     if (entry.kind === "failed") targets.findings.push(notRead(entry.path, reasonOf(entry.error)));
-    if (entry.kind === "file" && !LITTER.test(basename(entry.path))) files.push(entry.path);
+    if (entry.kind === "file" && !SYSTEM_FILE.test(basename(entry.path))) files.push(entry.path);
   }
   for (const [done, file] of files.entries()) {
     const path = relative(folder, file) || basename(file);

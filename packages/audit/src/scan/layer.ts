@@ -14,7 +14,7 @@ export type Encoding = "UTF-16" | "hex" | "base64" | "gzip" | "zip";
 /** What to look for, and whom to tell. `encodings` are from the outside in. */
 export interface Search {
   index: PatternIndex;
-  repertoire: UnitWeights;
+  unitWeights: UnitWeights;
   onHit(encodings: Encoding[], ...hit: Parameters<OnHit>): void;
   onUnread(reason: string, place: Place): void;
 }
@@ -46,7 +46,7 @@ export class Layer {
   readonly #wide: Branch[];
   readonly #runs = [HEX, BASE64].map((alphabet) => ({
     collect: runCollector(alphabet),
-    branches: Array.from({ length: alphabet.digitsAGroup }, (_, shift): Branch => {
+    branches: Array.from({ length: alphabet.digitsPerGroup }, (_, shift): Branch => {
       return { encoding: alphabet.name, decode: groupDecoder(alphabet, shift) };
     }),
   }));
@@ -63,7 +63,7 @@ export class Layer {
     this.#unescaped = new Matcher(search.index);
     this.#wide = [0, 1, 2, 3].map((variant) => ({
       encoding: "UTF-16",
-      decode: utf16Decoder(search.repertoire, variant > 1, variant % 2 === 1),
+      decode: utf16Decoder(search.unitWeights, variant > 1, variant % 2 === 1),
     }));
   }
 

@@ -7,14 +7,14 @@ import type { Source } from "./sources/source.ts";
 /** Searches one source to its end. Each document's text, and its name, is reported once: where it was first seen. */
 export async function scanSource(
   source: Source,
-  { index, repertoire, paths }: SearchTargets,
+  { index, unitWeights, paths }: SearchTargets,
   onBytes: (count: number) => void = () => {},
 ): Promise<ScanFinding[]> {
   const { where } = source;
   const findings = new Map<number | string, ScanFinding>();
   const layer = new Layer({
     index,
-    repertoire,
+    unitWeights,
     onHit(encodings, kind, document, place) {
       const key = document * 2 + (kind === "passage" ? 0 : 1);
       if (findings.has(key)) return;

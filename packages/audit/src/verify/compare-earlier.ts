@@ -1,6 +1,6 @@
 // What only an earlier bundle can show: that the past has changed.
 import { isDeepStrictEqual } from "node:util";
-import { duration, moment } from "../report/words.ts";
+import { duration, moment } from "../words.ts";
 import type { Evidence } from "./examine.ts";
 import { type Finding, finding, findingAbout } from "./findings.ts";
 

@@ -2,7 +2,7 @@
 import { rootOf } from "@junior-sealed/crypto-envelope/verify";
 import { type Checkpoint, isEventType, STUB_SCHEMAS } from "@junior-sealed/protocol";
 import type { FaultyEvents, InventoryRow, StubCount, Table } from "../bundle/format.ts";
-import { counted, duration, moment } from "../report/words.ts";
+import { counted, duration, moment } from "../words.ts";
 import { type Finding, finding, findingAbout } from "./findings.ts";
 import { describeTables } from "./known-columns.ts";
 import { CLOCK_TOLERANCE_MS, type Ledger } from "./ledger.ts";

@@ -281,7 +281,8 @@ export interface DescribedTable {
   columns: {
     name: string;
     type: string;
-    mayHold?: string /** Sealed data that ANALYZE copies. */;
+    mayHold?: string;
+    /** Whether it holds sealed data that ANALYZE copies. */
     isCopied: boolean;
   }[];
 }

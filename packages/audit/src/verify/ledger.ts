@@ -8,13 +8,16 @@ import {
 } from "@junior-sealed/crypto-envelope/verify";
 import { type AuditRecord, MAX_RETENTION_SECONDS, type Receipt } from "@junior-sealed/protocol";
 import type { LogLine } from "../bundle/format.ts";
-import { type Action, duration, moment } from "../report/words.ts";
+import { duration, moment } from "../words.ts";
 import { Deadlines } from "./deadlines.ts";
 import { Erasures } from "./erasures.ts";
 import { type Finding, type FindingKind, finding, findingAbout } from "./findings.ts";
 
 /** How far two honest clock readings may disagree. */
 export const CLOCK_TOLERANCE_MS = 5 * 60_000;
+
+/** Something that a person or the server did, as opposed to the start or end of a Conversation. */
+export type Action = Exclude<AuditRecord, { kind: "created" | "purged" }>;
 
 export interface Deletion {
   index: number;

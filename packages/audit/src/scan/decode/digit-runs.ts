@@ -22,7 +22,7 @@ export interface Alphabet {
   required: number;
   /** The digits of the shortest file name that is looked for. */
   shortest: number;
-  digitsAGroup: number;
+  digitsPerGroup: number;
   zero: string;
 }
 
@@ -37,7 +37,7 @@ export const HEX: Alphabet = {
   kinds: kindsOf([/[\da-f]/i, DIGIT], [/[ \r\n]/, WRAP]),
   required: 0,
   shortest: 10,
-  digitsAGroup: 2,
+  digitsPerGroup: 2,
   zero: "0",
 };
 
@@ -52,7 +52,7 @@ export const BASE64: Alphabet = {
   ),
   required: NOT_HEX | NOT_WORD,
   shortest: 7,
-  digitsAGroup: 4,
+  digitsPerGroup: 4,
   zero: "A",
 };
 
@@ -89,7 +89,7 @@ function repeatDetector(): (digits: Buffer, start: number, end: number) => boole
 let scratch = Buffer.alloc(0);
 
 /** Keeps only the digits of the runs, and ends each with a group of zeros. */
-export function runCollector({ kinds, required, shortest, digitsAGroup, zero }: Alphabet): Decoder {
+export function runCollector({ kinds, required, shortest, digitsPerGroup, zero }: Alphabet): Decoder {
   const zeroByte = zero.charCodeAt(0);
   const isRepeat = repeatDetector();
   let held = NOTHING;
@@ -100,7 +100,7 @@ export function runCollector({ kinds, required, shortest, digitsAGroup, zero }: 
     const input = join(held, piece);
     const { bytes } = input;
     const size = bytes.length;
-    if (scratch.length < 2 * (size + digitsAGroup)) scratch = Buffer.alloc(4 * (size + digitsAGroup));
+    if (scratch.length < 2 * (size + digitsPerGroup)) scratch = Buffer.alloc(4 * (size + digitsPerGroup));
     const digits = scratch;
     const trace = new Trace();
     let length = 0;
@@ -130,7 +130,7 @@ export function runCollector({ kinds, required, shortest, digitsAGroup, zero }: 
       if (open || (qualifies && !(ended && required && isRepeat(digits, before, length)))) {
         trace.add(start, index, length);
         if (ended) {
-          for (let count = 0; count < digitsAGroup; count++) digits[length++] = zeroByte;
+          for (let count = 0; count < digitsPerGroup; count++) digits[length++] = zeroByte;
           trace.add(Math.max(0, index - 1), index, length);
         }
         open = !ended;
@@ -145,11 +145,11 @@ export function runCollector({ kinds, required, shortest, digitsAGroup, zero }: 
 }
 
 /** Decodes what `runCollector` kept, as if `shift` more digits came before it. */
-export function groupDecoder({ name, digitsAGroup, zero }: Alphabet, shift: number): Decoder {
+export function groupDecoder({ name, digitsPerGroup, zero }: Alphabet, shift: number): Decoder {
   let held: Piece = { ...NOTHING, bytes: Buffer.alloc(shift, zero) };
   return (piece) => {
     const input = join(held, piece);
-    const end = input.bytes.length - (input.bytes.length % digitsAGroup);
+    const end = input.bytes.length - (input.bytes.length % digitsPerGroup);
     held = tailOf(input, end);
     const bytes = Buffer.from(input.bytes.toString("latin1", 0, end), name);
     return { bytes, placeOf: (index) => input.placeOf(Math.floor((index * end) / bytes.length)) };

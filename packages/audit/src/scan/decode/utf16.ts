@@ -5,7 +5,7 @@ import { type Decoder, join, NOTHING, Trace, tailOf } from "./piece.ts";
 const WEAK = 1;
 const STRONG = 2;
 /** Two unlikely units in a row may be one emoji. The third ends the stretch. */
-const STRANGERS = 3;
+const UNLIKELY_UNITS_TO_END = 3;
 
 /** How much each UTF-16 unit suggests text: Latin letters and punctuation do, and whatever the documents use. */
 export class UnitWeights {
@@ -44,10 +44,10 @@ function findStart(bytes: Buffer, from: number, weights: Uint8Array, low: number
 export function utf16Decoder({ weights }: UnitWeights, bigEndian: boolean, odd: boolean): Decoder {
   const low = bigEndian ? 1 : 0;
   let held = odd ? { ...NOTHING, bytes: Buffer.of(0xff) } : NOTHING;
-  let strangers = STRANGERS;
+  let unlikely = UNLIKELY_UNITS_TO_END;
   return (piece) => {
     // Most pieces hold no UTF-16, and need not be copied to learn that.
-    if (strangers === STRANGERS && piece.bytes.length > 64) {
+    if (unlikely === UNLIKELY_UNITS_TO_END && piece.bytes.length > 64) {
       const seam = Buffer.concat([held.bytes, piece.bytes.subarray(0, 16)]);
       const start = findStart(piece.bytes, held.bytes.length % 2, weights, low);
       if (findStart(seam, 0, weights, low) + 8 > seam.length && start + 8 > piece.bytes.length) {
@@ -63,21 +63,21 @@ export function utf16Decoder({ weights }: UnitWeights, bigEndian: boolean, odd: 
     let length = 0;
     let index = 0;
     while (index + 2 <= size) {
-      const opening = strangers === STRANGERS;
+      const opening = unlikely === UNLIKELY_UNITS_TO_END;
       if (opening) {
         index = findStart(bytes, index, weights, low);
         if (index + 8 > size) break;
-        strangers = 0;
+        unlikely = 0;
       }
       const start = index;
-      for (; index + 2 <= size && strangers < STRANGERS; index += 2) {
-        strangers = weightAt(bytes, index, weights, low) ? 0 : strangers + 1;
+      for (; index + 2 <= size && unlikely < UNLIKELY_UNITS_TO_END; index += 2) {
+        unlikely = weightAt(bytes, index, weights, low) ? 0 : unlikely + 1;
       }
       const units = Buffer.from(bytes.subarray(start, index));
       const text = Buffer.from((opening ? "\0" : "") + (bigEndian ? units.swap16() : units).toString("utf16le"));
       parts.push(text);
       length += text.length;
-      trace.add(start, Math.max(start, index - 2 * strangers), length);
+      trace.add(start, Math.max(start, index - 2 * unlikely), length);
     }
     held = tailOf(input, index);
     return trace.piece(Buffer.concat(parts), input);

@@ -7,14 +7,14 @@ export const FULL_STOP = 1;
 const OTHER_GAP = 2;
 
 /** A ligature may spell more. Both sides are cut alike, and no character yields more letters than it has bytes. */
-const MAX_LETTERS_A_CHARACTER = 3;
+const MAX_LETTERS_PER_CHARACTER = 3;
 const spellings: (number[] | undefined)[] = new Array(0x10000);
 
 function spell(code: number): number[] {
   const character = String.fromCharCode(code);
   const folded = character.normalize("NFKC").toLowerCase().toUpperCase().toLowerCase();
   const letters = /[\p{L}\p{N}\p{M}]/u.test(character) ? (folded.match(/[\p{L}\p{N}\p{M}]/gu) ?? []) : [];
-  return letters.slice(0, code < 0x800 ? 2 : MAX_LETTERS_A_CHARACTER).map((letter) => letter.charCodeAt(0));
+  return letters.slice(0, code < 0x800 ? 2 : MAX_LETTERS_PER_CHARACTER).map((letter) => letter.charCodeAt(0));
 }
 
 /** Bytes 0x80 to 0x9f of Windows-1252, with a space for each that is not a letter. */

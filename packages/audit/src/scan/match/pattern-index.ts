@@ -41,7 +41,7 @@ function hashOfEnd(letters: Int32Array, shift: number): number {
 }
 
 /** Such as a row of zeros, whose letters alone would be found in any hex dump. */
-function isPlain(letters: Int32Array): boolean {
+function isMatchedByChance(letters: Int32Array): boolean {
   let [seen, kinds] = [0, 0];
   for (const cell of letters) {
     if ((cell & 0xffff) > 0x7f) return false;
@@ -74,7 +74,7 @@ export class PatternIndex {
     let added = 0;
     for (let word = PASSAGE_WORDS; word < starts.length; word++) {
       const passage = letters.subarray(starts[word - PASSAGE_WORDS], starts[word]).subarray(-LONGEST_PATTERN);
-      if (this.#add(passage, isPlain(passage) ? WORD_BREAKS : LETTERS_ONLY, document)) added++;
+      if (this.#add(passage, isMatchedByChance(passage) ? WORD_BREAKS : LETTERS_ONLY, document)) added++;
     }
     return { all: Math.max(0, starts.length - PASSAGE_WORDS), added };
   }

@@ -4,7 +4,7 @@ import { type Piece, stretchAt } from "../decode/piece.ts";
 import { Unreadable } from "../findings.ts";
 import { failedSource, PIECE_BYTES, pieceAt, type Source } from "./source.ts";
 
-const ROWS_A_FETCH = 500;
+const ROWS_PER_FETCH = 500;
 /** The database cuts long values to this, so that a fetch has a bound whatever a row holds. */
 const SLICE_BYTES = 16 * 1024;
 const BETWEEN_VALUES = Buffer.of(0);
@@ -37,8 +37,8 @@ async function* isolated<T>(client: pg.Client, work: AsyncIterable<T>): AsyncIte
 
 async function* fetchAll<Row extends pg.QueryResultRow>(client: pg.Client, cursor: string): AsyncIterable<Row[]> {
   for (let more = true; more; ) {
-    const { rows } = await client.query<Row>(`fetch ${ROWS_A_FETCH} from ${cursor}`);
-    more = rows.length === ROWS_A_FETCH;
+    const { rows } = await client.query<Row>(`fetch ${ROWS_PER_FETCH} from ${cursor}`);
+    more = rows.length === ROWS_PER_FETCH;
     yield rows;
   }
 }
