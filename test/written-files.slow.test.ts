@@ -17,7 +17,8 @@ vi.setConfig({ testTimeout: 1_800_000 });
 
 /** Here a tool refuses, so there is no file to judge. Any other refusal fails the test. */
 const KNOWN_REFUSALS = [
-  /^compareFiles on powertools-RA001.*would not have matched both drafts/,
+  // The engine strikes a section break and inserts it again, and gives the struck one the next section's header.
+  /^compareFiles on powertools-RA001.*would not have matched both drafts.*give back the original \(header\)/,
   /^No word of powertools-RP009/,
 ];
 

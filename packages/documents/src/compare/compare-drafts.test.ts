@@ -79,6 +79,8 @@ test("only live wording counts, but a difference in hidden text is mentioned", a
     differences: [],
     renumbered: [],
     hiddenDiffers: true,
+    unread: { original: [], revised: [] },
+    hasAttachments: false,
     tracking: "used",
   });
 });
@@ -220,4 +222,48 @@ test("a figure that moves to another column is a difference", async () => {
 test("a contract's own brackets are its words", () => {
   const [difference] = compareDrafts(plain("Pay [-] in 30 days [-]"), plain("Pay [-] in 60 days [-]")).differences;
   expect(difference?.pieces.map(({ text }) => text)).toEqual(["Pay [-] in ", "30", "60", " days [-]"]);
+});
+
+test("a short line that a tracked move only passes is not flagged, nor is the twin of a tracked insertion", async () => {
+  const [short, ...long] = ["Notices:", PAY, CAP, LAW];
+  const whole = (kind: "ins" | "del", text: string): string =>
+    paragraph(tracked(kind, "Seller", text), `<w:rPr>${tracked(kind, "Seller")}</w:rPr>`);
+  const flags = async (original: string[], ...revised: string[]): Promise<boolean[]> =>
+    compareDrafts(await word(...original.map((text) => paragraph(text))), await word(...revised)).differences.map(
+      ({ untracked }) => untracked,
+    );
+  const [inserted, deleted] = [long.map((text) => whole("ins", text)), long.map((text) => whole("del", text))];
+  expect(await flags([short, ...long], ...inserted, paragraph(short), ...deleted)).toEqual([false, false, false]);
+  expect(await flags([PAY, LAW], whole("ins", PAY), whole("ins", CAP), paragraph(PAY), paragraph(LAW))).toEqual([
+    false,
+    false,
+  ]);
+});
+
+test("a clause that is removed with no mark is flagged, although another clause has the same words", async () => {
+  const original = await word(...[CAP, PAY, CAP, LAW].map((text) => paragraph(text)));
+  const revised = await word(
+    ...[CAP, PAY, LAW].map((text) => paragraph(text)),
+    paragraph(tracked("ins", "Seller", END)),
+  );
+  expect(differences(original, revised)).toEqual([
+    `line 3 of the original (deleted, NOT TRACKED): [-${CAP}-]`,
+    `line 4 (added): {+${END}+}`,
+  ]);
+});
+
+test("a comparison says which parts of a draft were not read, and so were not compared", () => {
+  const partial = pdf(PAY);
+  partial.body.push(
+    { kind: "page", number: 2, state: "damaged", blocks: [] },
+    { kind: "attachment", name: "Fees.xlsx" },
+  );
+  const whole = pdf(PAY);
+  whole.body.push({ kind: "attachment", name: "Fees.xlsx" });
+  expect(described(whole, partial).split("\n")).toEqual([
+    "No differences in wording between ours and theirs.",
+    "Tracked changes count as accepted. Formatting, pictures and comments are not compared.",
+    "Parts of theirs could not be read, so differences in them may be missing or wrong: page 2, damaged, not read.",
+    "Attached files are compared only by their names. Compare each pair by its own path.",
+  ]);
 });

@@ -1,7 +1,8 @@
-import type { Document, DocumentFormat, Run } from "../model/document.ts";
+import type { Block, Document, DocumentFormat, Run } from "../model/document.ts";
 import { allBlocks, contentOf, hasMark, isTracked, paragraphsIn, wordsOf } from "../model/query.ts";
 import { shortenContext } from "../text/line-changes.ts";
 import { foldTypography } from "../text/look-alikes.ts";
+import { describeGap } from "../text/print.ts";
 import { diffWords, type Gap, gapsBetween, type Piece } from "../text/word-diff.ts";
 import { mostAlike, type Pairing, pairPassages, range } from "./pairing.ts";
 import {
@@ -36,6 +37,10 @@ export interface Comparison {
   hiddenDiffers: boolean;
   /** Whether the revised draft has tracked changes of its own. It is `impossible` in a format that has none. */
   tracking: "used" | "unused" | "impossible";
+  /** The parts of each draft that were not read, and so were not compared. */
+  unread: { original: string[]; revised: string[] };
+  /** Whether a draft carries other files, of which only the names were compared. */
+  hasAttachments: boolean;
 }
 
 /** More than this many passages in a row are not a paragraph that was split or joined. */
@@ -58,25 +63,22 @@ interface Drafts extends Pairing {
   deleted: { old: Passage[]; now: Passage[] };
   /** The revised draft's paragraphs, deleted or not. */
   lines: Passage[];
-  /** The old passages that keep their order once the revised draft's changes are rejected. */
-  unmoved: Set<Passage>;
-  /** The keys that the original has, and those that the revised draft has with its changes rejected. */
-  keys: { old: Set<string>; earlier: Set<string> };
+  /** The old passages that keep their order once the revised draft's changes are rejected, each with its line there. */
+  unmoved: Map<Passage, Passage>;
+  oldKeys: Set<string>;
 }
 
 /** How the live wording differs: what each draft says with its tracked changes accepted, and no comments or hidden text. */
 export function compareDrafts(original: Document, revised: Document): Comparison {
   const [oldLines, lines] = [linesOf(original), linesOf(revised)];
   const [old, now] = [passagesOf(original, revised, oldLines), passagesOf(revised, original, lines)];
-  const gaps = gapsBetween(
-    old.map((one) => one.key),
-    now.map((one) => one.key),
-  );
-  const pairing = pairPassages(old, now, gaps);
   const canTrack = TRACKING_FORMATS.includes(revised.format);
   const known = new Set(trackedWords(original));
   const marks = trackedWords(revised);
   const checksMarks = canTrack && marks.length > 0 && !PAGE_FORMATS.includes(original.format);
+  const unmoved = checksMarks ? unmovedPassages(old, lines) : new Map<Passage, Passage>();
+  const gaps = gapsAround(unmoved, old, now);
+  const pairing = pairPassages(old, now, gaps);
   const drafts: Drafts = {
     ...pairing,
     old,
@@ -86,15 +88,18 @@ export function compareDrafts(original: Document, revised: Document): Comparison
     joint: [original, revised].some(({ format }) => LINE_FORMATS.includes(format)) ? " " : PARAGRAPH_SIGN,
     checksMarks,
     deleted: { old: oldLines.filter((line) => !isLive(line)), now: lines.filter((line) => !isLive(line)) },
-    unmoved: checksMarks ? unmovedPassages(old, lines) : new Set(),
-    keys: { old: new Set(old.map(({ key }) => key)), earlier: new Set(lines.map(({ earlierKey }) => earlierKey)) },
+    unmoved,
+    oldKeys: new Set(old.map(({ key }) => key)),
   };
   const differences = gaps.flatMap((gap) => differencesIn(gap, drafts));
+  const [oldBlocks, newBlocks] = [[...allBlocks(contentOf(original))], [...allBlocks(contentOf(revised))]];
   return {
     differences: differences.map((difference) => ({ ...difference, pieces: shortenContext(difference.pieces) })),
     renumbered: renumberings(old, now, gaps),
-    hiddenDiffers: hiddenText(original) !== hiddenText(revised),
+    hiddenDiffers: hiddenText(oldBlocks) !== hiddenText(newBlocks),
     tracking: canTrack ? (marks.some((mark) => !known.has(mark)) ? "used" : "unused") : "impossible",
+    unread: { original: unreadParts(oldBlocks), revised: unreadParts(newBlocks) },
+    hasAttachments: [...oldBlocks, ...newBlocks].some((block) => block.kind === "attachment" && !block.blocks),
   };
 }
 
@@ -113,20 +118,57 @@ export function trackedWords(document: Document): string[] {
   );
 }
 
-/** When two passages change places, either may be reported as moved, and only one of them carries the marks. */
-function unmovedPassages(old: Passage[], lines: Passage[]): Set<Passage> {
+/** Matches the original with the revised draft as that would read with its changes rejected. */
+function unmovedPassages(old: Passage[], lines: Passage[]): Map<Passage, Passage> {
   const earlier = lines.map(({ earlierKey }) => earlierKey);
   const known = new Set(earlier);
-  const gaps = gapsBetween(
-    old.map(({ key, earlierKey }) => (known.has(key) ? key : earlierKey)),
-    earlier,
-  );
-  const displaced = new Set(gaps.flatMap((gap) => range(gap.old)));
-  return new Set(old.filter((_, index) => !displaced.has(index)));
+  const keys = old.map(({ key, earlierKey }) => (known.has(key) ? key : earlierKey));
+  return new Map(matchesBetween(gapsBetween(keys, earlier), old, lines));
 }
 
-function hiddenText(document: Document): string {
-  return [...allBlocks(contentOf(document))]
+/** The pairs of passages that stand outside the gaps. */
+function matchesBetween(gaps: Gap[], old: Passage[], now: Passage[]): [Passage, Passage][] {
+  const outside = (passages: Passage[], side: keyof Gap): Passage[] => {
+    const inside = new Set(gaps.flatMap((gap) => range(gap[side])));
+    return passages.filter((_, index) => !inside.has(index));
+  };
+  const matched = outside(now, "new");
+  return outside(old, "old").map((passage, index) => [passage, matched[index] as Passage]);
+}
+
+/**
+ * The gaps between the drafts, none of which takes in an unmoved passage whose wording is the same. When two passages
+ * change places, or one is repeated, a plain diff may report either, but only one of them carries the marks.
+ */
+function gapsAround(unmoved: Map<Passage, Passage>, old: Passage[], now: Passage[]): Gap[] {
+  const positions = new Map(now.map((passage, index) => [passage, index]));
+  const keysOf = (passages: Passage[]): string[] => passages.map(({ key }) => key);
+  const gaps: Gap[] = [];
+  let [oldStart, newStart] = [0, 0];
+  const diffUpTo = (oldEnd: number, newEnd: number): void => {
+    for (const gap of gapsBetween(keysOf(old.slice(oldStart, oldEnd)), keysOf(now.slice(newStart, newEnd)))) {
+      gaps.push({
+        old: [oldStart + gap.old[0], oldStart + gap.old[1]],
+        new: [newStart + gap.new[0], newStart + gap.new[1]],
+      });
+    }
+    [oldStart, newStart] = [oldEnd + 1, newEnd + 1];
+  };
+  for (const [index, passage] of old.entries()) {
+    const line = unmoved.get(passage);
+    const position = line?.key === passage.key ? positions.get(line) : undefined;
+    if (position !== undefined) diffUpTo(index, position);
+  }
+  diffUpTo(old.length, now.length);
+  return gaps;
+}
+
+function unreadParts(blocks: Block[]): string[] {
+  return [...new Set(blocks.flatMap((block) => describeGap(block) ?? []))];
+}
+
+function hiddenText(blocks: Block[]): string {
+  return blocks
     .flatMap((block) => {
       if (block.kind === "paragraph") return block.runs.filter(({ marks }) => hasMark(marks, "hidden"));
       return "hidden" in block && block.hidden ? paragraphsIn(block.blocks).flatMap(({ runs }) => runs) : [];
@@ -142,8 +184,8 @@ function comparedWords(before: Passage | undefined, after: Passage | undefined, 
   const claimOf = (line: Passage | undefined): string =>
     line ? afterNumber(claimedWording(line.runs, before?.runs ?? []), line.place) : "";
   if (before && after?.earlierKey === before.key) return plain();
-  if (before && !after && drafts.keys.earlier.has(before.key)) return plain();
-  if (after && !before && drafts.keys.old.has(after.earlierKey) && after.earlierKey !== after.key) return plain();
+  if (before && !after && drafts.unmoved.get(before)?.earlierKey === before.key) return plain();
+  if (after && !before && drafts.oldKeys.has(after.earlierKey) && after.earlierKey !== after.key) return plain();
   // What was deleted as a whole, or moved away, is still there as a paragraph of its own.
   const claimed = claimOf(after) || claimOf(before && mostAlike(before, drafts.deleted.now));
   return diffThrough(from, claimed, to);
@@ -258,14 +300,7 @@ function claimedInGap(gap: Gap, before: Passage[], { now, lines, joint }: Drafts
 }
 
 function renumberings(old: Passage[], now: Passage[], gaps: Gap[]): [string, string][] {
-  const found: [string, string][] = [];
-  let [i, j] = [0, 0];
-  for (const gap of [...gaps, { old: [old.length, 0], new: [0, 0] } satisfies Gap]) {
-    for (; i < gap.old[0]; i++, j++) {
-      const [from, to] = [old[i]?.number ?? "", now[j]?.number ?? ""];
-      if (from !== to) found.push([from, to]);
-    }
-    [i, j] = [gap.old[1], gap.new[1]];
-  }
-  return found;
+  return matchesBetween(gaps, old, now)
+    .map(([before, after]): [string, string] => [before.number, after.number])
+    .filter(([from, to]) => from !== to);
 }

@@ -3,6 +3,7 @@ import type { Piece } from "../text/word-diff.ts";
 import type { Comparison, Difference } from "./compare-drafts.ts";
 
 const KINDS = ["changed", "added", "deleted", "moved", "moved and changed"] as const;
+const MOST_LISTED = 5;
 
 /** Pieces as plain text: `[-deleted-]` and `{+inserted+}`. */
 export function describePieces(pieces: Piece[]): string {
@@ -50,9 +51,15 @@ function describeDifference(difference: Difference): string {
     .join("\n");
 }
 
+function describeUnreadParts(name: string, parts: string[]): string | undefined {
+  if (parts.length === 0) return undefined;
+  const more = parts.length > MOST_LISTED ? `; and ${parts.length - MOST_LISTED} more` : "";
+  return `Parts of ${name} could not be read, so differences in them may be missing or wrong: ${parts.slice(0, MOST_LISTED).join("; ")}${more}.`;
+}
+
 /** What a reader must know about the comparison as a whole, as sentences. The first is the count. */
 export function describeFindings(comparison: Comparison, original: string, revised: string): string[] {
-  const { differences, hiddenDiffers, tracking } = comparison;
+  const { differences, hiddenDiffers, tracking, unread, hasAttachments } = comparison;
   const counts = KINDS.map((kind) => [differences.filter((one) => one.kind === kind).length, kind] as const);
   const tally = counts.flatMap(([count, kind]) => (count ? [`${count} ${kind}`] : [])).join(", ");
   const untracked = differences.filter((one) => one.untracked).length;
@@ -62,6 +69,9 @@ export function describeFindings(comparison: Comparison, original: string, revis
       ? `From ${original} to ${revised}: ${tally}.`
       : `No differences in wording between ${original} and ${revised}.`,
     "Tracked changes count as accepted. Formatting, pictures and comments are not compared.",
+    describeUnreadParts(original, unread.original),
+    describeUnreadParts(revised, unread.revised),
+    hasAttachments && "Attached files are compared only by their names. Compare each pair by its own path.",
     tally && tracking === "unused" && `${revised} has changes and tracks none of them, so Word shows no mark for any.`,
     untracked > 0 &&
       tracking === "used" &&

@@ -20,6 +20,7 @@ test("the engine prints nothing and fetches nothing, even when it fails", async 
   await redlineDrafts(draft, await wordDraft("Pay in 60 days."), BY);
   await expect(redlineDrafts(draft, { ...draft, bytes: new Uint8Array(20) }, BY)).rejects.toMatchObject({
     code: "edit_refused",
+    message: expect.stringContaining("the redline engine failed"),
   });
   for (const outlet of outlets) expect(outlet).not.toHaveBeenCalled();
 });
@@ -73,9 +74,11 @@ test("a redline that does not give back both drafts is refused", async () => {
   const [thirty, sixty, ninety] = await Promise.all([wordDraft("30 days"), wordDraft("60 days"), wordDraft("90 days")]);
   await expect(redlineDrafts({ ...thirty, bytes: ninety.bytes }, sixty, BY)).rejects.toMatchObject({
     code: "edit_refused",
+    message: expect.stringContaining("Rejecting its changes would not give back the original (line 1)"),
   });
   await expect(redlineDrafts(thirty, { ...sixty, bytes: ninety.bytes }, BY)).rejects.toMatchObject({
     code: "edit_refused",
+    message: expect.stringContaining("Accepting its changes would not give the revised draft (line 1)"),
   });
 });
 

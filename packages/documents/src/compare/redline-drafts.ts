@@ -4,9 +4,10 @@ import { addUtcTimes, clockTime } from "../edit/docx/revision-time.ts";
 import { DocumentError } from "../errors.ts";
 import type { Document } from "../model/document.ts";
 import { readDocument } from "../read.ts";
+import { placeForError } from "../text/places.ts";
 import { passagesOf, trackedWords } from "./compare-drafts.ts";
 import { narrowChanges } from "./narrow-changes.ts";
-import { isLive, linesOf, withNumber } from "./passages.ts";
+import { isLive, linesOf, type Passage, withNumber } from "./passages.ts";
 
 export interface Draft {
   name: string;
@@ -20,44 +21,56 @@ export interface Redline extends Pick<PreparedDocx, "bytes" | "removed" | "left"
   plain: boolean;
 }
 
-type Engine = typeof import("docxodus/core");
+type RedlineEngine = typeof import("docxodus/core");
 
 const SILENT_CONSOLE = new Proxy(console, { get: () => () => {} });
-let speakingConsole = console;
+let realConsole = console;
 let silenced = 0;
 
 /** The engine prints its warnings and failures, which can quote a document, and has no setting against that. */
-async function withEngine<Result>(work: (engine: Engine) => Promise<Result>): Promise<Result> {
-  if (silenced++ === 0) speakingConsole = console;
+async function withRedlineEngine<Result>(work: (engine: RedlineEngine) => Promise<Result>): Promise<Result> {
+  if (silenced++ === 0) realConsole = console;
   globalThis.console = SILENT_CONSOLE;
   try {
     const engine = await import("docxodus/core");
     await engine.initialize();
     return await work(engine);
   } finally {
-    if (--silenced === 0) globalThis.console = speakingConsole;
+    if (--silenced === 0) globalThis.console = realConsole;
   }
 }
 
-/** Whether `bytes` hold the live wording of `draft`. */
-async function reads(bytes: Uint8Array, { name, document }: Draft): Promise<boolean> {
+/** The first place at which `bytes` differ from the live wording of `draft`, or undefined if they do not differ. */
+async function firstMismatch(bytes: Uint8Array, { name, document }: Draft): Promise<string | undefined> {
   // Accepting a tracked change can join two paragraphs, which takes away a number and a space.
   const isTracked = trackedWords(document).length > 0;
-  const wordingOf = (one: Document): string => {
-    const lines = linesOf(one).filter(isLive);
-    return isTracked ? lines.map(({ text }) => text.replace(/[ ¶]/g, "")).join("") : lines.map(withNumber).join("\n");
-  };
-  return wordingOf(await readDocument(bytes, { name })) === wordingOf(document);
+  const wordingOf = (line: Passage): string => (isTracked ? line.text.replace(/[ ¶]/g, "") : `${withNumber(line)}\n`);
+  const lines = linesOf(await readDocument(bytes, { name }));
+  const actual = lines.filter(isLive).map(wordingOf).join("");
+  let offset = 0;
+  for (const line of linesOf(document).filter(isLive)) {
+    const expected = wordingOf(line);
+    if (!actual.startsWith(expected, offset)) return placeForError(line.place);
+    offset += expected.length;
+  }
+  return offset < actual.length ? "at its end" : undefined;
 }
 
+/** A redline, or the reason why there is none, as the end of a sentence. */
+type Attempt = { bytes: Uint8Array } | { problem: string };
+
 /** The engine's redline, if rejecting its changes gives the one draft and accepting them gives the other. */
-async function verifiedRedline(
-  original: Draft,
-  revised: Draft,
-  author: string,
-  date: Date,
-): Promise<Uint8Array | undefined> {
-  return withEngine(async (engine) => {
+async function verifiedRedline(original: Draft, revised: Draft, author: string, date: Date): Promise<Attempt> {
+  return withRedlineEngine(async (engine) => {
+    const verify = async (candidate: Uint8Array): Promise<Attempt> => {
+      const bytes = addUtcTimes(candidate, revised.name, author, date);
+      const inRevised = await firstMismatch(await engine.docxDiffAcceptRevisions(bytes), revised);
+      if (inRevised) return mismatch(`Accepting its changes would not give the revised draft (${inRevised})`);
+      const inOriginal = await firstMismatch(await engine.docxDiffRejectRevisions(bytes), original);
+      return inOriginal
+        ? mismatch(`Rejecting its changes would not give back the original (${inOriginal})`)
+        : { bytes };
+    };
     try {
       const compared = await engine.docxDiffCompare(original.bytes, revised.bytes, {
         authorForRevisions: author,
@@ -65,19 +78,18 @@ async function verifiedRedline(
         preAcceptInputRevisions: true,
       });
       const attributes = `w:author="${escapeXml(author)}" w:date="${clockTime(date)}"`;
+      const narrowed = await verify(narrowChanges(compared, revised.name, attributes));
       // The engine's own result is wider than it need be, but is better than none.
-      for (const candidate of [narrowChanges(compared, revised.name, attributes), compared]) {
-        const redline = addUtcTimes(candidate, revised.name, author, date);
-        const isFaithful =
-          (await reads(await engine.docxDiffAcceptRevisions(redline), revised)) &&
-          (await reads(await engine.docxDiffRejectRevisions(redline), original));
-        if (isFaithful) return redline;
-      }
-      return undefined;
+      return "bytes" in narrowed ? narrowed : await verify(compared);
     } catch {
-      return undefined;
+      // The engine's own message may quote a document.
+      return { problem: "the redline engine failed on them" };
     }
   });
+}
+
+function mismatch(detail: string): Attempt {
+  return { problem: `it would not have matched both drafts. ${detail}` };
 }
 
 async function wordingOnly({ name, document }: Draft, other: Draft): Promise<Draft> {
@@ -112,16 +124,16 @@ export async function redlineDrafts(
   const [left, right] = plain
     ? [await wordingOnly(original, revised), await wordingOnly(revised, original)]
     : [scrubbed(original), scrubbed(revised)];
-  let bytes = await verifiedRedline(left, right, author, date);
+  let attempt = await verifiedRedline(left, right, author, date);
   // Scrubbing can change how a draft reads, as when a control loses its other choices.
-  if (!bytes && !plain) bytes = await verifiedRedline(original, revised, author, date);
-  if (bytes) {
-    const copy = prepareDocx(bytes, { name: revised.name, changes: "keep" });
+  if ("problem" in attempt && !plain) attempt = await verifiedRedline(original, revised, author, date);
+  if ("bytes" in attempt) {
+    const copy = prepareDocx(attempt.bytes, { name: revised.name, changes: "keep" });
     const distinct = new Map([...removed, ...copy.removed].map((one) => [`${one.kind} ${one.text}`, one]));
     return { ...copy, removed: [...distinct.values()], plain };
   }
   throw new DocumentError(
     "edit_refused",
-    `No redline was made of ${original.name} and ${revised.name}: it would not have matched both drafts. Compare them without a redline, or use Compare in Word.`,
+    `No redline was made of ${original.name} and ${revised.name}: ${attempt.problem}. Compare them without a redline, or use Compare in Word.`,
   );
 }

@@ -31,6 +31,11 @@ export function placeAt(document: PrintedDocument, offset: number): string {
   return anchorAt(document, offset)?.label ?? "";
 }
 
+/** A place as an error may name it. One such as `under “Fees”` quotes the document, which errors must not do. */
+export function placeForError(place: string | undefined): string {
+  return place && !place.includes("“") ? place : "unnumbered text";
+}
+
 /** The first struck, hidden or comment text that `range` touches. */
 export function notLiveIn({ spans }: PrintedDocument, { start, end }: Range): NotLive | undefined {
   return spans.find(

@@ -57,6 +57,12 @@ export function describeUnread({ what, description = "" }: Unread): string {
   return `${what}, not read${words && `: ${words}`}`;
 }
 
+/** What to say of a block whose words are missing or unreliable. Pictures do not count, since most have no words. */
+export function describeGap(block: Block): string | undefined {
+  if (block.kind === "page") return UNRELIABLE_PAGES.has(block.state) ? describePage(block) : undefined;
+  return block.kind === "unread" && block.what !== "picture" ? describeUnread(block) : undefined;
+}
+
 /** Such as `field “Law” at “Choose one”, not filled in; choices: England / Scotland`. */
 function describeControl({ name, value, choices, isEmpty }: Control): string {
   const short = (text: string): string => oneLine(text.replace(/[[\]]/g, " ")).slice(0, 80);
@@ -117,6 +123,8 @@ class Printer {
 
   #block(block: Block, title: string): void {
     const out = this.#out;
+    const gap = describeGap(block);
+    if (gap) this.#gaps.add(gap);
     switch (block.kind) {
       case "paragraph":
         if (!isBlank(block)) {
@@ -132,7 +140,6 @@ class Printer {
         this.#table(block, title);
         return;
       case "page":
-        if (UNRELIABLE_PAGES.has(block.state)) this.#gaps.add(describePage(block));
         if (block.state === "damaged") this.#isDamaged = true;
         out.page(block.number, () => {
           this.#notice(describePage(block));
@@ -162,7 +169,6 @@ class Printer {
         this.#attachment(block, title);
         return;
       case "unread":
-        if (block.what !== "picture") this.#gaps.add(describeUnread(block));
         if (block.what === "damage" || block.what === "end of message") this.#isDamaged = true;
         this.#notice(title, describeUnread(block), ...(block.marks ?? []).map(describeMark));
     }

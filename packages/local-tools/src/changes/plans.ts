@@ -96,9 +96,10 @@ export async function compare(
     warning: describeUndoing(one),
   }));
   const notes = [...describeFindings(comparison, original.name, revised.name), ...describeRenumbering(comparison)];
+  const { renumbered, hiddenDiffers, tracking } = comparison;
   return {
     text: describeComparison(comparison, original.name, revised.name),
-    details: { ...comparison, differences, notes },
+    details: { differences, renumbered, hiddenDiffers, tracking, notes },
   };
 }
 

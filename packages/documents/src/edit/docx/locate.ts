@@ -2,6 +2,7 @@ import { parseTypedLabel } from "../../build/clause-labels.ts";
 import { DocumentError } from "../../errors.ts";
 import { fullText, type WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { hasMark } from "../../model/query.ts";
+import { placeForError } from "../../text/places.ts";
 import { withoutMarks } from "./printed-marks.ts";
 import { refusal } from "./refusal.ts";
 import { MAX_MATCHES, type Match, SearchIndex } from "./search-index.ts";
@@ -111,7 +112,7 @@ export class Locator {
     const position = (count: number): number => index?.text.indexOf(words.slice(0, count).join(" ")) ?? -1;
     let count = 0;
     while (count < Math.min(words.length, 400) && position(count + 1) >= 0) count++;
-    const place = count >= 3 && placeName(index?.wordingAt(position(count))?.paragraph);
+    const place = count >= 3 && placeForError(index?.wordingAt(position(count))?.paragraph.place);
     const partial = place ? `Its first ${count} words match in ${place}; the next one differs. ` : "";
     return `${partial}Read the file again and copy the wording exactly. Comments and embedded files cannot be edited.`;
   }
@@ -126,15 +127,10 @@ function plainText(paragraphs: WordParagraph[]): string {
   );
 }
 
-/** A heading is the document's own text, which stays out of errors. */
-function placeName(paragraph: WordParagraph | undefined): string {
-  return paragraph?.place && !paragraph.place.includes("“") ? paragraph.place : "unnumbered text";
-}
-
 function only(matches: Match[]): Match {
   const [match] = matches;
   if (match && matches.length === 1) return match;
-  const places = [...new Set(matches.map(({ wordings }) => placeName(wordings[0]?.paragraph)))];
+  const places = [...new Set(matches.map(({ wordings }) => placeForError(wordings[0]?.paragraph.place)))];
   const listed = places.slice(0, 6).join("; ") + (places.length > 6 ? "; and more" : "");
   throw new DocumentError(
     "edit_ambiguous",
