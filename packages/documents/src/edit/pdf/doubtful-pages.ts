@@ -1,11 +1,13 @@
 // The text that a PDF stores need not be what its page shows. It may be clipped away, in a layer that is switched off,
 // left under a scan that was painted over, or spelt wrongly by its font. Such a page is read again from its pixels.
+
 import { type Pdf, savePdf, withPdf } from "../../containers/pdfium.ts";
 import { packPicture, writePicturePdf } from "../../containers/write-pdf.ts";
 import { damaged } from "../../errors.ts";
 import { readDrawing } from "../../formats/pdf/drawing.ts";
 import { groupBy, type Rect } from "../../formats/pdf/geometry.ts";
 import { drawPage, loadPage, type PdfPage, type Pixels, scaleWithin, wholePage } from "../../formats/pdf/page.ts";
+import { switchesLayerOff } from "../../formats/pdf/survey.ts";
 import type { ReadOptions } from "../../formats/reader.ts";
 import { foldAccents } from "../../text/look-alikes.ts";
 import { type PlacedSign, readSigns, textOf } from "./find-signs.ts";
@@ -14,7 +16,6 @@ const DOTS_PER_INCH = 200;
 const MAX_PIXELS = 16_000_000;
 /** Shades closer than this, out of 255, are no ink. */
 const FAINT = 32;
-const LAYER_IS_OFF = /\/OFF\s*(?:\[\s*)?\d|\/(?:Base|View)State\s*\/OFF/;
 /** A shorter replacement stands for a ligature or a hyphen. */
 const WORDS = /[\p{L}\p{N}].*[\p{L}\p{N}].*[\p{L}\p{N}].*[\p{L}\p{N}]/su;
 /** The letters that fonts join into one sign, and then often name wrongly. */
@@ -66,7 +67,7 @@ export async function readDoubtfulPages(
   texts: string[],
   options: ReadOptions,
 ): Promise<Map<number, PlacedSign[]>> {
-  const hasLayerOff = LAYER_IS_OFF.test(savePdf(pdf).toString("latin1"));
+  const hasLayerOff = switchesLayerOff(savePdf(pdf));
   const misspellings = texts.flatMap(misspellingsOf);
   const stored = groupBy(
     signs.filter(({ isRecognised }) => !isRecognised),

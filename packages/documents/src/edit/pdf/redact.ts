@@ -32,8 +32,6 @@ const COMMENT_KINDS: number[] = [SUBTYPES.note, SUBTYPES.highlight, SUBTYPES.fil
 const TYPED_NOTE = 3;
 const NO_REMARKS = [2, 16, 20];
 const MARKED_FOR_REDACTION = 28;
-/** The flags of an annotation that is not shown on the screen. */
-const UNSHOWN = 2 | 32;
 /** Words cannot be read through a highlight that is darker than this, out of 255. */
 const DARK = 100;
 
@@ -186,7 +184,6 @@ async function flatten(pdf: Pdf, name: string): Promise<{ flat?: Buffer } & Pick
 
 /** Comments, and whatever is not shown. A dark highlight stays, since someone put it there to hide words. */
 function annotationsToDrop(page: PdfPage, annotations: Annotation[]): number[] {
-  const { api } = page;
   const scale = scaleWithin(wholePage(page), 1, 1_000_000);
   const hasHighlights = annotations.some(({ subtype }) => subtype === SUBTYPES.highlight);
   const pixels = hasHighlights ? drawPage(page, { scale, annotations: true }) : undefined;
@@ -195,11 +192,8 @@ function annotationsToDrop(page: PdfPage, annotations: Annotation[]): number[] {
     return Array.from(shades).filter((shade) => shade < DARK).length > 0.75 * shades.length;
   };
   return annotations.flatMap((one) => {
-    const handle = api.FPDFPage_GetAnnot(page.handle, one.index);
-    const isUnshown = (api.FPDFAnnot_GetFlags(handle) & UNSHOWN) !== 0;
-    api.FPDFPage_CloseAnnot(handle);
     const hides = one.subtype === SUBTYPES.highlight && [one, ...one.quads].some(isDark);
-    return isUnshown || (COMMENT_KINDS.includes(one.subtype) && !hides) ? one.index : [];
+    return one.isHidden || (COMMENT_KINDS.includes(one.subtype) && !hides) ? one.index : [];
   });
 }
 

@@ -31,6 +31,8 @@ const MARKINGS = new Map([
   [15, "drawing"],
   [28, "marked for redaction"],
 ]);
+/** The flags Hidden and NoView. */
+const HIDING_FLAGS = 2 | 32;
 const [PUSH_BUTTON, CHECK_BOX, RADIO_BUTTON, COMBO_BOX, LIST_BOX] = [1, 2, 3, 4, 5];
 
 export interface Annotation extends Rect {
@@ -38,6 +40,8 @@ export interface Annotation extends Rect {
   subtype: number;
   author: string;
   text: string;
+  /** Its flags keep it off the screen. */
+  isHidden: boolean;
   /** The stretches of text that it marks. */
   quads: Rect[];
   /** The index of the annotation that it answers. */
@@ -69,7 +73,9 @@ export function readAnnotations(page: PdfPage, form: number): Annotation[] {
         engine.text((buffer, length) => api.FPDFAnnot_GetStringValue(handle, engine.key(key), buffer, length));
       api.FPDFAnnot_GetRect(handle, engine.out);
       const rect = moveRect(page.toDisplay, union([pointAt(page, 0), pointAt(page, 2)]));
-      const annotation: Annotation = { ...rect, index, subtype, author: "", text: "", quads: quadsOf(page, handle) };
+      const isHidden = (api.FPDFAnnot_GetFlags(handle) & HIDING_FLAGS) !== 0;
+      const quads = quadsOf(page, handle);
+      const annotation: Annotation = { ...rect, index, subtype, author: "", text: "", isHidden, quads };
       if (subtype === SUBTYPES.widget) {
         // This also finds the fields that the document's own list has lost.
         if (!hasFields) api.FORM_OnAfterLoadPage(page.handle, form);

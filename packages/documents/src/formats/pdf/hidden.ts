@@ -17,10 +17,11 @@ const MIN_LEGIBLE_SIZE = 1.2;
 const MAX_COVERS = 500;
 
 /**
- * Marks the glyphs that are covered, unpainted, minute, off the page or the colour of their background. `notes` are
- * the places of annotations that may cover text. Returns the pictures that have a text layer, as a searchable scan has.
+ * Marks the glyphs that are covered, unpainted, minute, off the page or the colour of their background. Text in the
+ * `suspect` places, such as under an annotation, is always tested. Returns the pictures that have a text layer, as a
+ * searchable scan has.
  */
-export function markHidden(page: PdfPage, glyphs: Glyph[], drawing: Drawing, notes: Rect[]): Set<Shape> {
+export function markHidden(page: PdfPage, glyphs: Glyph[], drawing: Drawing, suspect: Rect[]): Set<Shape> {
   const paper = wholePage(page);
   const pictures = drawing.shapes.filter(({ kind }) => kind === "picture");
   const { layer, read } = textLayer(glyphs, pictures, paper);
@@ -34,7 +35,7 @@ export function markHidden(page: PdfPage, glyphs: Glyph[], drawing: Drawing, not
     const bounds = union(own);
     const shade = lightness(style.colour ?? 0);
     const near: Rect[] = covers.filter((cover) => touches(cover, bounds) && mayHide(cover, style));
-    near.push(...notes.filter((note) => touches(note, bounds)));
+    near.push(...suspect.filter((place) => touches(place, bounds)));
     if (isLegible(style) && near.length === 0 && holds(paper, bounds)) continue;
     for (const glyph of own) {
       if (!touches(glyph, paper) || style.size < MIN_LEGIBLE_SIZE) glyph.mark = HIDDEN;

@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { findTestData, needTestData, skipOrFail } from "../../../../../test/support/environment.ts";
 import { savedByLibreOffice } from "../../../../../test/support/libre-office.ts";
 import { flatOdt } from "../../test-support/office-samples.ts";
-import { at, column, pdfOf, pictureOf, printedByChromium } from "../../test-support/pdf-sample.ts";
+import { at, column, pdfOf, pdfWith, pictureOf, printedByChromium } from "../../test-support/pdf-sample.ts";
 import { extract, spansOf, textOf } from "../../test-support/samples.ts";
 
 const linesIn = async (file) => (await textOf(file)).trimEnd().split("\n").slice(1);
@@ -307,4 +307,28 @@ describe("running lines", () => {
     expect(await layoutOf(file)).toHaveLength(28);
     expect((await linesIn(file)).slice(0, 3)).toEqual(["1 Jane Roe", "for the Plaintiff", "2 moves to dismiss."]);
   });
+});
+
+test("the value of a form field that is not shown is hidden", async () => {
+  const field = (name, y, flags) =>
+    `<< /Subtype /Widget /FT /Tx /T (${name}) /V (${y}) /F ${flags} /Rect [130 ${y} 220 ${y + 14}] >>`;
+  const annotations = [field("Price", 700, 4), field("Floor", 600, 2), field("Cost", 500, 36)];
+  expect(await linesIn(pdfOf({ content: "", annotations }))).toEqual([
+    "[form field Price: 700]",
+    "[hidden: [form field Floor: 600]]",
+    "[hidden: [form field Cost: 500]]",
+  ]);
+});
+
+test("words in a layer that is switched off are hidden", async () => {
+  const file = pdfWith(({ add }) => {
+    const [on, off] = ["Final", "Draft"].map((name) => add(`<< /Type /OCG /Name (${name}) >>`));
+    const font = add("<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>");
+    const content = `/OC /On BDC ${at(72, 700, "The fee is 500.")} EMC /OC /Off BDC ${at(72, 600, "We accept 300.")} EMC`;
+    return {
+      pages: [{ content, entries: `/Resources << /Font << /F ${font} >> /Properties << /On ${on} /Off ${off} >> >>` }],
+      catalog: `/OCProperties << /OCGs [${on} ${off}] /D << /OFF [${off}] >> >>`,
+    };
+  });
+  expect(await linesIn(file)).toEqual(["The fee is 500.", "[hidden: We accept 300.]"]);
 });

@@ -1,6 +1,8 @@
 // Everything that one page holds, gathered while it is loaded. Layout comes later, when all pages can be compared.
+
 import { createHash } from "node:crypto";
 import type { CommentThread, Page } from "../../model/document.ts";
+import { HIDDEN } from "../../model/query.ts";
 import { type Annotation, SUBTYPES, threadsOf } from "./annotations.ts";
 import { type Drawing, isLevel, readDrawing, type Shape } from "./drawing.ts";
 import { type Fragment, toFragments } from "./fragments.ts";
@@ -86,14 +88,24 @@ export interface PageContent {
   glyphs: Glyph[];
 }
 
-/** With `singly`, each of its glyphs is one character. */
-export function readPageContent(page: PdfPage, annotations: Annotation[], singly = false): PageContent {
+export interface PageOptions {
+  /** Keep the glyphs, each of which is then one character. */
+  keepGlyphs?: boolean;
+  /** The file has a layer that is switched off, so any of its text may be out of sight. */
+  hasLayerOff?: boolean;
+}
+
+export function readPageContent(
+  page: PdfPage,
+  annotations: Annotation[],
+  { keepGlyphs, hasLayerOff }: PageOptions = {},
+): PageContent {
   const drawing = readDrawing(page);
-  const found = readGlyphs(page, drawing, singly ? () => false : undisturbedText(page, drawing, annotations));
+  const found = readGlyphs(page, drawing, keepGlyphs ? () => false : undisturbedText(page, drawing, annotations));
   const { garbled, hasLostWords } = garbledObjects(found);
   const legible = hasLostWords ? found.filter(({ style }) => !garbled.has(style.object)) : found;
   const ofKinds = (kinds: number[]): Rect[] => annotations.filter(({ subtype }) => kinds.includes(subtype));
-  const withLayer = markHidden(page, legible, drawing, ofKinds(MAY_COVER));
+  const withLayer = markHidden(page, legible, drawing, hasLayerOff ? [wholePage(page)] : ofKinds(MAY_COVER));
   const glyphs = withoutOverprint(legible);
   const pictures = drawing.shapes.filter((shape) => shape.kind === "picture" && !withLayer.has(shape));
 
@@ -234,14 +246,13 @@ function slantedLines(glyphs: Glyph[]): Fragment[] {
 function withFields(fragments: Fragment[], fields: Annotation[]): Fragment[] {
   if (fields.length === 0) return fragments;
   const size = median(fragments.map((fragment) => fragment.size)) || 10;
-  const values = fields.flatMap(({ field, left, top, right, bottom }, index): Fragment[] => {
+  const values = fields.flatMap(({ field, isHidden, left, top, right, bottom }, index): Fragment[] => {
     if (!field?.value) return [];
     const distance = (fragment: Fragment): number => Math.max(fragment.left - left, left - fragment.right, 0);
     const level = fragments.filter(({ y }) => y > top && y < bottom + size / 3);
     const y = level.sort((a, b) => distance(a) - distance(b))[0]?.y ?? bottom;
-    return [
-      { left, top, right, bottom, text: field.value, y, size, order: fragments.length + index, field: field.name },
-    ];
+    const [order, mark] = [fragments.length + index, isHidden ? HIDDEN : undefined];
+    return [{ left, top, right, bottom, text: field.value, y, size, order, mark, field: field.name }];
   });
   return fragments.concat(values);
 }

@@ -11,7 +11,14 @@ import { mendHyphens } from "./hyphens.ts";
 import { layOut, type Placed } from "./layout.ts";
 import { Ocr } from "./ocr.ts";
 import { loadPage, type PdfPage, wholePage } from "./page.ts";
-import { type Direction, type PageContent, type Picture, readPageContent, recognisedText } from "./page-content.ts";
+import {
+  type Direction,
+  type PageContent,
+  type PageOptions,
+  type Picture,
+  readPageContent,
+  recognisedText,
+} from "./page-content.ts";
 import { paragraphOf, type Setting } from "./paragraphs.ts";
 import { findRunningLines, markOldPageNumbers, type RunningLines, takeLineNumbers } from "./running-lines.ts";
 import { surveyPdf } from "./survey.ts";
@@ -22,10 +29,10 @@ const MIN_READ_WIDTH = 200;
 
 export async function readPdf(bytes: Uint8Array, options: ReadContext): Promise<Document> {
   const { name } = options;
-  const { hasBrokenStream } = surveyPdf(bytes, name);
+  const { hasBrokenStream, hasLayerOff } = surveyPdf(bytes, name);
   const { contents, attachments } = await withPdf(bytes, name, async (pdf) => {
     refuseDynamicForm(pdf, name);
-    return { contents: await readContents(pdf, options), attachments: attachmentsOf(pdf) };
+    return { contents: await readContents(pdf, options, { hasLayerOff }), attachments: attachmentsOf(pdf) };
   });
   const pages = layOutPages(contents);
   const hasDamage = hasBrokenStream || pages.some(({ state }) => state === "damaged");
@@ -49,10 +56,9 @@ export function refuseDynamicForm({ api, document, pageCount }: Pdf, name: strin
   }
 }
 
-export interface Reading {
+export interface Reading extends PageOptions {
   /** Default: all of them. */
   pages?: number[];
-  keepGlyphs?: boolean;
   /**
    * `thorough` also reads the whole of each page with any picture or outlines, even if that has a text layer.
    * A list of pages has the whole of just those read.
@@ -71,7 +77,7 @@ export async function readContents(
     pages.map((number): PageContent => {
       const page = loadPage(pdf, number);
       if (!page) return damagedPage(number);
-      const content = readPageContent(page, readAnnotations(page, form), reading.keepGlyphs);
+      const content = readPageContent(page, readAnnotations(page, form), reading);
       pdf.api.FPDF_ClosePage(page.handle);
       // A logo or letterhead is read or marked where it first stands.
       const pictures = content.pictures.filter(({ identity }) => content.needsOcr || !seen.has(identity));
