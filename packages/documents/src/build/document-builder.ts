@@ -1,7 +1,7 @@
 import type { CommentThread, Document, DocumentFormat, Margin, Mark, NoteReference } from "../model/document.ts";
 import { paragraphsIn, wordsOf } from "../model/query.ts";
 import { formatNumber } from "./number-formats.ts";
-import { Story } from "./story.ts";
+import { inheritMarks, Story } from "./story.ts";
 
 export interface CommentHeading {
   author: string | undefined;
@@ -20,6 +20,8 @@ export class DocumentBuilder {
   readonly #notes = { footnote: [] as Margin[], endnote: [] as Margin[] };
   readonly #margins: Margin[] = [];
   readonly #threads: CommentThread[] = [];
+  /** Each note and text box, with the marks on its anchor. */
+  readonly #anchorMarks = new Map<Story, readonly Mark[] | undefined>();
   #commentCount = 0;
 
   /** Without a `number`, the note takes Word's usual one. */
@@ -28,6 +30,7 @@ export class DocumentBuilder {
     from.add({ text: "", note: { kind, number: shown }, marks });
     const story = new Story();
     this.#notes[kind].push({ title: `${kind} ${shown}`, blocks: story.blocks });
+    this.#anchorMarks.set(story, marks);
     return story;
   }
 
@@ -41,6 +44,7 @@ export class DocumentBuilder {
   addTextBox(from: Story, marks: readonly Mark[] = []): Story {
     const story = new Story();
     from.anchor({ kind: "inset", what: "text box", blocks: story.blocks, ...(marks.length > 0 && { marks }) });
+    this.#anchorMarks.set(story, marks);
     return story;
   }
 
@@ -59,6 +63,7 @@ export class DocumentBuilder {
   }
 
   finish(format: DocumentFormat): Document {
+    for (const [{ blocks }, marks] of this.#anchorMarks) inheritMarks(blocks, marks);
     // Every section repeats its headers and footers.
     const wording = ({ title, blocks }: Margin): string =>
       [title, ...paragraphsIn(blocks).map(({ runs }) => wordsOf(runs, "full"))].join("\n");

@@ -1,4 +1,5 @@
-import type { ListLabel } from "../model/document.ts";
+import type { ListLabel, Mark } from "../model/document.ts";
+import { hasMark } from "../model/query.ts";
 import { formatNumber } from "./number-formats.ts";
 import { symbolText } from "./symbols.ts";
 
@@ -26,13 +27,18 @@ export interface List {
   levels: (Level | undefined)[];
 }
 
+export interface ListPosition {
+  list: List;
+  level: number;
+}
+
 /** Counts numbered paragraphs in document order, as Word does when it lays them out. */
 export class ListCounter {
   /** By family and level. Undefined until the level is used, and again once it has restarted. */
   readonly #values = new Map<string, (number | undefined)[]>();
   readonly #overridesUsed = new Set<Level>();
   /** Where the last number stood, which a LISTNUM field goes on from. */
-  latest: { list: List; level: number } | undefined;
+  latest: ListPosition | undefined;
 
   /** Takes the next number at this level, or the number `startAt`. */
   next(list: List, index: number, startAt?: number): ListLabel | undefined {
@@ -55,6 +61,25 @@ export class ListCounter {
   #first(level: Level): number {
     this.#overridesUsed.add(level);
     return level.start;
+  }
+}
+
+/** A deleted paragraph keeps the number that it had, and the others close up, as under Word's All Markup. */
+export class TrackedListCounter {
+  /** The numbers with tracked changes accepted. */
+  readonly current = new ListCounter();
+  /** The numbers as they stood before those changes. */
+  readonly original = new ListCounter();
+
+  /** `before` differs from `now` when a tracked change moved the paragraph to another list or level. */
+  next(
+    now: ListPosition | undefined,
+    before: ListPosition | undefined,
+    endMarks: readonly Mark[] | undefined,
+  ): ListLabel | undefined {
+    const original =
+      before && !hasMark(endMarks, "inserted") ? this.original.next(before.list, before.level) : undefined;
+    return hasMark(endMarks, "deleted") ? original : now && this.current.next(now.list, now.level);
   }
 }
 

@@ -1,6 +1,6 @@
 // Gathers running text into blocks, for the formats that are read from start to end: .doc, RTF, ODT and HTML.
 import type { Block, Cell, Mark, Paragraph, Run, Table } from "../model/document.ts";
-import { hasMark, isTracked } from "../model/query.ts";
+import { hasMark, isTracked, paragraphsIn } from "../model/query.ts";
 import { type CellShape, layOutRows, type OpenRow } from "./grid.ts";
 
 /** How much of the wording that a comment is about is kept. */
@@ -167,6 +167,20 @@ export class Story {
 
 export function trackedChange(kind: "inserted" | "deleted", author: string | undefined): Mark {
   return { kind, author: author?.trim() || "unknown author" };
+}
+
+/** A note or a text box is inserted, deleted or hidden with its anchor, whether or not the file marks its words too. */
+export function inheritMarks(blocks: Block[], anchorMarks: readonly Mark[] = []): void {
+  const inherited = anchorMarks.filter(({ kind }) => kind !== "struck");
+  if (inherited.length === 0) return;
+  const joined = (outer: Mark[], own: readonly Mark[] = []): Mark[] => [
+    ...outer.filter(({ kind }) => !hasMark(own, kind)),
+    ...own,
+  ];
+  for (const paragraph of paragraphsIn(blocks)) {
+    for (const run of paragraph.runs) run.marks = joined(inherited, run.marks);
+    if (inherited.some(isTracked)) paragraph.endMarks = joined(inherited.filter(isTracked), paragraph.endMarks);
+  }
 }
 
 /** The model leaves out what is undefined, false or an empty list. */

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
-import { savedByLibreOffice } from "../../../../test/support/libre-office.ts";
+import { convertWithLibreOffice, savedByLibreOffice } from "../../../../test/support/libre-office.ts";
 import { CONTRACT_STYLES, CONTRACT_TEXT, flatOdt, odtOf } from "../test-support/office-samples.ts";
 import { extract, placeOf, spansOf, textOf } from "../test-support/samples.ts";
+import * as word from "./docx/test-support/word-file.ts";
 
 const CONTRACT = `1. Payment
 1.1 Pay within [deleted by Buyer: ninety][inserted by Seller: sixty] days.
@@ -86,4 +87,40 @@ A | [inner table] B [|] C [end of inner table]
 $250¹ if ≤ 5 契約[reading: けいやく]書
 `);
   }
+});
+
+test("a note and a text box are deleted with the text that they are anchored in", async () => {
+  const box = "<draw:frame><draw:text-box><text:p>No refunds.</text:p></draw:text-box></draw:frame>";
+  const note = "<text:note><text:note-body><text:p>Before tax.</text:p></text:note-body></text:note>";
+  const text = `<text:tracked-changes><text:changed-region text:id="a"><text:deletion><office:change-info>
+    <dc:creator>Buyer</dc:creator></office:change-info><text:p>${note}${box}</text:p></text:deletion>
+    </text:changed-region></text:tracked-changes><text:p>Pay.<text:change text:change-id="a"/></text:p>`;
+  expect((await textOf(odtOf(text))).split("\n").slice(1, -1)).toEqual([
+    "[text box] [deleted by Buyer: No refunds.]",
+    "[footnote 1] [deleted by Buyer: Before tax.]",
+  ]);
+});
+
+test("clause numbers keep their alphabet in a .doc and an .odt", async (context) => {
+  const formats = ["hebrew1", "arabicAlpha", "russianLower", "chineseCountingThousand"];
+  const numbering =
+    formats.map((format, id) => word.abstractList(id, word.level(0, format, "%1."))).join("") +
+    formats.map((_, id) => word.list(id + 1, id)).join("");
+  const docx = word.wordFile(formats.map((_, id) => word.numbered("Term", 0, id + 1)).join(""), { numbering });
+  for (const format of ["doc", "odt"]) {
+    const [file] = convertWithLibreOffice(context, { "a.docx": docx }, format);
+    expect(await textOf(file), format).toBe("א. Term\nأ. Term\nа. Term\n一. Term\n");
+  }
+});
+
+test("clause numbers close up after a deleted clause in a .doc and an .rtf", async (context) => {
+  const expected = "1. Fees\n[deleted by Buyer: 2. Audit]\n2. Term\n";
+  const body = word.numbered("Fees") + word.numbered(word.tracked("del", "Buyer", "Audit#") + word.run("Term"));
+  const [doc] = convertWithLibreOffice(context, { "a.docx": word.wordFile(body, { numbering: word.CLAUSES }) }, "doc");
+  // Word marks the end of a deleted paragraph and LibreOffice does not, so a deleted character is made into one.
+  doc.write("Audit\r", doc.indexOf("Audit#", 0, "utf16le"), "utf16le");
+  expect(await textOf(doc)).toBe(expected);
+  const rtf = String.raw`{\rtf1{\*\revtbl{Buyer;}}{\*\listtable{\list{\listlevel{\leveltext\'02\'00.;}}\listid1}}
+{\*\listoverridetable{\listoverride\listid1\ls1}}\ls1 Fees\par{\deleted Audit\par}Term\par}`;
+  expect(await textOf(rtf)).toBe(expected);
 });

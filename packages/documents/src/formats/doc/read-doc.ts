@@ -1,5 +1,5 @@
 import { DocumentBuilder } from "../../build/document-builder.ts";
-import { type List, ListCounter } from "../../build/list-counter.ts";
+import { type List, TrackedListCounter } from "../../build/list-counter.ts";
 import { type Look, type Story, trackedChange } from "../../build/story.ts";
 import { isSymbolFont, symbolText } from "../../build/symbols.ts";
 import { runsOfInstruction, scriptOfPosition } from "../../build/word-97.ts";
@@ -45,7 +45,7 @@ class DocReader {
   readonly #fonts: string[];
   readonly #sectionEnds: Set<number>;
   readonly #lists: List[];
-  readonly #counter = new ListCounter();
+  readonly #counter = new TrackedListCounter();
 
   constructor(file: WordFile) {
     this.#file = file;
@@ -119,9 +119,10 @@ class DocReader {
     // The first nine styles after Normal are always the headings.
     const { outlineLevel = style >= 1 && style <= 9 ? style - 1 : BODY_TEXT } = paragraph;
     const numbering = mark === PAGE_BREAK && !story.hasWords ? undefined : this.#lists[list - 1];
+    const position = numbering && { list: numbering, level };
     story.endParagraph({
       depth,
-      label: numbering && this.#counter.next(numbering, level),
+      label: this.#counter.next(position, position, marks),
       headingLevel: outlineLevel < BODY_TEXT ? outlineLevel : undefined,
       align: ([undefined, "center", "right"] as const)[alignment],
       pageBreak: paragraph.opensPage ? "before" : undefined,

@@ -24,8 +24,8 @@ export class Annotations {
   }
 
   /** A note with a mark of the author's choosing is not counted. */
-  noteReference(kind: Note["kind"], id: string, isCounted: boolean): Note {
-    const note = { kind, id, number: "*" };
+  noteReference(reference: Omit<Note, "number">, isCounted: boolean): Note {
+    const note = { ...reference, number: "*" };
     this.notes.push(note);
     if (isCounted) this.#unnumbered.push(note);
     return note;

@@ -1,4 +1,4 @@
-import type { ListCounter } from "../../build/list-counter.ts";
+import type { TrackedListCounter } from "../../build/list-counter.ts";
 import { characterAt, isSymbolFont, scriptText, symbolText } from "../../build/symbols.ts";
 import type { XmlElement } from "../../containers/xml.ts";
 import { HIDDEN, hasMark, STRUCK } from "../../model/query.ts";
@@ -16,8 +16,7 @@ export interface StoryContext {
   wordPackage: WordPackage;
   styles: Styles;
   numbering: Numbering;
-  /** Numbers as they stand with tracked changes accepted, and as they stood before them. */
-  counters: { current: ListCounter; original: ListCounter };
+  counters: TrackedListCounter;
   /** Absent while reading a copy of something already read. */
   annotations: Annotations | undefined;
 }
@@ -187,8 +186,9 @@ export class InlineReader {
   #readNoteReference(node: XmlElement, setting: Setting): void {
     const kind = node.name === "w:footnoteReference" ? "footnote" : "endnote";
     const isCounted = !isOn(node.attribute("w:customMarkFollows"));
-    const note = this.#story.context.annotations?.noteReference(kind, node.attribute("w:id") ?? "", isCounted);
-    this.#add(NOTE_SIGN, node, setting, note ?? { kind, id: "", number: "" });
+    const reference = { kind, id: node.attribute("w:id") ?? "", marks: setting.marks } as const;
+    const note = this.#story.context.annotations?.noteReference(reference, isCounted);
+    this.#add(NOTE_SIGN, node, setting, note ?? { ...reference, number: "" });
   }
 
   #readFieldSign(node: XmlElement, setting: Setting): void {

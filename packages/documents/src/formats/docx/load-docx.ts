@@ -1,10 +1,18 @@
+import { TrackedListCounter } from "../../build/list-counter.ts";
 import { damaged } from "../../errors.ts";
 import { Annotations } from "./annotations.ts";
 import { readComments, type WordComment } from "./comments.ts";
 import type { StoryContext } from "./inlines.ts";
 import { Numbering } from "./numbering.ts";
-import { boxedParagraphs, fullText, pairTwins, type WordParagraph, type WordStory } from "./paragraphs.ts";
-import { freshCounters, Story } from "./story.ts";
+import {
+  boxedParagraphs,
+  fullText,
+  pairTwins,
+  type WordMark,
+  type WordParagraph,
+  type WordStory,
+} from "./paragraphs.ts";
+import { Story } from "./story.ts";
 import { Styles } from "./styles.ts";
 import type { WordPackage } from "./word-package.ts";
 
@@ -13,6 +21,8 @@ const PAGE_KINDS: Record<string, string> = { first: "first-page ", even: "even-p
 /** A note, header or footer. */
 export interface WordMargin extends WordStory {
   title: string;
+  /** The marks on the reference to a note. */
+  marks?: readonly WordMark[];
 }
 
 /** A Word file as paragraphs, each tied to its XML. */
@@ -30,7 +40,7 @@ export function loadDocx(wordPackage: WordPackage): WordDocument {
   const styles = new Styles(wordPackage.related("styles")?.root);
   const numbering = new Numbering(wordPackage.related("numbering")?.root, styles);
   const annotations = new Annotations(() => wordPackage.related("settings")?.root);
-  const context = { wordPackage, styles, numbering, annotations, counters: freshCounters() };
+  const context = { wordPackage, styles, numbering, annotations, counters: new TrackedListCounter() };
   const body = new Story(context, path).read(root);
   annotations.endSection(undefined);
   const margins = [...readNotes(context, annotations), ...readHeaders(context, annotations)];
@@ -51,11 +61,11 @@ function readNotes(context: StoryContext, annotations: Annotations): WordMargin[
     const part = context.wordPackage.related(`${kind}s`);
     if (!part) throw damaged(context.wordPackage.name, `its ${kind}s are missing`);
     const elements = new Map(part.root.elements(`w:${kind}`).map((element) => [element.attribute("w:id"), element]));
-    const own = { ...context, counters: freshCounters() };
-    return notes.flatMap(({ id, number }) => {
+    const own = { ...context, counters: new TrackedListCounter() };
+    return notes.flatMap(({ id, number, marks }) => {
       const element = elements.get(id);
       elements.delete(id);
-      return element ? [{ title: `${kind} ${number}`, ...new Story(own, part.path).read(element) }] : [];
+      return element ? [{ title: `${kind} ${number}`, marks, ...new Story(own, part.path).read(element) }] : [];
     });
   });
 }
@@ -71,7 +81,9 @@ function readHeaders(context: StoryContext, annotations: Annotations): WordMargi
       const path = wordPackage.target(wordPackage.main.path, reference.attribute("r:id"));
       if (path === undefined || paths.has(path)) continue;
       paths.add(path);
-      const story = new Story({ ...context, counters: freshCounters() }, path).read(wordPackage.part(path).root);
+      const story = new Story({ ...context, counters: new TrackedListCounter() }, path).read(
+        wordPackage.part(path).root,
+      );
       const key = kind + fingerprint(story.paragraphs);
       const title = `${PAGE_KINDS[reference.attribute("w:type") ?? ""] ?? ""}${kind}`;
       const same = byText.get(key);

@@ -128,3 +128,14 @@ test("every Word file among the reported faults reads rightly", async (context) 
     for (const phrase of mustNotContain) expect(text.replace(/\s+/g, " ")).not.toContain(phrase);
   }
 });
+
+test("a note is deleted or hidden with the reference to it", () => {
+  const hidden = '<w:r><w:rPr><w:vanish/></w:rPr><w:footnoteReference w:id="2"/></w:r>';
+  const file = wordFile(paragraph(run("Pay.") + word.noteReference(1) + hidden), {
+    footnotes: word.note(1, "Before tax.") + word.note(2, "We can go lower."),
+  });
+  expect(linesOf(edited(file, "Pay.[footnote 1]", "Pay.").bytes).slice(1)).toEqual([
+    "[footnote 1] [deleted by Us: Before tax.]",
+    "[footnote 2] [hidden: We can go lower.]",
+  ]);
+});

@@ -1,4 +1,4 @@
-import { LEVEL_COUNT, type Level, type List } from "../../build/list-counter.ts";
+import { LEVEL_COUNT, type Level, type List, type ListPosition } from "../../build/list-counter.ts";
 import type { XmlElement } from "../../containers/xml.ts";
 import { integerOf, stringOf, switchOf } from "./properties.ts";
 import type { Styles } from "./styles.ts";
@@ -23,7 +23,7 @@ export class Numbering {
   }
 
   /** The list and level that a `w:pPr` asks for, itself or through its style. */
-  ofParagraph(properties: XmlElement | undefined): { list: List; level: number } | undefined {
+  ofParagraph(properties: XmlElement | undefined): ListPosition | undefined {
     const style = this.#styles.ofParagraph(properties);
     const direct = properties?.child("w:numPr");
     const numId = integerOf(direct, "w:numId") ?? style.numId;

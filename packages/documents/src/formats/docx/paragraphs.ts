@@ -24,6 +24,8 @@ export interface Field {
 
 export interface Note extends NoteReference {
   id: string;
+  /** The marks on its reference. */
+  marks: readonly WordMark[];
 }
 
 export type Emphasis = Pick<Run, "bold" | "italic" | "underline" | "script">;

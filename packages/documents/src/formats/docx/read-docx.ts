@@ -1,14 +1,16 @@
 // From a Word file's own paragraphs to the Document, which keeps no XML.
+
 import { finishDocument } from "../../build/finish.ts";
+import { inheritMarks } from "../../build/story.ts";
 import type { XmlElement } from "../../containers/xml.ts";
 import type { Zip } from "../../containers/zip.ts";
-import type { Block, CommentThread, Document, Mark, Paragraph, Run } from "../../model/document.ts";
+import type { Block, CommentThread, Document, Margin, Mark, Paragraph, Run } from "../../model/document.ts";
 import { allBlocks, contentOf, paragraphOf } from "../../model/query.ts";
 import type { ReadContext } from "../reader.ts";
 import type { WordComment } from "./comments.ts";
 import { controlsOf } from "./controls.ts";
 import { referenceOf } from "./fields.ts";
-import { loadDocx, type WordDocument } from "./load-docx.ts";
+import { loadDocx, type WordDocument, type WordMargin } from "./load-docx.ts";
 import type { Drawing, Inline, WordBlock, WordMark, WordParagraph } from "./paragraphs.ts";
 import { stringOf, switchOf } from "./properties.ts";
 import { WordPackage } from "./word-package.ts";
@@ -68,9 +70,15 @@ class Converter {
     return {
       format: "docx",
       body: this.#blocks(body.blocks),
-      margins: margins.map(({ title, blocks }) => ({ title, blocks: this.#blocks(blocks) })),
+      margins: margins.map((margin) => this.#margin(margin)),
       threads: [...comments.values()].filter(({ thread }) => !thread).map((first) => this.#thread(first)),
     };
+  }
+
+  #margin({ title, blocks: own, marks = [] }: WordMargin): Margin {
+    const blocks = this.#blocks(own);
+    inheritMarks(blocks, this.#marked(marks).marks);
+    return { title, blocks };
   }
 
   #thread(first: WordComment): CommentThread {

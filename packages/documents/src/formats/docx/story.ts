@@ -1,4 +1,4 @@
-import { ListCounter } from "../../build/list-counter.ts";
+import { TrackedListCounter } from "../../build/list-counter.ts";
 import type { XmlElement } from "../../containers/xml.ts";
 import type { ListLabel } from "../../model/document.ts";
 import { hasMark } from "../../model/query.ts";
@@ -18,10 +18,6 @@ interface OpenRow {
   element: XmlElement;
   count: number;
   cells: WordTable["rows"][number]["cells"];
-}
-
-export function freshCounters(): StoryContext["counters"] {
-  return { current: new ListCounter(), original: new ListCounter() };
 }
 
 /** One flow of paragraphs: the body, a note, a header, a comment or a text box. */
@@ -50,7 +46,9 @@ export class Story implements StoryInProgress {
   }
 
   readBox(content: XmlElement, marks: readonly WordMark[], isCopy: boolean): WordStory {
-    const context = isCopy ? { ...this.context, counters: freshCounters(), annotations: undefined } : this.context;
+    const context = isCopy
+      ? { ...this.context, counters: new TrackedListCounter(), annotations: undefined }
+      : this.context;
     return new Story(context, this.part).read(content, marks);
   }
 
@@ -165,14 +163,11 @@ export class Story implements StoryInProgress {
     if (section) this.context.annotations?.endSection(section);
   }
 
-  /** A deleted paragraph keeps the number it had, and the others close up, as under Word's All Markup. */
   #number(properties: XmlElement | undefined, marks: readonly WordMark[]): ListLabel | undefined {
     const { numbering, counters } = this.context;
     const now = numbering.ofParagraph(properties);
     const earlier = properties?.child("w:pPrChange")?.child("w:pPr");
-    const then = earlier ? numbering.ofParagraph(earlier) : now;
-    const original = then && !hasMark(marks, "inserted") ? counters.original.next(then.list, then.level) : undefined;
-    return hasMark(marks, "deleted") ? original : now && counters.current.next(now.list, now.level);
+    return counters.next(now, earlier ? numbering.ofParagraph(earlier) : now, marks);
   }
 
   /** Some programs put runs or equations straight into the body. */

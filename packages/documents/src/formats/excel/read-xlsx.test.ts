@@ -98,3 +98,11 @@ test("a sheet of 100,000 rows is read to its end, and a far larger one is refuse
   // These cells point at no string, so reading even one would call the file damaged.
   expect((await refusalOf(sheet('<c t="s"><v>9</v></c>'.repeat(16)))).code).toBe("file_too_large");
 });
+
+test("a document that is embedded in a sheet is marked as not read", async () => {
+  const object = '<oleObject progId="Word.Document.12" shapeId="1025"/>';
+  const twice = `<mc:AlternateContent><mc:Choice>${object}</mc:Choice><mc:Fallback>${object}</mc:Fallback></mc:AlternateContent>`;
+  const { text, gaps } = await extract(zipOf(workbookParts(`<sheetData/><oleObjects>${twice}</oleObjects>`)));
+  expect(text).toMatch(/^\[sheet Fees\]\n\[embedded object, not read\]\n\[sheet Floor/);
+  expect(gaps).toEqual(["embedded object, not read"]);
+});

@@ -56,11 +56,14 @@ export function readXlsx(zip: Zip, path: string, name: string): Document {
     const margins = (sheet.child("headerFooter")?.elements() ?? []).flatMap((margin) =>
       marginBlocks(margin.name.endsWith("Header") ? "header" : "footer", margin.text()),
     );
+    // Excel stores each embedded object twice, under one id.
+    const objectIds = new Set(sheet.descendants("oleObject").map((object) => object.attribute("shapeId")));
+    const objects = Array.from(objectIds, (): Block => ({ kind: "unread", what: "embedded object" }));
     return {
       kind: "sheet",
       name: entry.attribute("name") ?? "",
       ...(/hidden/i.test(entry.attribute("state") ?? "") && { hidden: true }),
-      blocks: [...cells.finish(), ...related(sheetPath, "drawing").flatMap(drawingBlocks), ...margins],
+      blocks: [...cells.finish(), ...related(sheetPath, "drawing").flatMap(drawingBlocks), ...objects, ...margins],
       threadIds: own.map(({ id }) => id),
     };
   });

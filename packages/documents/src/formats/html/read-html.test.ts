@@ -56,3 +56,9 @@ Content-Type: text/html; charset=windows-1252\nContent-Transfer-Encoding: quoted
 test("tables nested without end are still read", async () => {
   expect(await page(`${"<table><tr><td>".repeat(5000)}Deep`)).toBe("Deep\n");
 });
+
+test("a list may start at zero, and a page inside the page is marked as not read", async () => {
+  expect(await page("<ol start=0><li>A<li>B</ol><iframe src=x></iframe>")).toBe(
+    "0. A\n1. B\n[linked document, not read]\n",
+  );
+});

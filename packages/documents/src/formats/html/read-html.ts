@@ -4,13 +4,21 @@ import type { CellShape } from "../../build/grid.ts";
 import { formatNumber } from "../../build/number-formats.ts";
 import { type Look, MAX_TABLE_DEPTH, type ParagraphEnd } from "../../build/story.ts";
 import { isSymbolFont, symbolText } from "../../build/symbols.ts";
-import type { Document, ListLabel, Mark } from "../../model/document.ts";
+import type { Document, ListLabel, Mark, Unread } from "../../model/document.ts";
 import { HIDDEN, STRUCK } from "../../model/query.ts";
 import { type Style, StyleSheet } from "./styles.ts";
 
 const UNSEEN = /^(?:script|style|title|template|xml|rp|datalist|noembed|type|sequence|filename|description)$/;
 const BLOCK =
   /^(?:p|div|h[1-6]|li|[ou]l|d[ltd]|table|t[rdh]|caption|blockquote|pre|hr|address|section|article|header|footer|center|main|nav|aside|form|fieldset|legend|figure|figcaption|details|summary)$/;
+/** The elements that show another file. */
+const UNREAD = new Map<string, Unread["what"]>([
+  ["img", "picture"],
+  ["iframe", "linked document"],
+  ["frame", "linked document"],
+  ["object", "embedded object"],
+  ["embed", "embedded object"],
+]);
 const LIST_FORMATS = new Map([
   ...["a", "lower-alpha", "lower-latin"].map((name) => [name, "lowerLetter"] as const),
   ...["A", "upper-alpha", "upper-latin"].map((name) => [name, "upperLetter"] as const),
@@ -74,7 +82,8 @@ class HtmlReader {
     if (tag === "li") this.#label = this.#nextLabel(attributes.value);
     this.#outer.push(this.#context);
     this.#context = { ...this.#within(tag, attributes, style), isBlock };
-    if (tag === "img") this.#picture(attributes);
+    const unread = UNREAD.get(tag);
+    if (unread) this.#markUnread(unread, attributes);
     if (tag === "input") this.text(inputValue(attributes));
   }
 
@@ -140,7 +149,7 @@ class HtmlReader {
         id: outer.list?.id ?? String(this.#listCount++),
         format: named ?? (tag === "ol" ? "decimal" : "bullet"),
         level: (outer.list?.level ?? -1) + 1,
-        next: wholeNumber(attributes.start),
+        next: listNumber(attributes.start),
       };
     }
     return inner;
@@ -150,16 +159,16 @@ class HtmlReader {
     const { list = { id: "", format: "bullet", level: 0, next: 1 } } = this.#context;
     const { id, format, level } = list;
     if (format === "none") return undefined;
-    if (value) list.next = wholeNumber(value);
+    if (value) list.next = listNumber(value);
     return { text: format === "bullet" ? "•" : `${formatNumber(list.next++, format)}.`, format, list: id, level };
   }
 
-  /** Pictures of a pixel or two only space a page out, or report that it was opened. */
-  #picture({ alt, width, height }: Attributes): void {
+  /** Pictures and frames of a pixel or two only space a page out, or report that it was opened. */
+  #markUnread(what: Unread["what"], { alt, width, height }: Attributes): void {
     const { unseen, look } = this.#context;
     if (unseen || Number(width) <= 2 || Number(height) <= 2) return;
     const marks = look.marks && { marks: look.marks };
-    this.#story.anchor({ kind: "unread", what: "picture", ...(alt && { description: alt }), ...marks });
+    this.#story.anchor({ kind: "unread", what, ...(alt && { description: alt }), ...marks });
   }
 }
 
@@ -192,4 +201,10 @@ function inputValue({ type = "text", value = "", checked }: Attributes): string 
 
 function wholeNumber(written = ""): number {
   return Number.parseInt(written, 10) || 1;
+}
+
+/** Unlike a span, the number of an item may be zero. */
+function listNumber(written = ""): number {
+  const number = Number.parseInt(written, 10);
+  return Number.isNaN(number) ? 1 : number;
 }

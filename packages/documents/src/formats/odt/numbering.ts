@@ -3,6 +3,7 @@ import type { XmlElement } from "../../containers/xml.ts";
 import type { ListLabel } from "../../model/document.ts";
 import type { Styles } from "./styles.ts";
 
+/** OpenDocument names a format by a sample of it. These are the samples that LibreOffice writes. */
 const FORMATS = new Map([
   ["a", "lowerLetter"],
   ["A", "upperLetter"],
@@ -13,6 +14,24 @@ const FORMATS = new Map([
   ["1st, 2nd, 3rd, ...", "ordinal"],
   ["One, Two, Three, ...", "cardinalText"],
   ["First, Second, Third, ...", "ordinalText"],
+  ["א, י, ק, ...", "hebrew1"],
+  ["א, ב, ג, ...", "hebrew2"],
+  ["أ, ب, ت, ...", "arabicAlpha"],
+  ["ا, ب, ج, ...", "arabicAbjad"],
+  ["а, б, .., аа, аб, ... (ru)", "russianLower"],
+  ["А, Б, .., Аа, Аб, ... (ru)", "russianUpper"],
+  ["一, 二, 三, ...", "chineseCountingThousand"],
+  ["甲, 乙, 丙, ...", "ideographTraditional"],
+  ["子, 丑, 寅, ...", "ideographZodiac"],
+  ["ア, イ, ウ, ...", "aiueoFullWidth"],
+  ["ｱ, ｲ, ｳ, ...", "aiueo"],
+  ["イ, ロ, ハ, ...", "irohaFullWidth"],
+  ["가, 나, 다, ...", "ganada"],
+  ["ㄱ, ㄴ, ㄷ, ...", "chosung"],
+  ["일, 이, 삼, ... (ko-x-digital)", "koreanDigital"],
+  ["①, ②, ③, ...", "decimalEnclosedCircle"],
+  ["ก, ข, ค, ...", "thaiLetters"],
+  ["*, †, ‡, §, **, ††, ...", "chicago"],
 ]);
 const MAX_LEVEL = 9;
 

@@ -1,6 +1,6 @@
 import { DocumentBuilder } from "../../build/document-builder.ts";
 import type { CellShape } from "../../build/grid.ts";
-import { type List, ListCounter } from "../../build/list-counter.ts";
+import { type List, TrackedListCounter } from "../../build/list-counter.ts";
 import { type Look, type Story, trackedChange } from "../../build/story.ts";
 import { packedDay, runsOfInstruction, scriptOfPosition } from "../../build/word-97.ts";
 import type { Document, ListLabel, Mark, Paragraph, Run } from "../../model/document.ts";
@@ -80,7 +80,7 @@ class RtfReader {
   readonly #characters: Characters;
   readonly #authors: string[];
   readonly #lists: Map<number | undefined, List>;
-  readonly #counter = new ListCounter();
+  readonly #counter = new TrackedListCounter();
   readonly #labels = new Map<Story, string>();
   #commenter = "";
 
@@ -195,13 +195,14 @@ class RtfReader {
   #endParagraph(state: State, depth: number): void {
     const { headingLevel, align, pageBreak } = state.paragraph;
     const endMarks = this.#marks(state);
-    state.story.endParagraph({ label: this.#label(state), depth, headingLevel, align, pageBreak, endMarks });
+    state.story.endParagraph({ label: this.#label(state, endMarks), depth, headingLevel, align, pageBreak, endMarks });
     this.#labels.delete(state.story);
   }
 
-  #label({ story, paragraph: { list: id, level = 0 } }: State): ListLabel | undefined {
+  #label({ story, paragraph: { list: id, level = 0 } }: State, endMarks: Mark[]): ListLabel | undefined {
     const list = id === undefined ? undefined : this.#lists.get(id);
-    const computed = list && this.#counter.next(list, level);
+    const position = list && { list, level };
+    const computed = this.#counter.next(position, position, endMarks);
     const text = this.#labels.get(story);
     if (text === undefined) return computed;
     const format = computed?.format ?? (/[\p{L}\d]/u.test(text) ? "decimal" : "bullet");
