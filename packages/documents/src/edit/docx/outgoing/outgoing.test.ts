@@ -10,7 +10,7 @@ import {
   tracked,
   wordFile,
 } from "../../../formats/docx/test-support/word-file.ts";
-import { outputOf, readByTesseract } from "../../../test-support/pdf-sample.ts";
+import { outputOf, pictureOf, readByTesseract } from "../../../test-support/pdf-sample.ts";
 import { pandoc, schemaErrors } from "../../../write/test-support/judges.ts";
 import { answerChanges, listChanges, prepareDocx, redactDocx } from "../../index.ts";
 import { edit, OPTIONS, partOf, prose } from "../test-support/editing.ts";
@@ -184,4 +184,26 @@ test("a picture whose stored data cannot be removed is reported", () => {
   const leftIn = (file) => prepareDocx(file, { name, changes: "keep" }).left.join();
   expect(leftIn(zipSync({ ...parts, [path]: Buffer.from("GIF89a") }))).toContain("copied whole (1 in all)");
   expect(leftIn(plantedFile())).not.toContain("copied whole");
+});
+
+test("the account of a redacted copy does not quote the words that were redacted", async () => {
+  const file = prose(run("It was signed by Halvorsen.", '<w:color w:val="FFFFFF"/>'));
+  const { left } = await redactDocx(file, ["Halvorsen"], { name });
+  expect(left).toEqual(["Text that is white, tiny or blacked out can still be read: “It was signed by ███.”."]);
+});
+
+test("a picture is not blacked out for a name that is only in our own marks", async () => {
+  const drawing = '<w:r><w:pict><v:shape><v:imagedata r:id="logo.png"/></v:shape></w:pict></w:r>';
+  const logo = pictureOf({ words: "Northern Trading" }).toBuffer("image/png");
+  const parts = unzipSync(wordFile(paragraph(run("Ms Page agrees.") + drawing), { "logo.png": logo }));
+  const links = "word/_rels/document.xml.rels";
+  const file = zipSync({
+    ...parts,
+    [links]: Buffer.from(String(Buffer.from(parts[links])).replace("aFChunk", "image")),
+  });
+  const { places } = await redactDocx(file, ["Page", "Northern"], { name });
+  expect(places.map(({ text, place }) => `${text} ${place}`).sort()).toEqual([
+    "0 the text",
+    "1 a picture, which is blacked out whole",
+  ]);
 });

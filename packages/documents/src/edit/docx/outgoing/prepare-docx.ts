@@ -39,6 +39,7 @@ export interface PreparedDocx {
   acceptedAuthors: string[];
 }
 
+export const SIGNATURE_LOST = "The copy is no longer digitally signed.";
 const PART_KINDS: [RegExp, RemovedKind][] = [
   [/customXml|webextension/i, "custom_data"],
   [/_xmlsignatures/i, "signature"],
@@ -196,6 +197,6 @@ function describeLeft(
       `Pictures that are not PNG or JPEG were copied whole (${uninspectedPictures} in all), and may hold names or words that they do not show.`,
     count(/^(?:chart|chartEx|diagramData)$/) > 0 &&
       "Charts and diagrams keep the words and figures that they are drawn from.",
-    droppedParts.some(({ path }) => path.startsWith("_xmlsignatures/")) && "The copy is no longer digitally signed.",
+    droppedParts.some(({ path }) => path.startsWith("_xmlsignatures/")) && SIGNATURE_LOST,
   ].filter((sentence) => sentence !== false);
 }

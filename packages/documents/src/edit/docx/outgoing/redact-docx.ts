@@ -1,5 +1,6 @@
 // Redaction starts from the copy that would be sent, which has lost every place that is not seen. The texts are then
 // taken out of what is left, and the result is searched again from its bytes.
+
 import { writeZip } from "../../../containers/write-zip.ts";
 import { parseXml, type XmlElement } from "../../../containers/xml.ts";
 import { openZip, type Zip } from "../../../containers/zip.ts";
@@ -9,9 +10,10 @@ import { citeDocx } from "../../../formats/docx/read-docx.ts";
 import { pictureKindOf } from "../../../formats/picture/is-picture.ts";
 import type { ReadOptions } from "../../../formats/reader.ts";
 import { extractDocument } from "../../../read.ts";
+import type { PrintedDocument } from "../../../text/printed.ts";
 import { openDocx } from "../open-docx.ts";
 import { type Hit, holdsText, Secrets } from "./find-secrets.ts";
-import { prepareDocx } from "./prepare-docx.ts";
+import { prepareDocx, SIGNATURE_LOST } from "./prepare-docx.ts";
 import { attributesOf, everyElement, rewriteXml } from "./rewrite-xml.ts";
 import type { Removed } from "./scrub-markup.ts";
 
@@ -142,10 +144,10 @@ export async function redactDocx(bytes: Uint8Array, texts: string[], options: Re
       places.push({ text, place: `${path}, where it is not seen`, before: "", words: texts[text] ?? "", after: "" });
     return !path;
   });
-  // These sentences quote the copy as it was before the texts were taken out.
+  // The first copy's sentences may quote the redacted words, so only those that quote nothing are carried over.
   const { left } = prepareDocx(copy, { name, changes: "keep" });
-  const unread = prepared.left.filter((sentence) => sentence === UNREAD_PICTURE || /signed/.test(sentence));
-  return { bytes: copy, places, notFound, removed: prepared.removed, left: [...new Set([...left, ...unread])] };
+  const carried = prepared.left.filter((sentence) => sentence === UNREAD_PICTURE || sentence === SIGNATURE_LOST);
+  return { bytes: copy, places, notFound, removed: prepared.removed, left: [...new Set([...left, ...carried])] };
 }
 
 const UNREAD_PICTURE = "The words in a picture could not be read, so none were redacted from it.";
@@ -155,7 +157,7 @@ async function inPicture(picture: Uint8Array, secrets: Secrets, options: ReadOpt
   if (stored >= 0) return stored;
   const read = pictureKindOf(picture) && (await extractDocument(picture, options).catch(() => undefined));
   if (!read) left.push(UNREAD_PICTURE);
-  return read ? secrets.inProse(read.text) : -1;
+  return read ? secrets.inProse(withoutMarkup(read)) : -1;
 }
 
 /** A drawing in one of Windows' own formats keeps its words as text, often in UTF-16. Packed pixels are only noise. */
@@ -237,17 +239,18 @@ function inXml(root: XmlElement, secrets: Secrets): number {
   return found.find((text) => text >= 0) ?? -1;
 }
 
+/** The printer's own marks are no part of the file. */
+function withoutMarkup({ text, spans }: PrintedDocument): string {
+  const characters = text.split("");
+  for (const { kind, start, end } of spans) if (kind === "markup") characters.fill("\0", start, end);
+  return characters.join("");
+}
+
 /** Rejects if a text is in any part of the copy, or in what the reader makes of it. */
 export async function checkRedactedDocx(copy: Uint8Array, texts: string[], name: string): Promise<void> {
   const secrets = new Secrets(texts);
-  const { text: printed, spans } = await extractDocument(copy, { name });
-  // The reader's own marks are no part of the file.
-  const characters = printed.split("");
-  for (const { kind, start, end } of spans) if (kind === "markup") characters.fill("\0", start, end);
-  const [text, path] = findIn(openZip(copy, name), secrets, name) ?? [
-    secrets.inProse(characters.join("")),
-    "its wording",
-  ];
+  const wording = withoutMarkup(await extractDocument(copy, { name }));
+  const [text, path] = findIn(openZip(copy, name), secrets, name) ?? [secrets.inProse(wording), "its wording"];
   if (text < 0) return;
   throw new DocumentError(
     "edit_refused",
