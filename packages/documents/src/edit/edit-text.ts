@@ -22,7 +22,8 @@ const WORD = "[\\p{Ll}\\p{Lu}\\p{Nd}]";
 const unifyLineEnds = (text: string): string => text.replace(/\r\n?/g, "\n");
 
 function locate(text: string, oldText: string, all: boolean, number: number, name: string): number[] {
-  const exact = text.includes(oldText);
+  // One place is told from its look-alikes by its exact quotes, but "every place" takes them all.
+  const exact = !all && text.includes(oldText);
   const [within, sought] = exact ? [text, oldText] : [foldTypography(text), foldTypography(oldText)];
   const whole = new RegExp(`(?!(?<=${WORD})${WORD})${escapePattern(sought)}(?!(?<=${WORD})${WORD})`, "gu");
   const everywhere = all && sought ? Array.from(within.matchAll(whole), ({ index }) => index) : [];

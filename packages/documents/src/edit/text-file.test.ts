@@ -124,3 +124,9 @@ test("an approval shortens unchanged words only, and shows all of a complete rew
     ),
   ).toBe(reversed);
 });
+
+test("a change to every place reaches those with straight quotes and those with curly ones", () => {
+  const edits = [{ oldText: "Buyer's", newText: "Client's", all: true }];
+  const { bytes } = editTextFile(Buffer.from("Buyer's fee, Buyer’s risk"), edits, "a.txt");
+  expect(Buffer.from(bytes).toString()).toBe("Client's fee, Client’s risk");
+});
