@@ -3,7 +3,7 @@ import { NOTE_SYNTAX, Notes } from "./notes.ts";
 import { DEEPEST_LEVEL, INDENT, type ListDefinition } from "./numbering.ts";
 import { type PageSetup, sectionsOf } from "./pages.ts";
 import { runsXml, runXml } from "./runs.ts";
-import { tableXml } from "./table.ts";
+import { tableXml, writtenRows } from "./table.ts";
 
 /** The list item that a block stands in. */
 interface Item {
@@ -132,6 +132,19 @@ function blocksXml(tokens: Token[], setting: Setting): string {
   return blocks.join("");
 }
 
+/** A row with too many cells usually has a bar in its text, so the extra cells stay in its last one. */
+function keepExtraCells(table: Tokens.Table): void {
+  for (const [index, cells] of writtenRows(table).entries()) {
+    const last = table.rows[index]?.at(-1);
+    if (!last || cells.length <= table.header.length) continue;
+    last.text = cells
+      .slice(table.header.length - 1)
+      .join("|")
+      .trim();
+    last.tokens = Lexer.lexInline(last.text, markdown.defaults);
+  }
+}
+
 export interface Body {
   /** The paragraphs, tables and sections. */
   xml: string;
@@ -146,6 +159,9 @@ export function bodyOf(
 ): Body {
   const lists: ListDefinition[] = [];
   const tokens = Lexer.lex(source.replace(/^\ufeff/, ""), markdown.defaults);
+  markdown.walkTokens(tokens, (token) => {
+    if (token.type === "table") keepExtraCells(token as Tokens.Table);
+  });
   const notes = new Notes(tokens, firstNoteId);
   const text = tokens.filter((token) => !notes.has(token));
   const sections = sectionsOf(text, page).map(({ blocks, isTurned }, index, all) => {

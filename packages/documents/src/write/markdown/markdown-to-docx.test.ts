@@ -81,3 +81,11 @@ test("any text gives well-formed parts that lose no word", async () => {
     { seed: 4, numRuns: 400 },
   );
 });
+
+test("a row with more cells than its heading loses no words", (context) => {
+  const markdown =
+    "> | Clause | Advice |\n> |---|---|\n> | 4 | Accept | **only** with a cap \\| floor |\n> | 5 | Reject | |";
+  expect(libreOfficeLines(context, markdownToDocx(markdown)).join("/")).toMatch(
+    /4\/Accept \| only with a cap \| floor\/5\/Reject$/,
+  );
+});

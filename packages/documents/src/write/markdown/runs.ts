@@ -9,8 +9,13 @@ interface Look {
   italic?: boolean;
   struck?: boolean;
   halfPoints?: number | undefined;
-  /** Absent where a footnote cannot stand. */
-  notes?: Notes;
+}
+
+/** Text in one look. A note's sign has `note`, and its text is the sign as it was typed. */
+interface MarkdownRun {
+  text: string;
+  look: Look;
+  note?: NoteToken;
 }
 
 function decodeEntities(text: string): string {
@@ -39,45 +44,59 @@ export function runXml(text: string, look: Look = {}): string {
 }
 
 /** Links are inert text with their address in sight: a click on a hidden address could send document text out. */
-function linkXml(link: Tokens.Link, look: Look): string {
-  if (!link.raw.startsWith("[")) return runXml(link.text, look);
-  const label = runsXml(link.tokens, look);
-  return link.href && link.href !== link.text ? label + runXml(` (${link.href})`, look) : label;
+function linkRuns(link: Tokens.Link, look: Look): MarkdownRun[] {
+  if (!link.raw.startsWith("[")) return [{ text: link.text, look }];
+  const label = runsOf(link.tokens, look);
+  return link.href && link.href !== link.text ? [...label, { text: ` (${link.href})`, look }] : label;
 }
 
-function tokenXml(token: MarkedToken | NoteToken, look: Look): string {
+function tokenRuns(token: MarkedToken | NoteToken, look: Look): MarkdownRun[] {
+  const plain = (text: string): MarkdownRun[] => [{ text, look }];
   switch (token.type) {
     case "noteSign":
-      return look.notes?.signXml(token, runsXml) ?? runXml(token.raw, look);
+      return [{ text: token.raw, look, note: token }];
     case "strong":
-      return runsXml(token.tokens, { ...look, bold: true });
+      return runsOf(token.tokens, { ...look, bold: true });
     case "em":
-      return runsXml(token.tokens, { ...look, italic: true });
+      return runsOf(token.tokens, { ...look, italic: true });
     case "del":
       // A single tilde means "about", and must not strike words out.
-      if (!token.raw.startsWith("~~")) return runXml("~", look) + runsXml(token.tokens, look) + runXml("~", look);
-      return runsXml(token.tokens, { ...look, struck: true });
+      if (!token.raw.startsWith("~~")) return [...plain("~"), ...runsOf(token.tokens, look), ...plain("~")];
+      return runsOf(token.tokens, { ...look, struck: true });
     case "codespan":
-      return runXml(token.text, { ...look, style: "VerbatimChar" });
+      return [{ text: token.text, look: { ...look, style: "VerbatimChar" } }];
     case "br":
-      return runXml("\n");
+      return [{ text: "\n", look: {} }];
     case "link":
-      return linkXml(token, look);
+      return linkRuns(token, look);
     case "image":
-      return runXml(`[Image${token.text && `: ${token.text}`}] (${token.href})`, look);
+      return plain(`[Image${token.text && `: ${token.text}`}] (${token.href})`);
     case "escape":
-      return runXml(token.text, look);
+      return plain(token.text);
     case "checkbox":
-      return runXml(token.checked ? "☒ " : "☐ ", look);
+      return plain(token.checked ? "☒ " : "☐ ");
     case "text":
-      return token.tokens ? runsXml(token.tokens, look) : runXml(decodeEntities(token.raw), look);
+      return token.tokens ? runsOf(token.tokens, look) : plain(decodeEntities(token.raw));
     default:
       // What looks like HTML is more often a blank to fill in, such as <Party Name>.
-      return runXml(/^<br\s*\/?>$/i.test(token.raw) ? "\n" : token.raw, look);
+      return plain(/^<br\s*\/?>$/i.test(token.raw) ? "\n" : token.raw);
   }
 }
 
-/** The runs of one paragraph. */
-export function runsXml(tokens: Token[], look: Look = {}): string {
-  return tokens.map((token) => tokenXml(token as MarkedToken, look)).join("");
+function runsOf(tokens: Token[], look: Look): MarkdownRun[] {
+  return tokens.flatMap((token) => tokenRuns(token as MarkedToken, look));
+}
+
+/** The runs of one paragraph. `notes` is absent where a footnote cannot stand. */
+export function runsXml(tokens: Token[], { notes, ...base }: Look & { notes?: Notes } = {}): string {
+  return runsOf(tokens, base)
+    .map(({ text, look, note }) => (note && notes?.signXml(note, runsXml)) ?? runXml(text, look))
+    .join("");
+}
+
+/** The words of a line of Markdown, exactly as a Word document would show them. */
+export function plainText(tokens: Token[]): string {
+  return runsOf(tokens, {})
+    .map(({ text }) => text)
+    .join("");
 }

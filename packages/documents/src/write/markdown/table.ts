@@ -18,6 +18,17 @@ interface Column {
   most: number;
 }
 
+/** The Markdown of each cell of each row. The parser silently drops the cells that a row has beyond its heading's. */
+export function writtenRows({ raw, rows }: Tokens.Table): string[][] {
+  return raw
+    .split("\n")
+    .slice(2, 2 + rows.length)
+    .map((line) => {
+      const cells = line.replace(/^\s*\|/, "").split(/(?<=(?<!\\)(?:\\\\)*)\|/);
+      return cells.slice(0, cells.findLastIndex((cell) => cell.trim()) + 1);
+    });
+}
+
 /** In ems, and on the wide side, since the reader's computer may put another typeface in place of ours. */
 function emsOf(text: string): number {
   let ems = 0;

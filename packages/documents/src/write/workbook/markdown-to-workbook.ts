@@ -1,22 +1,12 @@
-import { Parser } from "htmlparser2";
-import { lexer, type MarkedToken, type Token } from "marked";
+import { lexer, type MarkedToken, type Tokens } from "marked";
 import { DocumentError } from "../../errors.ts";
-import { runsXml } from "../markdown/runs.ts";
+import { plainText } from "../markdown/runs.ts";
+import { writtenRows } from "../markdown/table.ts";
 import { type Sheet, writeWorkbook } from "./write-workbook.ts";
 
 /** Under such a heading, 4.10 is a name and not a quantity. */
 const NAMES_A_PLACE =
   /^(?:clause|section|article|paragraph|place|ref|reference|version|id)s?\b(?: no\.?| number)?\.?$/i;
-
-/** The words of a line of Markdown, exactly as a Word document would show them. */
-function plainText(tokens: Token[]): string {
-  let text = "";
-  const onopentagname = (name: string): void => {
-    if (name === "w:br") text += "\n";
-  };
-  new Parser({ ontext: (part) => (text += part), onopentagname }, { xmlMode: true }).end(runsXml(tokens));
-  return text;
-}
 
 /** A sheet for each table, named by the heading above it. Any other text goes on a last sheet, so that none is lost. */
 export function markdownToWorkbook(markdown: string): Uint8Array {
@@ -29,7 +19,7 @@ export function markdownToWorkbook(markdown: string): Uint8Array {
         heading: plainText(tokens),
         textOnly: NAMES_A_PLACE.test(text),
       }));
-      checkWidth(token.raw, columns.length);
+      checkWidth(token);
       sheets.push({
         name: heading,
         columns,
@@ -54,17 +44,11 @@ export function markdownToWorkbook(markdown: string): Uint8Array {
   return writeWorkbook(sheets);
 }
 
-/** Markdown silently drops the cells that a row has beyond its heading's. */
-function checkWidth(table: string, columns: number): void {
-  const cellsIn = (line: string): number =>
-    line
-      .replace(/\\./g, "x")
-      .replace(/^\s*\||[|\s]+$/g, "")
-      .split("|").length;
-  const wide = table.split("\n").findIndex((line) => cellsIn(line) > columns);
+function checkWidth(table: Tokens.Table): void {
+  const wide = writtenRows(table).findIndex((cells) => cells.length > table.header.length);
   if (wide < 0) return;
   throw new DocumentError(
     "edit_refused",
-    `Row ${wide - 1} of a table has more cells than its heading. Write a | inside a cell as \\|.`,
+    `Row ${wide + 1} of a table has more cells than its heading. Write a | inside a cell as \\|.`,
   );
 }

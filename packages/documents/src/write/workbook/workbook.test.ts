@@ -86,3 +86,8 @@ test("a row is tall enough for its wrapped text, which LibreOffice would otherwi
   expect(heights.slice(0, 2)).toEqual([20, 20]);
   expect(heights[2]).toBeGreaterThanOrEqual(8 * 15);
 });
+
+test("a tab in a cell does not join the words beside it", async () => {
+  const { text } = await extractDocument(markdownToWorkbook("| Fee |\n|---|\n| 10\t500 |"), { name: "a.xlsx" });
+  expect(text).toMatch(/^10\s500$/m);
+});
