@@ -5,6 +5,11 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { type Account, randomId, rotateKeys, SealedConversation } from "@junior-sealed/client-vault";
+import { openEvent } from "@junior-sealed/crypto-envelope/seal";
+import { eventHashOf } from "@junior-sealed/crypto-envelope/verify";
+import type { SealedEvent } from "@junior-sealed/protocol";
+import { fetchStateAndKeys } from "../packages/client-vault/src/conversations/conversation-state.ts";
+import { eventPages } from "../packages/client-vault/src/conversations/event-pages.ts";
 import { type Figure, median, paired, timed } from "./measure.ts";
 import { type Appender, plaintextAppender, replayPlaintext } from "./support/plaintext-client.ts";
 import { codec, contentAt, type Stage, setStage } from "./support/stage.ts";
@@ -106,6 +111,20 @@ async function* histories(stage: Stage): AsyncIterable<Figure> {
     name: "replay of 10,000 events",
     atMost: 1.25,
     ...(await paired(21, replayOurs, () => replayPlaintext(account, plain))),
+  };
+
+  const { keys } = await fetchStateAndKeys(account, sealed);
+  const fetched: SealedEvent[] = [];
+  for await (const page of eventPages(account.link, sealed, 0, EVENTS)) fetched.push(...page);
+  const decryptAndHash = (): void => {
+    for (const event of fetched) {
+      eventHashOf(event.header, event.commitment);
+      if (!openEvent(event, keys.keyFor(event.generation))) throw new Error("An event does not open.");
+    }
+  };
+  yield {
+    name: "only decrypting and hashing those events, against the whole plaintext replay",
+    ...(await paired(11, decryptAndHash, () => replayPlaintext(account, plain))),
   };
 
   // Only the last signature of each author's run is checked, so a change of author at every event is the worst case.
