@@ -194,6 +194,14 @@ test("a replica that loses its store while it runs goes on with what exists, and
   expect((await device.send("GET /retention")).json.erasure.problem).toBe("store_missing");
 });
 
+test("a user who is refused for want of the key store is told that it may be the cause", async () => {
+  const store = newFileStore();
+  const { desk } = await erasingTeam(cluster, store.env);
+  rmSync(store.path);
+
+  await expect(desk.start("No key can be stored")).rejects.toMatchObject(refusal("server_unavailable", /key store/));
+});
+
 test("keys that come back with the store's own backup are destroyed again at the next start", async () => {
   const store = newFileStore();
   const team = await cluster.team({ env: store.env });

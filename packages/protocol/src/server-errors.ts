@@ -13,7 +13,7 @@ const REFUSALS = {
     "The request took too long to arrive. Nothing was written; check the connection and try again.",
   ],
   rate_limited: [429, "This account has reached the server's limit for now. Wait a little and try again."],
-  server_unavailable: [503, "The server cannot reach its database, or is restarting. Try again shortly."],
+  server_unavailable: [503, "The server cannot reach its database or key store, or is restarting. Try again shortly."],
   server_storage_full: [507, "The server's disk is full. Nothing was lost; ask your administrator to free space."],
   server_error: [500, "The server failed unexpectedly. Try again, and tell your administrator if it goes on."],
   unauthorized: [401, "The server did not accept this device's sign-in. Try again."],
