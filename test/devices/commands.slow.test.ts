@@ -157,6 +157,8 @@ test("a changed passphrase alone opens the vault", async () => {
     terminal.json(["devices"], { env: { JUNIOR_PASSPHRASE: "meadow copper violin" } }),
   ]);
   expectFailure(old, "vault_locked", /does not open the vault/, "recover");
+  // Without its server, a team's recovery key would be tried on this computer's own history, and refused.
+  expect(old.json.error.message).toMatch(/init --recover.*--server URL/);
   expect(current).toMatchObject([{ id: desk.id }]);
 });
 

@@ -10,7 +10,7 @@ const COMMAND_LINE_STEPS = {
   "avoid-home": "Choose a folder that holds only the documents to work on, away from JUNIOR_HOME.",
   "give-passphrase": "Set JUNIOR_PASSPHRASE or JUNIOR_PASSPHRASE_FILE, or run this in a terminal.",
   "use-https": "Use its https:// address, or pass --allow-http if you trust the whole network.",
-  recover: "Otherwise, use your recovery key with `junior-sealed init --recover`.",
+  recover: "Otherwise, use your recovery key with `junior-sealed init --recover`. On a team, add `--server URL`.",
   "save-recovery-key": "Save your recovery key before adding a device: run `junior-sealed recovery-key`.",
   "replace-recovery-key": "If you still have it, `junior-sealed recovery-key --replace` makes a new one.",
   "accept-restore": "If your administrator restored a backup, run `junior-sealed restore accept`.",
