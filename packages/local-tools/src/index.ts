@@ -10,4 +10,3 @@ export { openSandbox, type Sandbox } from "./sandbox/index.ts";
 export { RESULT_LIMIT } from "./tool.ts";
 export { createToolbox, toolDefinitions } from "./toolbox.ts";
 export type * from "./toolbox-api.ts";
-export type { UndoChoice, Undone, UndoPlan } from "./toolbox-api.ts";

@@ -1,13 +1,13 @@
 import { readDocument } from "@junior-sealed/documents";
 import { checkDocument, type Finding } from "@junior-sealed/documents/check";
 import { listChanges } from "@junior-sealed/documents/edit";
-import { type DocumentJob, documentBytes } from "../reading/document-bytes.ts";
-import { reporting } from "../reading/extract-reporting.ts";
+import { type DocumentJob, documentBytes, reporting } from "../reading/document-bytes.ts";
+import type { Report } from "../workers/serve-jobs.ts";
 import { serveJobs } from "../workers/serve-jobs.ts";
+import { compare, planRedline } from "./compare-plans.ts";
 import { planAnswers, planEdit, wordBytes } from "./edit-plans.ts";
-import type { Report } from "./plan.ts";
-import { compare, planRedline, planWrite } from "./plans.ts";
 import { planRedaction, planSending } from "./sending-plans.ts";
+import { planWrite } from "./write-plans.ts";
 
 const jobs = {
   planWrite,

@@ -1,5 +1,5 @@
 // Works out the changes to an existing file: edits, and answers to tracked changes and comments.
-import { DocumentError, readDocument } from "@junior-sealed/documents";
+import { DocumentError, type PrintedDocument, type ReadOptions, readDocument } from "@junior-sealed/documents";
 import { describePieces } from "@junior-sealed/documents/compare";
 import {
   type Answers,
@@ -11,10 +11,10 @@ import {
   shortenContext,
 } from "@junior-sealed/documents/edit";
 import { JuniorError } from "@junior-sealed/protocol";
-import { type DocumentJob, documentBytes } from "../reading/document-bytes.ts";
-import { reporting } from "../reading/extract-reporting.ts";
+import { type DocumentJob, documentBytes, reporting } from "../reading/document-bytes.ts";
 import { counted } from "../tools/listing.ts";
-import { isText, type Plan, type Report, savedAs, textPlan } from "./plan.ts";
+import type { Report } from "../workers/serve-jobs.ts";
+import { isText, type Plan, savedAs, textPlan } from "./plan.ts";
 import type { Target } from "./target.ts";
 
 interface Job {
@@ -32,6 +32,13 @@ function shown(changes: Change[]): string[] {
   return changes.map(({ place, pieces }) => `${place && `${place}: `}${describePieces(shortenContext(pieces))}`);
 }
 
+/** Where a file's name and first bytes agree, that saves reading the document twice. */
+async function formatOf(bytes: Uint8Array, options: ReadOptions): Promise<PrintedDocument["format"]> {
+  if (/\.docx$/i.test(options.name) && bytes[0] === 0x50 && bytes[1] === 0x4b) return "docx";
+  if (/\.pdf$/i.test(options.name) && bytes[0] === 0x25) return "pdf";
+  return (await readDocument(bytes, options)).format;
+}
+
 export async function planEdit(
   { source, target, author, edits, track }: Job & { edits: DocxEdit[]; track: boolean },
   report: Report,
@@ -39,13 +46,7 @@ export async function planEdit(
   const { path } = source;
   const options = reporting(path, report);
   const { bytes } = await documentBytes(source, options);
-  // The usual case is told without reading the document twice.
-  const isWord = /\.docx$/i.test(path) && bytes[0] === 0x50 && bytes[1] === 0x4b;
-  const format = isWord
-    ? "docx"
-    : bytes[0] === 0x25 && /\.pdf$/i.test(path)
-      ? "pdf"
-      : (await readDocument(bytes, options)).format;
+  const format = await formatOf(bytes, options);
   let draft: Draft;
   if (format === "docx") draft = wordEdit(bytes, edits, { name: path, author, track });
   else if (format === "pdf") draft = await pdfComments(bytes, edits, { ...options, author });
@@ -97,7 +98,7 @@ function wordEdit(
 async function pdfComments(
   old: Uint8Array,
   edits: DocxEdit[],
-  options: ReturnType<typeof reporting> & { author: string },
+  options: ReadOptions & { author: string },
 ): Promise<Draft> {
   const { name, author } = options;
   if (edits.some(({ oldText, newText, comment }) => oldText !== newText || !comment?.trim())) {
@@ -135,8 +136,7 @@ function textEdit(old: Uint8Array, edits: DocxEdit[], path: string): Draft {
 export async function wordBytes(source: DocumentJob, report: Report): Promise<Uint8Array> {
   const options = reporting(source.path, report);
   const { bytes } = await documentBytes(source, options);
-  const isWord = /\.docx$/i.test(source.path) && bytes[0] === 0x50 && bytes[1] === 0x4b;
-  if (isWord || (await readDocument(bytes, options)).format === "docx") return bytes;
+  if ((await formatOf(bytes, options)) === "docx") return bytes;
   throw new DocumentError(
     "unsupported_format",
     `${source.path} is not a .docx file, so its changes cannot be listed or answered. readFile shows them; to answer them, save it as .docx.`,

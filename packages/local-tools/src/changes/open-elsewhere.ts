@@ -14,10 +14,6 @@ function ownerFiles(name: string): [file: string, program: string][] {
   ];
 }
 
-export function isOwnerFile(path: string): boolean {
-  return /^(?:~\$|\.~lock\..*#$)/.test(basename(path));
-}
-
 /** Whether one of the files for which `has` is true claims `path` for an editor. */
 export function isClaimed(path: string, has: (path: string) => boolean): boolean {
   return ownerFiles(basename(path)).some(([owner]) => has(posix.join(posix.dirname(path), owner)));

@@ -23,8 +23,6 @@ export interface Plan {
   result: string;
 }
 
-export type Report = (progress: string) => void;
-
 const GUARDED = " Cells that look like formulas get a leading apostrophe, so that they stay text.";
 
 /** The file that a write replaces. Its text is absent when it cannot be read, which does not protect it from approval. */

@@ -4,10 +4,10 @@ import { DocumentError, type ReadOptions } from "@junior-sealed/documents";
 import { namesSecret, prepareDocx, type RedactionPlace, type Removed, redactDocx } from "@junior-sealed/documents/edit";
 import { type PdfRedaction, preparePdf, redactPdf } from "@junior-sealed/documents/edit-pdf";
 import { JuniorError, type ToolDetails } from "@junior-sealed/protocol";
-import { type DocumentJob, documentBytes } from "../reading/document-bytes.ts";
-import { reporting } from "../reading/extract-reporting.ts";
+import { type DocumentJob, documentBytes, reporting } from "../reading/document-bytes.ts";
 import { counted } from "../tools/listing.ts";
-import { type Plan, type Report, savedAs } from "./plan.ts";
+import type { Report } from "../workers/serve-jobs.ts";
+import { type Plan, savedAs } from "./plan.ts";
 import type { Target } from "./target.ts";
 
 interface Job {

@@ -1,6 +1,9 @@
-const HOUSEKEEPING = /^(?:~\$|\.~lock\..*#$|\.DS_Store$|Thumbs\.db$|desktop\.ini$)/;
+/** The file by which Word, Excel or LibreOffice claims a document that it has open. */
+export function isOwnerFile(name: string): boolean {
+  return /^(?:~\$|\.~lock\..*#$)/.test(name);
+}
 
-/** Word's and LibreOffice's lock files, and what file managers leave behind. None is a document. */
+/** An editor's owner file, or what a file manager leaves behind. None is a document. */
 export function isHousekeeping(name: string): boolean {
-  return HOUSEKEEPING.test(name);
+  return isOwnerFile(name) || [".DS_Store", "Thumbs.db", "desktop.ini"].includes(name);
 }

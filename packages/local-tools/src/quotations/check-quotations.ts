@@ -9,7 +9,7 @@ import type { CallOptions } from "../toolbox-api.ts";
 import { type Citation, Citations, type Reference } from "./citation.ts";
 import { standsIn } from "./cited-place.ts";
 import { findPassage } from "./find-passage.ts";
-import { type Passage, quotedPassages } from "./quoted-passages.ts";
+import { type QuotedPassage, quotedPassages } from "./quoted-passages.ts";
 import { interpretations, type Segment } from "./segments.ts";
 
 const MOST_OCCURRENCES = 50;
@@ -61,7 +61,7 @@ function apartFromLibrary(quotation: Quotation): Quotation {
 }
 
 /** The file that the reply cites comes first, even where the passage is struck there and live elsewhere. */
-async function check(passage: Passage, citation: Citation, files: string[], read: Read): Promise<Quotation> {
+async function check(passage: QuotedPassage, citation: Citation, files: string[], read: Read): Promise<Quotation> {
   const ways = interpretations(passage.text);
   const named = [...citation.hinted, ...(citation.file ? [citation.file] : [])];
   const rank = ({ inPlace, within }: Occurrence): number => (inPlace === false ? 2 : 0) + (within ? 1 : 0);

@@ -2,7 +2,7 @@ import type { Range } from "@junior-sealed/documents/text";
 import { mentionsNumber } from "./weighty-words.ts";
 
 /** Something that a reply presents as a quotation. `text` is without the quotation marks and `>` signs. */
-export interface Passage extends Range {
+export interface QuotedPassage extends Range {
   text: string;
 }
 
@@ -17,7 +17,7 @@ const CITATION =
 const MARK = /["“”„«»「」'‘’]|\n[ \t]*\n|\n(?=[ \t]*(?:[-*|#]|\d+\.) )/g;
 
 /** The quotations in a reply, in order: block quotes, and text in quotation marks that is more than a mere term. */
-export function quotedPassages(reply: string): Passage[] {
+export function quotedPassages(reply: string): QuotedPassage[] {
   const blank = (text: string): string => text.replace(/[^\n]/g, " ");
   const prose = reply.replace(CODE, (code) =>
     /^ *(?:```|~~~)/.test(code) ? blank(code) : code.replace(/["“”'‘’]/g, " "),

@@ -3,6 +3,7 @@ import { Container, type ReadOptions } from "@junior-sealed/documents";
 import { JuniorError } from "@junior-sealed/protocol";
 import { readBytes, stampOf } from "../folder/read-bytes.ts";
 import type { DocumentPath } from "../folder/resolve-path.ts";
+import type { Report } from "../workers/serve-jobs.ts";
 
 /** What a worker needs to read a document. `stamp` is that of the file on the disk when its path was resolved. */
 export interface DocumentJob extends Pick<DocumentPath, "path" | "real" | "inner"> {
@@ -14,6 +15,14 @@ let lastOpened: { key: string; container: Container; stats: Stats } | undefined;
 
 export function jobOf({ path, real, inner, stats }: DocumentPath): DocumentJob {
   return { path, real, inner, stamp: stampOf(stats) };
+}
+
+/** How to read a file inside a worker. Each report of a page of OCR also renews the job's allowance of work. */
+export function reporting(name: string, report: Report): ReadOptions {
+  return {
+    name,
+    onProgress: ({ done, total }) => report(`Reading ${name}: OCR of page ${Math.min(done + 1, total)} of ${total}`),
+  };
 }
 
 /** The bytes of a file, which may be inside another, with the state of the file on the disk. For use in a worker. */

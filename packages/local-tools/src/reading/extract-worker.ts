@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import {
+  extractDocument,
   layOutDocument,
   type RenderedPage,
   readDocument,
@@ -9,10 +10,9 @@ import {
 import { JuniorError } from "@junior-sealed/protocol";
 import { stampOf } from "../folder/read-bytes.ts";
 import { buildSieve } from "../search/sieve.ts";
-import { serveJobs } from "../workers/serve-jobs.ts";
+import { type Report, serveJobs } from "../workers/serve-jobs.ts";
 import { encodeBytes, encodeReading } from "./cache-record.ts";
-import { type DocumentJob, documentBytes } from "./document-bytes.ts";
-import { extractReporting, reporting } from "./extract-reporting.ts";
+import { type DocumentJob, documentBytes, reporting } from "./document-bytes.ts";
 
 /** What is cached of one file. */
 export interface Records {
@@ -28,21 +28,22 @@ export interface PageRequest {
 }
 
 const jobs = {
-  async extract(file: DocumentJob & { changedAt: number }, report: (progress: string) => void): Promise<Records> {
+  async extract(file: DocumentJob & { changedAt: number }, report: Report): Promise<Records> {
     await outlastTick(file.changedAt);
-    const { bytes, stats } = await documentBytes(file, reporting(file.path, report));
-    const document = await extractReporting(bytes, file.path, report);
+    const options = reporting(file.path, report);
+    const { bytes, stats } = await documentBytes(file, options);
+    const document = await extractDocument(bytes, options);
     const stamp = stampOf(stats);
     return {
       reading: encodeReading({ stamp, value: { document } }),
       sieve: encodeBytes({ stamp, value: buildSieve(document) }),
     };
   },
-  async show(file: DocumentJob, report: (progress: string) => void): Promise<ShownDocument> {
+  async show(file: DocumentJob, report: Report): Promise<ShownDocument> {
     const options = reporting(file.path, report);
     return layOutDocument(await readDocument((await documentBytes(file, options)).bytes, options));
   },
-  async page(file: DocumentJob & PageRequest, report: (progress: string) => void): Promise<RenderedPage> {
+  async page(file: DocumentJob & PageRequest, report: Report): Promise<RenderedPage> {
     const options = { ...reporting(file.path, report), ocr: file.ocr };
     const page = await renderPage((await documentBytes(file, options)).bytes, file.page, file.scale, options);
     if (!page) throw new JuniorError("invalid_arguments", `${file.path} has no page ${file.page}. Open it again.`);

@@ -2,8 +2,11 @@ import { parentPort } from "node:worker_threads";
 import type { ErrorCode } from "@junior-sealed/protocol";
 import { explain } from "../failure.ts";
 
-/** What a worker can do, by name. Input and result are copied between threads; `report` also renews the allowance of work. */
-export type Jobs = Record<string, (input: never, report: (progress: string) => void) => unknown>;
+/** Tells the user how a job is getting on, and renews the job's allowance of work. */
+export type Report = (progress: string) => void;
+
+/** What a worker can do, by name. Input and result are copied between threads. */
+export type Jobs = Record<string, (input: never, report: Report) => unknown>;
 
 export interface JobRequest {
   job: string;

@@ -15,7 +15,7 @@ export const entrySchema = z.discriminatedUnion("kind", [
   /** A pipe, or a file that is unreadable, too large or in the cloud. It can be recognised and removed, but not put back. */
   z.object({ kind: z.literal("opaque"), mark: z.string() }),
 ]);
-export type Entry = z.infer<typeof entrySchema>;
+export type EntryState = z.infer<typeof entrySchema>;
 
 export function hashOf(bytes: Uint8Array | string): string {
   return createHash("sha256").update(bytes).digest("hex");
@@ -26,8 +26,8 @@ export function modeOf(stats: Stats): number {
 }
 
 /** Whether two entries hold the same thing, whatever their modes. */
-export function sameContent(a: Entry | undefined, b: Entry | undefined): boolean {
-  const identity = (entry?: Entry): string | undefined => {
+export function sameContent(a: EntryState | undefined, b: EntryState | undefined): boolean {
+  const identity = (entry?: EntryState): string | undefined => {
     if (entry?.kind === "file") return entry.hash;
     if (entry?.kind === "link") return entry.target;
     return entry?.kind === "opaque" ? entry.mark : undefined;
@@ -35,7 +35,7 @@ export function sameContent(a: Entry | undefined, b: Entry | undefined): boolean
   return a?.kind === b?.kind && identity(a) === identity(b);
 }
 
-export function modeIn(entry: Entry | undefined): number | undefined {
+export function modeIn(entry: EntryState | undefined): number | undefined {
   return entry && "mode" in entry ? entry.mode : undefined;
 }
 
@@ -51,7 +51,7 @@ export function statWithin(root: string, path: string): Stats | undefined {
 }
 
 /** Describes an entry without following it. `knownHash` saves reading a file that has not changed. */
-export async function entryOf(file: FolderPath, stats: Stats, knownHash?: string): Promise<Entry> {
+export async function entryOf(file: FolderPath, stats: Stats, knownHash?: string): Promise<EntryState> {
   if (stats.isDirectory()) return { kind: "folder", mode: modeOf(stats) };
   if (stats.isSymbolicLink()) return { kind: "link", target: readlinkSync(file.real, "base64") };
   const hash = knownHash ?? (isCopyable(file.real, stats) ? await hashFile(file).catch(() => undefined) : undefined);

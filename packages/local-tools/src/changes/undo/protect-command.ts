@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { escapePattern } from "@junior-sealed/documents/text";
 import type { CallOptions, ToolboxOptions } from "../../toolbox-api.ts";
 import { foldersAbove } from "../atomic-write.ts";
 import { inTurn } from "../folder-queue.ts";
@@ -12,7 +13,7 @@ import { changesSince, type Snapshot, takeSnapshot } from "./snapshot.ts";
  */
 function markUnaccounted(steps: Step[], command: string, { entries }: Snapshot): Step[] {
   const isNamed = (path: string): boolean => {
-    const name = posix.basename(path).replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+    const name = escapePattern(posix.basename(path));
     return new RegExp(`(?<![\\p{L}\\p{N}._-])${name}(?![\\p{L}\\p{N}._-])`, "u").test(command.replaceAll("\\ ", " "));
   };
   const hashIn = (entry: Step["before"]): string[] => (entry?.kind === "file" ? [entry.hash] : []);

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { pinFolder } from "../../folder/containment.ts";
+import { isOwnerFile } from "../../folder/housekeeping.ts";
 import { folderPath, foldersAbove, sweepTemporaries } from "../atomic-write.ts";
-import { isOwnerFile } from "../open-elsewhere.ts";
-import { type Entry, sameContent, statWithin } from "./entry.ts";
+import { type EntryState, sameContent, statWithin } from "./entry.ts";
 import type { Journal, Step } from "./journal.ts";
 import { inspect, place, remove } from "./revert.ts";
 
@@ -53,7 +53,7 @@ export async function settle(root: string, journal: Journal): Promise<number> {
 }
 
 /** A free name for an earlier version, or the name under which an earlier attempt put it. */
-async function nameBeside(root: string, path: string, entry: Entry): Promise<{ path: string; there: boolean }> {
+async function nameBeside(root: string, path: string, entry: EntryState): Promise<{ path: string; there: boolean }> {
   const { dir, name, ext } = posix.parse(path);
   // The whole name must stay within what a file system allows.
   const stem = [...name].slice(0, Buffer.byteLength(name + ext) > 230 ? 50 : undefined).join("");
@@ -73,7 +73,7 @@ export async function bringBack(root: string, journal: Journal, steps: Step[]): 
   for (const { path, before } of steps) {
     if (!before || before.kind === "opaque") continue;
     // Put back, an editor's own file would claim a document that nobody has open.
-    if (before.kind === "file" && isOwnerFile(path)) continue;
+    if (before.kind === "file" && isOwnerFile(posix.basename(path))) continue;
     const now = await inspect(root, path);
     if (sameContent(now?.entry, before)) continue;
     const blocked = foldersAbove(path).some((folder) => statWithin(root, folder)?.isDirectory() === false);

@@ -13,14 +13,14 @@ import {
   writeAtomically,
 } from "../atomic-write.ts";
 import { checkNotOpen } from "../open-elsewhere.ts";
-import { type Entry, entryOf, modeIn, modeOf, sameContent, statWithin } from "./entry.ts";
+import { type EntryState, entryOf, modeIn, modeOf, sameContent, statWithin } from "./entry.ts";
 import type { Journal, Step } from "./journal.ts";
 import { OwnerAccess } from "./owner-access.ts";
 
 const OWNER_READ = 0o400;
 
 export interface Found {
-  entry: Entry;
+  entry: EntryState;
   stats: Stats;
 }
 
@@ -37,7 +37,7 @@ function laterWork(path: string): JuniorError {
 }
 
 /** Refuses unless the path is as the change left it, as it was before (an undo was cut short), or empty. */
-function checkStep(root: string, { path, before, after }: Step, now: Entry | undefined, ours: Set<string>): void {
+function checkStep(root: string, { path, before, after }: Step, now: EntryState | undefined, ours: Set<string>): void {
   if (now && !sameContent(now, after) && !sameContent(now, before)) throw laterWork(path);
   if (now?.kind === "file") checkNotOpen(folderPath(root, path));
   if (!before) return;
@@ -80,7 +80,7 @@ export async function place(
   root: string,
   journal: Journal,
   path: string,
-  entry: Entry,
+  entry: EntryState,
   replacing?: Stats,
 ): Promise<void> {
   const file = folderPath(root, path);

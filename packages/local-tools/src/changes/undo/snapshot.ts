@@ -1,15 +1,16 @@
 import { accessSync, constants, lstatSync, readdirSync, type Stats } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import { JuniorError, type SealedStore } from "@junior-sealed/protocol";
 import { throwIfCancelled } from "../../failure.ts";
 import { pinFolder } from "../../folder/containment.ts";
+import { isOwnerFile } from "../../folder/housekeeping.ts";
 import { readBytes, stampOf } from "../../folder/read-bytes.ts";
 import { childPath } from "../../folder/resolve-path.ts";
 import type { CallOptions } from "../../toolbox-api.ts";
 import { folderPath } from "../atomic-write.ts";
-import { isClaimed, isOwnerFile } from "../open-elsewhere.ts";
-import { type Entry, entryOf, isCopyable, modeIn, sameContent } from "./entry.ts";
+import { isClaimed } from "../open-elsewhere.ts";
+import { type EntryState, entryOf, isCopyable, modeIn, sameContent } from "./entry.ts";
 import { Journal, type Step } from "./journal.ts";
 import { OwnerAccess } from "./owner-access.ts";
 
@@ -21,7 +22,7 @@ const MOST_ENTRIES_AFTER = 100_000;
 const CLOCK_TICK_MS = 2000;
 
 export interface Snapshot {
-  entries: Map<string, Entry>;
+  entries: Map<string, EntryState>;
   /** The hash of each file by its stamp, so that an unchanged file is not read again. */
   hashes: Record<string, string>;
 }
@@ -133,7 +134,7 @@ export async function changesSince(root: string, { entries, hashes }: Snapshot):
       const after = stats && (await entryOf(folderPath(root, path), stats, hashes[stampOf(stats)]));
       if (sameContent(before, after) && modeIn(before) === modeIn(after)) continue;
       // An editor's own: put back, it would claim a file that nobody has open.
-      if (isOwnerFile(path) && [before, after].every((entry) => !entry || entry.kind === "file")) continue;
+      if (isOwnerFile(basename(path)) && [before, after].every((entry) => !entry || entry.kind === "file")) continue;
       const shared =
         after?.kind === "file" && isClaimed(path, (owner) => entries.has(owner) || listing.found.has(owner));
       steps.push({ path, before, after, ...(shared && { shared }) });
