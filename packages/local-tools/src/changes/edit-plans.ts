@@ -25,8 +25,9 @@ interface Job {
 
 type Draft = Omit<Plan, "path">;
 
-/** Words that a person types in place of what she wants nobody to read. */
-const LOOKS_REDACTED = /^\W*(?:redacted|withheld|confidential)\W*$|^\s*(?:\[\s*\*+\s*\]|[█■]{2,}|[Xx*]{3,})\s*$/i;
+/** What a person types in place of words that she wants nobody to read. Outside brackets, "withheld" is ordinary drafting. */
+const LOOKS_REDACTED =
+  /^\W*redacted\W*$|^\s*[[(<]\s*(?:withheld|confidential)\s*[\])>]\W*$|^\s*(?:\[\s*\*+\s*\]|[█■]{2,}|[Xx*]{3,})\s*$/i;
 
 function shown(changes: Change[]): string[] {
   return changes.map(({ place, pieces }) => `${place && `${place}: `}${describePieces(shortenContext(pieces))}`);
@@ -67,8 +68,10 @@ function wordEdit(
 ): Draft {
   const { name, author, track } = options;
   const { bytes, changes, followed, warnings } = editDocx(old, edits, { ...options, date: new Date() });
-  const added = changes.flatMap(({ pieces }) => pieces.flatMap(({ kind, text }) => (kind === "inserted" ? text : [])));
-  if (added.some((text) => LOOKS_REDACTED.test(text) && /redacted|withheld|[^\p{L}\s]|xxx/iu.test(text))) {
+  const masksWords = ({ pieces }: Change): boolean =>
+    pieces.some(({ kind }) => kind === "deleted") &&
+    pieces.some(({ kind, text }) => kind === "inserted" && LOOKS_REDACTED.test(text));
+  if (changes.some(masksWords)) {
     throw new JuniorError(
       "edit_refused",
       `${name} was not changed. This looks like a redaction, but an edit leaves the old words in the file, where anyone can read them. Use redactFile.`,

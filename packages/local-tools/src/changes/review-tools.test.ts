@@ -88,10 +88,24 @@ test("a template is filled on a copy with no tracking, and never in place", asyn
   expect((await toolbox.readDocument("a.txt")).text).toBe("Charge, Feed, Charge");
 });
 
-test.for(["[REDACTED]", "[***]", "████"])("an edit to %s is refused, and points to redactFile", async (mask) => {
-  const edits = [{ oldText: "Notices", newText: mask }];
-  const { output } = await approved(scratchToolbox(THEIRS).toolbox, "editFile", { path: "Theirs.docx", edits });
-  expect(output).toMatchObject({ code: "edit_refused", text: expect.stringContaining("redactFile") });
+test.for(["[REDACTED]", "Redacted", "[Confidential]", "(withheld)", "XXXX", "[***]", "████"])(
+  "an edit to %s is refused, and points to redactFile",
+  async (mask) => {
+    const edits = [{ oldText: "Notices", newText: mask }];
+    const { output } = await approved(scratchToolbox(THEIRS).toolbox, "editFile", { path: "Theirs.docx", edits });
+    expect(output).toMatchObject({ code: "edit_refused", text: expect.stringContaining("redactFile") });
+  },
+);
+
+test.for([
+  ["refused", "withheld"],
+  ["proprietary", "confidential, proprietary"],
+  ["a copy", "a redacted copy"],
+])("ordinary drafting is not taken for a redaction: %s to %s", async ([oldText, newText]) => {
+  const sentence = "Consent to a copy of proprietary papers shall not be refused.";
+  const { toolbox } = scratchToolbox({ "Deed.docx": docx(sentence) });
+  const { output } = await approved(toolbox, "editFile", { path: "Deed.docx", edits: [{ oldText, newText }] });
+  expect(output).toMatchObject({ status: "ok", text: expect.stringContaining("Made 1 tracked change") });
 });
 
 test("a PDF takes a highlight with a comment, and no other change", async () => {
