@@ -27,6 +27,12 @@ test("clean files pass, with counts, progress and every control found", async ()
   expect(progress.at(-1)).toMatchObject({ stage: "files", bytes: result.bytes });
 });
 
+test("an empty folder is pointed out, since it may be a volume that is not mounted", async () => {
+  const [empty, logs] = [folderWith({}), folderWith({ "server.log": "started\n" })];
+  const { notes } = await scanForLeaks({ documents: contracts(), paths: [empty, logs] });
+  expect(notes.filter((note) => note.includes("is empty"))).toEqual([expect.stringContaining(empty)]);
+});
+
 test("a search that has stopped working fails on its controls", async () => {
   const broken = vi.spyOn(Matcher.prototype, "write").mockImplementation(() => {});
   onTestFinished(() => broken.mockRestore());

@@ -5,7 +5,7 @@ import { readDocuments } from "./documents.ts";
 import type { ScanFinding } from "./findings.ts";
 import { scanSource } from "./scan-source.ts";
 import { databaseSources } from "./sources/database.ts";
-import { fileSources } from "./sources/files.ts";
+import { emptyFolderNotes, fileSources } from "./sources/files.ts";
 import type { Source } from "./sources/source.ts";
 
 export type { ScanFinding };
@@ -27,7 +27,7 @@ export interface ScanResult {
   /** Everything was read, every control was found, and nothing else was. */
   ok: boolean;
   findings: ScanFinding[];
-  /** What was not looked for: texts and names that are too short, and parts that no reader can read. */
+  /** What was not covered: texts and names that are too short, parts that no reader can read, and empty folders. */
   notes: string[];
   documents: number;
   /** Distinct runs of 12 words. */
@@ -84,5 +84,11 @@ export async function scanForLeaks({
     if ((await scanSource(source, targets)).some((finding) => finding.kind === kind)) controls.found++;
     else findings.push({ kind: "control_missed", where, message: `The scan missed ${where}, so it proves nothing.` });
   }
-  return { ok: findings.length === 0, findings, notes: targets.notes, ...counts, controls };
+  return {
+    ok: findings.length === 0,
+    findings,
+    notes: [...targets.notes, ...(await emptyFolderNotes(paths))],
+    ...counts,
+    controls,
+  };
 }

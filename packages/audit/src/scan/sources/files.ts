@@ -69,3 +69,13 @@ export async function* fileSources(paths: string[]): AsyncIterable<Source> {
     }
   }
 }
+
+/** An empty folder passes, but it is also what a volume that is not mounted looks like. */
+export async function emptyFolderNotes(paths: string[]): Promise<string[]> {
+  const listings = await Promise.all(paths.map((path) => readdir(path).catch(() => undefined)));
+  return paths
+    .filter((_, index) => listings[index]?.length === 0)
+    .map(
+      (path) => `${path} is empty, so nothing was searched there. Check that it is the right folder, and is mounted.`,
+    );
+}
