@@ -24,8 +24,6 @@ import {
   type SearchResult,
   searchAll,
 } from "./conversation/listing.ts";
-import { UNTITLED } from "./conversation/titles.ts";
-import type { ThisDevice } from "./device/device.ts";
 import { type Devices, devicesOf } from "./device/devices.ts";
 import { dropCaches, readGrant } from "./device/grants.ts";
 import { chooseModel, probeModel, savedModelSettings } from "./device/model-route.ts";
@@ -38,11 +36,13 @@ import {
   sandboxStatus,
   statusOf,
 } from "./device/status.ts";
+import type { ThisDevice } from "./device/this-device.ts";
 import { type Unfinished, unfinishedIn } from "./device/unfinished.ts";
 import { serverHomeFrom } from "./environment.ts";
 import { readLibrary, setLibrary } from "./library/library.ts";
 import { withoutEmbeds } from "./markdown.ts";
-import { type PendingApproval, SHUTDOWN } from "./turn/turn-options.ts";
+import { type PendingApproval, SHUTDOWN } from "./turn/turn.ts";
+import { UNTITLED } from "./wording.ts";
 
 const EXPIRY_CHECK_MS = 60_000;
 
@@ -180,7 +180,7 @@ export class Agent {
   }
 
   async start(settings: ConversationSettings = {}): Promise<Conversation> {
-    // Or a user who never lists would keep the undo copies and cached text of expired Conversations for ever.
+    // Listing cleans up. Without it, a user who never lists would keep the undo copies and cached text of expired Conversations for ever.
     if (!this.#lastListing) await this.conversations();
     const conversation = await Conversation.start(this.#device, settings);
     this.#open.set(conversation.id, Promise.resolve(conversation));
@@ -229,7 +229,8 @@ export class Agent {
     await this.checkExportAllowed();
     const events = await this.history(id);
     const markdown = transcriptMarkdown(stateOf(events).settings.title || UNTITLED, transcriptOf(events), toolResults);
-    // Inside fences too, since a reply that leaves one open turns the next inside out. The Word writer loads nothing.
+    // Embeds are broken inside code blocks too: after a reply that leaves a block open, a viewer would take the next
+    // block for ordinary text. The Word writer loads nothing, so it needs no such care.
     if (format === "markdown") return Buffer.from(withoutEmbeds(markdown));
     return (await import("@junior-sealed/documents/write")).markdownToDocx(markdown);
   }
@@ -261,7 +262,7 @@ export class Agent {
     return retentionState(this.#account);
   }
 
-  /** Vouches to the embedded server that it is now `time`. Whatever has expired by then is deleted. */
+  /** Confirms to the embedded server that it is now `time`. Whatever has expired by then is deleted. */
   confirmClock(time: number): Promise<void> {
     return confirmClock(this.#account, time);
   }

@@ -14,7 +14,7 @@ export type { FolderEntry, Library, QuestionSet, Skill, UndoChoice, UndoPlan } f
 export type { CallResult, HistoryEvent, Rule, StandingRule, TranscriptItem } from "@junior-sealed/replay";
 export type { Agent } from "./agent.ts";
 export type { Conversation, ConversationOverview, ConversationSettings } from "./conversation/conversation.ts";
-export type { ListedConversation, SearchResult } from "./conversation/listing.ts";
+export type { ListedConversation } from "./conversation/listing.ts";
 export { type Preferences, savedModelSchema } from "./device/preferences.ts";
 export type { ModelDescription, SandboxStatus, Status } from "./device/status.ts";
 export { runTrial, type Trial, type TrialStep } from "./device/trial.ts";
@@ -23,11 +23,10 @@ export { homeFrom, passphraseFrom, serverHomeFrom, withoutSecrets } from "./envi
 export { skillMessage, skillsWith } from "./library/library.ts";
 export { fenced, withoutEmbeds } from "./markdown.ts";
 export { type Problem, problemOf } from "./problem.ts";
-export { writeSamples } from "./samples/write-samples.ts";
+export { writeSamples } from "./samples.ts";
 export {
   createAccount,
   type DeviceOptions,
-  type JoinOptions,
   openAgent,
   openOrCreateAgent,
   pairWithCode,
@@ -41,5 +40,5 @@ export {
   type TurnOptions,
   type TurnResult,
   type TurnUpdate,
-} from "./turn/turn-options.ts";
+} from "./turn/turn.ts";
 export { describeCall, describeOutcome, describeQuotation, describeRule, isSoundQuotation } from "./wording.ts";

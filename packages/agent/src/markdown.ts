@@ -78,11 +78,11 @@ function escapeStraySigns(line: string): string {
  * `~5%`, `>50%`, `[Buyer]: Acme` and `[4](a)`. Headings, lists, tables and emphasis stay as they are.
  */
 export function asWritten(markdown: string): string {
-  const mend = (line: string): string =>
+  const escapeLine = (line: string): string =>
     escapeStraySigns(line)
       .replace(/^(\s*)(>(?=[\d=\p{Sc}])|\[(?=[^\]]*\]:))/u, "$1\\$2")
       .replace(/`+[^`]+`+|(?<!\\)\](?=\((?![a-z][\w+.-]*:))/gi, (found) => (found === "]" ? "\\]" : found));
-  return outsideFences(markdown, (prose) => prose.split("\n").map(mend).join("\n"));
+  return outsideFences(markdown, (prose) => prose.split("\n").map(escapeLine).join("\n"));
 }
 
 /** A viewer counts a list's items for itself, so a list that skips, such as clauses 4, 7 and 12, becomes paragraphs. */

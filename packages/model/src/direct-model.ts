@@ -3,8 +3,7 @@ import type { ModelReply, ModelRequest } from "@junior-sealed/protocol";
 import { type Failure, INCOMPLETE_SETTINGS, INTERRUPTED, streamFailure, TRUNCATED, UNSENDABLE } from "./failure.ts";
 import { historyWithoutReasoning, portableHistory } from "./history.ts";
 import { tokenLimits } from "./limits.ts";
-import type { Model, ReplyOptions } from "./model.ts";
-import { cancelledReply, failedReply } from "./model.ts";
+import { cancelledReply, failedReply, type Model, type ReplyOptions } from "./model.ts";
 import { askServer, measureOnOllama, type ServerFacts, wasCut } from "./own-server.ts";
 import { providerCall, replyLimit } from "./provider-call.ts";
 import { ProviderConnection } from "./provider-connection.ts";
@@ -88,7 +87,7 @@ export function createDirectModel(
       if (signal?.aborted) return cancelledReply(text);
       if (text) return failedReply(text, failure.recovery ? INTERRUPTED : failure);
       if (failure.recovery === "drop-reasoning" && hasReasoning(request.messages)) {
-        // A signature is tied to one model, account or prefix. Losing old reasoning beats losing the Conversation.
+        // A signature is tied to one model, account or prefix. Dropping old reasoning lets the Conversation go on.
         request = { ...request, messages: historyWithoutReasoning(request.messages) };
         continue;
       }

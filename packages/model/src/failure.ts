@@ -159,14 +159,14 @@ export function refusal(status: number, detail: string): Failure {
 }
 
 /** A proxy, a web filter or a certificate stood in the way. */
-export function barred({ message, remedy, isTemporary }: NetworkFault): Failure {
+export function networkFailure({ message, remedy, isTemporary }: NetworkFault): Failure {
   return { code: "model_unreachable", message, remedy, ...(isTemporary && { recovery: "wait" }) };
 }
 
 /** No answer came at all. */
 export function connectionFailure(error: unknown): Failure {
   const fault = networkFault(error, "the model");
-  if (fault) return barred(fault);
+  if (fault) return networkFailure(fault);
   return {
     code: "model_unreachable",
     ...errorWords("The model could not be reached.", "check-model-running"),

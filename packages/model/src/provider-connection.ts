@@ -1,5 +1,5 @@
 import { blockedResponse } from "@junior-sealed/system/network";
-import { barred, connectionFailure, type Failure, NOT_A_STREAM, refusal, STALLED } from "./failure.ts";
+import { connectionFailure, type Failure, NOT_A_STREAM, networkFailure, refusal, STALLED } from "./failure.ts";
 import { readRetryAfter } from "./retry.ts";
 
 const MAX_ERROR_CHARACTERS = 65_536;
@@ -37,7 +37,7 @@ export class ProviderConnection {
       (error: unknown) => this.#fail(connectionFailure(error)),
     );
     const blocked = blockedResponse(response, "the model");
-    if (blocked) this.#fail(barred(blocked));
+    if (blocked) this.#fail(networkFailure(blocked));
     if (!response.ok) {
       const failure = refusal(response.status, await readStart(response));
       this.#fail({ ...failure, retryAfterMs: readRetryAfter(response.headers) });

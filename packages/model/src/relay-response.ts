@@ -1,6 +1,5 @@
 import type { ModelReply, ModelRequest, RelayFrame } from "@junior-sealed/protocol";
-import type { Model } from "./model.ts";
-import { failedReply } from "./model.ts";
+import { failedReply, type Model } from "./model.ts";
 
 export interface RelayResponseOptions {
   /** Ends the reply early: the client went away, its device was suspended, or the server is stopping. */

@@ -1,8 +1,8 @@
 import { createToolbox, installedPrograms, NO_STORE, type Toolbox } from "@junior-sealed/local-tools";
 import type { Mode } from "@junior-sealed/protocol";
-import type { ThisDevice } from "../device/device.ts";
 import { cappedMode, confirmGrant, readGrant, toolboxFor } from "../device/grants.ts";
 import { authorName, readPreferences } from "../device/preferences.ts";
+import type { ThisDevice } from "../device/this-device.ts";
 import { locateLibrary } from "../library/library.ts";
 
 const NO_GRANT = "0".repeat(32);

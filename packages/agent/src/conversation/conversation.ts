@@ -19,12 +19,12 @@ import {
   type TranscriptItem,
   transcriptOf,
 } from "@junior-sealed/replay";
-import type { ThisDevice } from "../device/device.ts";
 import { cappedMode, grantNotice, newGrant, readGrant, saveGrant } from "../device/grants.ts";
-import type { Decision, PendingApproval, TurnOptions, TurnResult } from "../turn/turn-options.ts";
+import type { ThisDevice } from "../device/this-device.ts";
+import type { Decision, PendingApproval, TurnOptions, TurnResult } from "../turn/turn.ts";
+import { titleFrom, UNTITLED } from "../wording.ts";
 import { AttachedFolder } from "./attached-folder.ts";
 import { codec, stateOf } from "./history.ts";
-import { titleFrom, UNTITLED } from "./titles.ts";
 import * as turns from "./turns.ts";
 
 export interface ConversationSettings {
@@ -121,7 +121,7 @@ export class Conversation {
     const notice = grant ? grantNotice(grant, identity.id) : state.settings.grant;
     const approval = turns.pendingApproval(this.#host);
     const open = openTurn(state);
-    const unanswered = state.waiting.some(({ note, deviceId }) => !note && !turns.isRevokedIn(device, deviceId));
+    const unanswered = state.waiting.some(({ note, deviceId }) => !note && !turns.isRevoked(device, deviceId));
     let turn: ConversationOverview["turn"] =
       state.turn?.end?.status === "failed" && !state.turn.damaged ? "failed" : "idle";
     if (open || unanswered) turn = "unfinished";
@@ -291,7 +291,8 @@ export class Conversation {
   #track<T>(work: Promise<T>): Promise<T> {
     const tracked = work
       .catch(async (error) => {
-        // It was deleted under this work, which may have written to the outbox, cache or undo copies since they were cleared.
+        // The Conversation was deleted while this ran. The work may have written to the outbox, the cache or the undo
+        // copies after they were cleared, so they are cleared again.
         if (hasCode(error, "conversation_expired"))
           await collectReceipts(this.#host.device.account, [this.id]).catch(() => {});
         throw error;

@@ -1,8 +1,8 @@
 import { type Account, listConversations, SealedConversation } from "@junior-sealed/client-vault";
 import { decodeEvent, type HistoryEvent, type TranscriptItem, transcriptOf } from "@junior-sealed/replay";
 import { type Problem, problemOf } from "../problem.ts";
+import { UNTITLED } from "../wording.ts";
 import { codec } from "./history.ts";
-import { UNTITLED } from "./titles.ts";
 
 const SNIPPET_MARGIN = 60;
 
@@ -60,11 +60,11 @@ export async function listAll(account: Account): Promise<Listing> {
 
 export interface SearchResult {
   matches: (ListedConversation & { seq: number; snippet: string })[];
-  /** "No match" must never mean "not read". */
+  /** Those that could not be searched, so that "no match" never hides one that was not read. */
   unread: ListedConversation[];
 }
 
-const plain = (text: string): string =>
+const normalised = (text: string): string =>
   text.normalize("NFKC").replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace(/\s+/g, " ");
 
 function wordsOf(item: TranscriptItem): string {
@@ -74,7 +74,7 @@ function wordsOf(item: TranscriptItem): string {
 /** Searches titles and history here on the device, one Conversation in memory at a time. The server never sees `text`. */
 export async function searchAll(account: Account, text: string): Promise<SearchResult> {
   const pattern = new RegExp(
-    plain(text)
+    normalised(text)
       .trim()
       .replace(/[.*+?^${}()|[\]\\]/g, "\\$&"),
     "iu",
@@ -87,7 +87,7 @@ export async function searchAll(account: Account, text: string): Promise<SearchR
         ...items.map((item) => ({ seq: item.seq, words: wordsOf(item) })),
         { seq: 0, words: listed.title },
       ]) {
-        const match = pattern.exec(plain(words));
+        const match = pattern.exec(normalised(words));
         if (!match) continue;
         const [start, end] = [
           Math.max(0, match.index - SNIPPET_MARGIN),

@@ -10,16 +10,15 @@ import {
   openTurn,
   textOf,
 } from "@junior-sealed/replay";
-import type { ThisDevice } from "../device/device.ts";
 import { cappedMode } from "../device/grants.ts";
 import { chooseModel } from "../device/model-route.ts";
 import { authorName, readPreferences } from "../device/preferences.ts";
+import type { ThisDevice } from "../device/this-device.ts";
 import { readLibrary } from "../library/library.ts";
 import { describeApproval, recordDecision } from "../turn/approvals.ts";
 import { abandonTurn, driveTurn, type Parked } from "../turn/drive-turn.ts";
 import { review } from "../turn/guardian.ts";
-import type { Decision, PendingApproval, TurnOptions, TurnResult } from "../turn/turn-options.ts";
-import type { TurnRun } from "../turn/turn-run.ts";
+import type { Decision, PendingApproval, TurnOptions, TurnResult, TurnRun } from "../turn/turn.ts";
 import type { AttachedFolder } from "./attached-folder.ts";
 import { stateOf } from "./history.ts";
 
@@ -31,7 +30,7 @@ export interface TurnHost {
 
 export type DirectCall = NonNullable<Content<"turn_started">["directCall"]>;
 
-export const isRevokedIn = ({ account }: ThisDevice, deviceId: string): boolean =>
+export const isRevoked = ({ account }: ThisDevice, deviceId: string): boolean =>
   account.view.log.members.get(deviceId)?.revokedAt !== undefined;
 
 /** The approval that the open Turn waits for, if it can still be answered. */
@@ -41,7 +40,7 @@ export function pendingApproval({ device, sealed }: TurnHost): PendingApproval |
   const approval = call?.approval;
   if (!turn || !call || !approval || approval.decision || approval.expiresAt <= Date.now() || turn.damaged)
     return undefined;
-  if ([approval.deviceId, ...turn.authors].some((id) => isRevokedIn(device, id))) return undefined;
+  if ([approval.deviceId, ...turn.authors].some((id) => isRevoked(device, id))) return undefined;
   return describeApproval(sealed.id, call, approval);
 }
 
@@ -83,7 +82,7 @@ async function prepare(
       if (!(await sealed.append(draftOf(type, stub, full as Content<typeof type>), lease)))
         throw serverError("lease_lost");
     },
-    isRevoked: (id) => isRevokedIn(device, id),
+    isRevoked: (id) => isRevoked(device, id),
     folder,
     mode,
     library: await readLibrary(device, folder?.root),
@@ -192,7 +191,7 @@ async function recordAnswer(host: TurnHost, run: TurnRun, approvalId: string, de
       "The folder or its mode has changed since this was asked. Resume the Conversation to be asked again.",
     );
   }
-  // The guardian has its say first: a crash between the request and the review must not skip it.
+  // A crash between the request and the guardian's review must not let the answer skip that review.
   if (run.policy.guardian && !call.approval.review && decision !== "denied") await review(run, call, call.approval);
   await recordDecision(run, call, call.approval, { decision, by: "user" });
 }

@@ -1,4 +1,4 @@
-// Folder Grants. One exists only here, in its device's vault, so no event from anywhere can open a folder.
+// A Folder Grant is kept only in its device's vault, so no event from the server or another device can open a folder.
 import { basename } from "node:path";
 import { randomId, type Vault } from "@junior-sealed/client-vault";
 import { checkFolder, createToolbox, type Sandbox, type Toolbox } from "@junior-sealed/local-tools";
@@ -6,7 +6,7 @@ import { idSchema, JuniorError, type Mode, modeSchema, type Policy } from "@juni
 import type { Settings } from "@junior-sealed/replay";
 import { z } from "zod";
 import { serverHomeFrom } from "../environment.ts";
-import type { ThisDevice } from "./device.ts";
+import type { ThisDevice } from "./this-device.ts";
 
 const CACHE_BYTES = 512 * 1024 * 1024;
 
@@ -16,16 +16,26 @@ export type Grant = z.infer<typeof grantSchema>;
 export const cappedMode = (mode: Mode, policy: Policy): Mode =>
   policy.highestMode === "read-only" ? "read-only" : mode;
 
-/** Checks a folder that the user chose. Every choice gets a new id, which voids approvals given under the old. */
-export async function newGrant({ account, env }: ThisDevice, folder: string, mode: Mode): Promise<Grant> {
-  if (cappedMode(mode, account.view.state.policy) !== mode) {
+/** The real path of a folder that the user chose. Rejects one that overlaps the vault's or the server's own files. */
+export async function checkChosenFolder({ account, env }: ThisDevice, folder: string): Promise<string> {
+  if (env.JUNIOR_SERVER_HOME) await checkFolder(folder, { home: serverHomeFrom(env) });
+  return checkFolder(folder, { home: account.vault.home });
+}
+
+/** False when a folder has moved, or has become a link to somewhere else, since it was chosen. */
+export async function isStillThere(vault: Vault, root: string): Promise<boolean> {
+  return (await checkFolder(root, { home: vault.home }).catch(() => undefined)) === root;
+}
+
+/** Every choice of folder gets a new id, which cancels the approvals that were given under the old one. */
+export async function newGrant(device: ThisDevice, folder: string, mode: Mode): Promise<Grant> {
+  if (cappedMode(mode, device.account.view.state.policy) !== mode) {
     throw new JuniorError(
       "policy_forbids",
       "Your organisation's policy allows read-only folders only. Use read-only mode.",
     );
   }
-  if (env.JUNIOR_SERVER_HOME) await checkFolder(folder, { home: serverHomeFrom(env) });
-  return { id: randomId(), root: await checkFolder(folder, { home: account.vault.home }), mode };
+  return { id: randomId(), root: await checkChosenFolder(device, folder), mode };
 }
 
 /** What the Conversation's settings say of a grant. */
@@ -44,7 +54,7 @@ export async function saveGrant(vault: Vault, conversationId: string, grant: Gra
   await vault.store("grants").put(conversationId, Buffer.from(JSON.stringify(grant)));
 }
 
-/** Drops all that the device keeps for a Conversation and can rebuild from its folder. It goes at expiry, with no Receipt. */
+/** Drops the text cached from a Conversation's folder. It can be read again, so expiry drops it without a Receipt. */
 export async function dropCaches(vault: Vault, conversationId: string): Promise<void> {
   const grant = await readGrant(vault, conversationId);
   if (grant) await vault.store("cache", { owner: grant.root }).clear();
@@ -57,9 +67,8 @@ export async function dropGrant(vault: Vault, conversationId: string): Promise<v
   await vault.store("grants").delete(conversationId);
 }
 
-/** The path may have moved, or become a link to somewhere else, since it was granted. */
 export async function confirmGrant(vault: Vault, { root }: Grant): Promise<void> {
-  if ((await checkFolder(root, { home: vault.home }).catch(() => undefined)) === root) return;
+  if (await isStillThere(vault, root)) return;
   throw new JuniorError(
     "folder_not_found",
     `This Conversation's folder is no longer at ${root}.`,
@@ -67,7 +76,7 @@ export async function confirmGrant(vault: Vault, { root }: Grant): Promise<void>
   );
 }
 
-export interface ToolSetting {
+interface ToolSettings {
   conversationId: string;
   mode: Mode;
   author: string;
@@ -75,7 +84,7 @@ export interface ToolSetting {
   sandbox?: () => Promise<Sandbox>;
 }
 
-export function toolboxFor(vault: Vault, { root }: Grant, { conversationId, ...setting }: ToolSetting): Toolbox {
+export function toolboxFor(vault: Vault, { root }: Grant, { conversationId, ...settings }: ToolSettings): Toolbox {
   const cache = vault.store("cache", { owner: root, maxBytes: CACHE_BYTES });
-  return createToolbox({ ...setting, root, cache, undo: vault.store("undo", { owner: conversationId }) });
+  return createToolbox({ ...settings, root, cache, undo: vault.store("undo", { owner: conversationId }) });
 }

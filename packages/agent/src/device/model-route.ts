@@ -18,8 +18,8 @@ import {
   type Provider,
 } from "@junior-sealed/protocol";
 import { systemPrompt } from "../turn/prompts.ts";
-import type { ThisDevice } from "./device.ts";
 import { type Preferences, readPreferences } from "./preferences.ts";
+import type { ThisDevice } from "./this-device.ts";
 
 /** A model on a laptop has to be loaded, and then reads the instructions slowly. */
 const PROBE_TIMEOUT_MS = 90_000;
@@ -93,7 +93,7 @@ export async function chooseModel(
     );
   }
   if (direct) return { route: "direct", model: createDirectModel(direct), audience: directAudience(direct) };
-  // The embedded server has no relay, so whatever offers one on its port is not it.
+  // The embedded server has no relay. If one is offered on its port, another program has taken that port.
   if (!relay || account.serverUrl === null) throw noModelError();
   return {
     route: "relay",

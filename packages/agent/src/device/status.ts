@@ -16,8 +16,8 @@ import {
   type RetentionState,
 } from "@junior-sealed/protocol";
 import { type Problem, problemOf } from "../problem.ts";
-import type { ThisDevice } from "./device.ts";
 import { type ChosenModel, chooseModel, probeModel } from "./model-route.ts";
+import type { ThisDevice } from "./this-device.ts";
 
 type Check = { ok: true } | { ok: false; problem: Problem };
 

@@ -7,8 +7,8 @@ import { hasCode, JuniorError } from "@junior-sealed/protocol";
 import type { Agent } from "../agent.ts";
 import type { Conversation } from "../conversation/conversation.ts";
 import { type Problem, problemOf } from "../problem.ts";
-import { writeSamples } from "../samples/write-samples.ts";
-import type { TurnResult } from "../turn/turn-options.ts";
+import { writeSamples } from "../samples.ts";
+import type { TurnResult } from "../turn/turn.ts";
 
 const CONTRACT = "Mutual NDA.docx";
 const QUESTION = `Under ${CONTRACT}, for how long do the duties in clause 2 continue after the agreement ends? Quote the whole sentence that says so.`;
@@ -131,7 +131,7 @@ export async function runTrial(agent: Agent, { signal, onStep }: TrialOptions = 
       await converse(conversation);
       await step("delete", () =>
         agent.delete(id).catch((error) => {
-          // Keeping it is then the right thing to do.
+          // A Conversation that is on legal hold must be kept, so this is not a failure.
           if (!hasCode(error, "on_hold")) throw error;
         }),
       );

@@ -1,17 +1,16 @@
 // The user's library on this device: one folder, named in the vault alone, so that no event or document can choose it.
-import { checkFolder, isWithin, type Library, type Skill } from "@junior-sealed/local-tools";
+import { isWithin, type Library, type Skill } from "@junior-sealed/local-tools";
 import { LIBRARY } from "@junior-sealed/protocol";
-import type { ThisDevice } from "../device/device.ts";
+import { checkChosenFolder, isStillThere } from "../device/grants.ts";
 import { changePreferences, readPreferences } from "../device/preferences.ts";
-import { serverHomeFrom } from "../environment.ts";
+import type { ThisDevice } from "../device/this-device.ts";
 import { problemOf } from "../problem.ts";
 import { SHIPPED_SKILLS } from "./shipped-skills.ts";
 
 /** With the folder undefined, there is no library. */
-export async function setLibrary({ account, env }: ThisDevice, folder: string | undefined): Promise<void> {
-  if (folder !== undefined && env.JUNIOR_SERVER_HOME) await checkFolder(folder, { home: serverHomeFrom(env) });
-  const library = folder === undefined ? undefined : await checkFolder(folder, { home: account.vault.home });
-  await changePreferences(account.vault, { library });
+export async function setLibrary(device: ThisDevice, folder: string | undefined): Promise<void> {
+  const library = folder === undefined ? undefined : await checkChosenFolder(device, folder);
+  await changePreferences(device.account.vault, { library });
 }
 
 /** The library's real path, or why it cannot be used beside the folder `matter`. Neither, when none is set. */
@@ -21,12 +20,12 @@ export async function locateLibrary(
 ): Promise<{ root?: string; problem?: string }> {
   const { library: root } = await readPreferences(account.vault);
   if (root === undefined) return {};
-  if ((await checkFolder(root, { home: account.vault.home }).catch(() => undefined)) !== root)
+  if (!(await isStillThere(account.vault, root)))
     return {
       problem:
         "Your library was moved or is not connected, so nothing in it is used. Reconnect it, or choose it again.",
     };
-  // Or the other side's files could become instructions, and an edit could rewrite them.
+  // If the folders overlapped, the other side's files could become instructions, and an edit could rewrite them.
   if (matter !== undefined && (isWithin(matter, root) || isWithin(root, matter)))
     return { problem: "Your library overlaps this Conversation's folder, so it is not used here. Keep the two apart." };
   return { root };

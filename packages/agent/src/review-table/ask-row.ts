@@ -10,7 +10,7 @@ import { rowPrompt } from "../turn/prompts.ts";
 /** The share of the model's window that a request may fill. The rest is for its reasoning and its answers. */
 const REQUEST_SHARE = 0.7;
 const SMALLEST_PART_TOKENS = 300;
-/** Each part repeats this much of the one before, so that a clause at the seam is whole in one of them. */
+/** Each part repeats this much of the one before, so that a clause where two parts meet is whole in one of them. */
 const OVERLAP_SHARE = 0.05;
 const LONGEST_ANSWER = 10_000;
 

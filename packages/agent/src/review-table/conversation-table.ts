@@ -1,22 +1,23 @@
 // Reading, filling and exporting a Conversation's review table.
+import { checkQuotationIn } from "@junior-sealed/local-tools";
 import { JuniorError, type Quotation } from "@junior-sealed/protocol";
 import { openTurn } from "@junior-sealed/replay";
 import type { Agent } from "../agent.ts";
 import type { Conversation } from "../conversation/conversation.ts";
 import { stateOf } from "../conversation/history.ts";
-import type { TurnOptions, TurnResult } from "../turn/turn-options.ts";
+import type { TurnOptions, TurnResult } from "../turn/turn.ts";
 import { releasedTableIn } from "./released-table.ts";
 import { type ReviewTable, tableIn } from "./table.ts";
 import { type TableFormat, tableFile } from "./table-file.ts";
 
-/** The first release checked a reply against every contract read so far, but a cell must be borne out by its own. */
+/** The first release checked a reply against every contract read so far, but a cell must be found in its own. */
 async function checkedIn(file: string, quotation: Quotation, conversation: Conversation): Promise<Quotation> {
   if (!quotation.source || quotation.source.path === file) return quotation;
-  const checks = await conversation
+  const checked = await conversation
     .reader()
-    .then((reader) => reader.checkQuotations(`> “${quotation.text.replace(/\s+/g, " ")}”`, [file]))
-    .catch(() => []);
-  return { ...quotation, found: checks[0]?.found ?? false, source: checks[0]?.source, citation: "none" };
+    .then(async (reader) => checkQuotationIn(await reader.readDocument(file), file, quotation.text))
+    .catch(() => undefined);
+  return { ...quotation, found: checked?.found ?? false, source: checked?.source, citation: "none" };
 }
 
 /** The Conversation's newest table, if it has one. */

@@ -7,7 +7,7 @@ import type { Call, TableStep } from "@junior-sealed/replay";
 import { problemOf } from "../problem.ts";
 import { requestApproval } from "../turn/approvals.ts";
 import { callOptions, closeCall, toolOf } from "../turn/tool-calls.ts";
-import type { TurnRun } from "../turn/turn-run.ts";
+import type { TurnRun } from "../turn/turn.ts";
 import { askRow, overheadOf } from "./ask-row.ts";
 import { tableIn } from "./table.ts";
 import { tableFile } from "./table-file.ts";
@@ -16,7 +16,7 @@ import { tableResult } from "./table-result.ts";
 const PARALLEL_ROWS = 6;
 /** Above either, the user is shown the size and must agree. */
 const LARGE = { files: 50, tokens: 500_000 };
-/** No reply has this many calls. */
+/** A plan or a row is stored as the result of this call, which no reply has, so it never closes a real call. */
 const NO_CALL = 2 ** 31 - 1;
 /** After this many failures in a row that no contract can cause, the model is taken to be down. */
 const MOST_OUTAGES = 12;
@@ -128,7 +128,7 @@ async function answerRow(
 
 /** Each row is sealed as it ends. Only a failure to seal one stops the others. */
 async function fillRows(run: TurnRun, toolbox: Toolbox, call: Call, job: Job): Promise<void> {
-  const unsealed = new AbortController();
+  const sealingFailed = new AbortController();
   const queue = job.gaps.values();
   let left = job.gaps.length;
   let outage = { count: 0, message: "" };
@@ -147,8 +147,8 @@ async function fillRows(run: TurnRun, toolbox: Toolbox, call: Call, job: Job): P
       return { cells: [], error: message };
     }
   }
-  async function lane(): Promise<void> {
-    const signal = AbortSignal.any([run.signal, unsealed.signal]);
+  async function worker(): Promise<void> {
+    const signal = AbortSignal.any([run.signal, sealingFailed.signal]);
     for (const gap of queue) {
       const row = await rowFor(gap, signal);
       // A row that was stopped has not failed.
@@ -160,9 +160,9 @@ async function fillRows(run: TurnRun, toolbox: Toolbox, call: Call, job: Job): P
     }
   }
   report();
-  const lanes = Array.from({ length: PARALLEL_ROWS }, () => lane().catch((error) => unsealed.abort(error)));
-  await Promise.all(lanes);
-  unsealed.signal.throwIfAborted();
+  const workers = Array.from({ length: PARALLEL_ROWS }, () => worker().catch((error) => sealingFailed.abort(error)));
+  await Promise.all(workers);
+  sealingFailed.signal.throwIfAborted();
 }
 
 /** Seals the size of the run, and the file that it would save, for the user to agree to. */

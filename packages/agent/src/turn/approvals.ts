@@ -2,8 +2,8 @@ import { commandRule, ruleAllows, type Toolbox } from "@junior-sealed/local-tool
 import { hasCode, type Proposal, type Stub } from "@junior-sealed/protocol";
 import type { Approval, Call, Content, Rule } from "@junior-sealed/replay";
 import { callOptions, closeCall, toolOf } from "./tool-calls.ts";
-import { type PendingApproval, SHUTDOWN } from "./turn-options.ts";
-import type { TurnRun } from "./turn-run.ts";
+import type { TurnRun } from "./turn.ts";
+import { type PendingApproval, SHUTDOWN } from "./turn.ts";
 
 /** An approval's id starts with its Conversation's, so that it can be answered without a search. */
 export const conversationOfApproval = (approvalId: string): string => approvalId.split("-")[0] ?? "";
@@ -27,7 +27,7 @@ const isUndoable = (proposal: Proposal): boolean =>
   proposal.kind === "write" || !proposal.mayWrite || proposal.undoable;
 
 function isCoveredByRule(run: TurnRun, call: Call, { proposal, grantId }: Approval): boolean {
-  // A rule is the user's word about work begun on this device. It says nothing of a request that came from elsewhere.
+  // A rule covers only work that was begun on this device, and never a request that came from another.
   const authors = [...(run.state().turn?.authors ?? [])];
   if (authors.some((id) => id !== run.deviceId) || !isUndoable(proposal)) return false;
   return run.state().rules.some(({ tool, prefix, ...rule }) => {

@@ -18,7 +18,7 @@ import {
 import { type ChosenModel, WINDOW_TOO_SMALL } from "../device/model-route.ts";
 import { problemOf } from "../problem.ts";
 import { COMPACTION_PROMPT, systemPrompt } from "./prompts.ts";
-import type { TurnRun } from "./turn-run.ts";
+import type { TurnRun } from "./turn.ts";
 
 /** The share of the window that is left for the reply. */
 const REPLY_SHARE = 0.15;
@@ -39,7 +39,7 @@ const SHORTEST_REPLY = 1024;
 /** The attempt that last fitted, where the Turn's next step begins. */
 const lastFit = new WeakMap<TurnRun, number>();
 
-type Answer = ModelReply & { clipped?: boolean };
+type FittedReply = ModelReply & { clipped?: boolean };
 
 function stubFor(
   { model, route }: ChosenModel,
@@ -96,7 +96,7 @@ async function compact(
 }
 
 /** Names the part of the request that cannot fit, where one part outweighs all the rest. */
-function explainOverflow(reply: Answer, asked: number, overhead: number, rest: number): Answer {
+function explainOverflow(reply: FittedReply, asked: number, overhead: number, rest: number): FittedReply {
   const { error } = reply;
   // Without a remedy it is not the window that refused, but a limit of the provider's account.
   if (!error?.remedy || error.exactCode) return reply;
@@ -108,7 +108,7 @@ function explainOverflow(reply: Answer, asked: number, overhead: number, rest: n
 }
 
 /** Asks with less and less until the request fits: the window may be smaller than was said, or the text denser. */
-async function answer(run: TurnRun, chosen: ChosenModel): Promise<Answer> {
+async function askUntilItFits(run: TurnRun, chosen: ChosenModel): Promise<FittedReply> {
   await chosen.model.learnWindow?.(run.signal);
   const { contextWindow } = chosen.model.info;
   const system = systemPrompt(run.mode, { author: run.author, firstDay: dayOf(run.state().startedAt) }, run.library);
@@ -128,7 +128,7 @@ async function answer(run: TurnRun, chosen: ChosenModel): Promise<Answer> {
     const { messages, tokens, clipped } = modelContext(run.state(), budget);
     const left = Math.max(window * REPLY_SHARE, window - tokens);
     const maxOutputTokens = Math.max(SHORTEST_REPLY, Math.floor(Math.min(contextWindow * shares.reply, left)));
-    const reply: Answer = failure ?? {
+    const reply: FittedReply = failure ?? {
       ...(await call(run, chosen, { system, tools: run.tools, messages, maxOutputTokens }, onText)),
       ...(clipped && { clipped, reasoningDropped: true }),
     };
@@ -144,7 +144,7 @@ async function answer(run: TurnRun, chosen: ChosenModel): Promise<Answer> {
   }
 }
 
-/** A check that cannot run leaves the reply unmarked, which the screen shows as unchecked. It must not lose the reply. */
+/** If the check cannot run, the reply is kept, and none of its quotations gets a tick. */
 async function checkQuotations({ folder, state }: TurnRun, text: string): Promise<Quotation[]> {
   return (await folder?.toolbox.checkQuotations(text, [...state().documents]).catch(() => [])) ?? [];
 }
@@ -155,11 +155,12 @@ export async function askModel(run: TurnRun): Promise<void> {
   try {
     chosen = await run.model();
   } catch (error) {
-    // As the Turn's ending, not the command's failure: an approved change may just have been made, and must be reported.
+    // The Turn ends as failed and nothing is thrown, because an approved change may just have been made, and must
+    // still be reported.
     return run.append("turn_failed", { reason: "model" }, { error: problemOf(error) });
   }
   const { provider, model } = chosen.model.info;
-  const reply = await answer(run, chosen);
+  const reply = await askUntilItFits(run, chosen);
   const text = textOf(reply.parts);
   const quotations = await checkQuotations(run, text);
   await run.append("assistant_message", stubFor(chosen, reply.usage), {

@@ -5,7 +5,7 @@ import { decide, propose, recordDecision } from "./approvals.ts";
 import { askModel } from "./ask-model.ts";
 import { review } from "./guardian.ts";
 import { announce, closeCall, runApproved, runReads } from "./tool-calls.ts";
-import type { TurnRun } from "./turn-run.ts";
+import type { TurnRun } from "./turn.ts";
 
 export type Parked = "awaiting_approval" | "awaiting_device";
 
@@ -33,7 +33,7 @@ async function perform(run: TurnRun, step: Step): Promise<Parked | undefined> {
     case "await-device":
       return "awaiting_device";
     case "decide":
-      // Under another name it is another change, and the user is asked about that one.
+      // The user's name has changed, and with it the author of the tracked changes, so the change is proposed again.
       if ((step.approval.author ?? run.author) !== run.author)
         return perform(run, { kind: "propose", call: step.call });
       return (await decide(run, step.call, step.approval)) ? undefined : "awaiting_approval";

@@ -3,7 +3,7 @@
 import { type Approval, type Call, textOf } from "@junior-sealed/replay";
 import { z } from "zod";
 import { GUARDIAN_PROMPT } from "./prompts.ts";
-import type { TurnRun } from "./turn-run.ts";
+import type { TurnRun } from "./turn.ts";
 
 const reviewSchema = z.object({ verdict: z.enum(["allow", "ask", "deny"]), reason: z.string().default("") });
 type Review = z.infer<typeof reviewSchema>;

@@ -1,7 +1,7 @@
 import type { CallOptions, Toolbox } from "@junior-sealed/local-tools";
 import { STUB_TOOL_NAMES, type StubToolName } from "@junior-sealed/protocol";
 import type { Approval, Call, CallResult } from "@junior-sealed/replay";
-import type { TurnRun } from "./turn-run.ts";
+import type { TurnRun } from "./turn.ts";
 
 const PARALLEL_READS = 8;
 

@@ -1,6 +1,8 @@
 // Fictional documents for the tour and for a first try. The companies do not exist, and none of this is legal advice.
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 
-export const MUTUAL_NDA = `# Mutual Non-Disclosure Agreement
+const MUTUAL_NDA = `# Mutual Non-Disclosure Agreement
 
 This Agreement is made on 3 February 2026 between Larkspur Analytics Ltd (“Larkspur”) and Tidewater Freight Systems Inc. (“Tidewater”), so that they can explore a joint routing product (the “Purpose”). It is a fictional sample.
 
@@ -22,7 +24,7 @@ This Agreement is made on 3 February 2026 between Larkspur Analytics Ltd (“Lar
    1. This Agreement is governed by the law of England and Wales, whose courts have exclusive jurisdiction.
 `;
 
-export const SERVICES_AGREEMENT = `# Master Services Agreement
+const SERVICES_AGREEMENT = `# Master Services Agreement
 
 This Agreement is made on 12 March 2026 between Larkspur Analytics Ltd (the “Customer”) and Quillfeather Hosting GmbH (the “Supplier”). It is a fictional sample.
 
@@ -56,7 +58,7 @@ This Agreement is made on 12 March 2026 between Larkspur Analytics Ltd (the “C
 `;
 
 /** What the Supplier changed in its draft with tracking on. */
-export const TRACKED_BY_SUPPLIER = [
+const TRACKED_BY_SUPPLIER = [
   { oldText: "within forty-five days of a valid invoice", newText: "within fourteen days of a valid invoice" },
   {
     oldText: "limited to twice the fees paid in the twelve months",
@@ -66,12 +68,12 @@ export const TRACKED_BY_SUPPLIER = [
 ];
 
 /** And what it changed with tracking off, for a comparison to find. */
-export const UNTRACKED_BY_SUPPLIER = {
+const UNTRACKED_BY_SUPPLIER = {
   from: "sixty days' written notice",
   to: "one hundred and eighty days' written notice",
 };
 
-export const PLAYBOOK = `# Contract Playbook
+const PLAYBOOK = `# Contract Playbook
 
 Larkspur Analytics Ltd's positions when it buys services or signs a non-disclosure agreement. It is a fictional sample.
 
@@ -84,3 +86,27 @@ Larkspur Analytics Ltd's positions when it buys services or signs a non-disclosu
 | Confidentiality period | Three years after the agreement ends | Five years |
 | Governing law | England and Wales | Ireland |
 `;
+
+/** Writes the fictional sample contracts into `folder` and returns their names. A file that is already there is kept. */
+export async function writeSamples(folder: string): Promise<string[]> {
+  const { markdownToDocx } = await import("@junior-sealed/documents/write");
+  const { editDocx } = await import("@junior-sealed/documents/edit");
+  const theirs = "Services Agreement - supplier's draft.docx";
+  const quietlyChanged = markdownToDocx(
+    SERVICES_AGREEMENT.replace(UNTRACKED_BY_SUPPLIER.from, UNTRACKED_BY_SUPPLIER.to),
+  );
+  const tracking = { name: theirs, author: "Supplier's counsel", date: new Date("2026-03-19T10:00:00Z") };
+  const files = {
+    "Mutual NDA.docx": markdownToDocx(MUTUAL_NDA),
+    "Playbook.docx": markdownToDocx(PLAYBOOK),
+    "Services Agreement - our draft.docx": markdownToDocx(SERVICES_AGREEMENT),
+    [theirs]: editDocx(quietlyChanged, TRACKED_BY_SUPPLIER, tracking).bytes,
+  };
+  await mkdir(folder, { recursive: true });
+  for (const [name, bytes] of Object.entries(files)) {
+    await writeFile(join(folder, name), bytes, { flag: "wx" }).catch((error) => {
+      if (error.code !== "EEXIST") throw error;
+    });
+  }
+  return Object.keys(files);
+}

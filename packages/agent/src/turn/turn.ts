@@ -1,5 +1,18 @@
-import type { Problem, Proposal, Quotation } from "@junior-sealed/protocol";
-import type { CallResult, Rule } from "@junior-sealed/replay";
+// What a caller gives to a Turn and gets back, and what the steps of a running Turn share.
+
+import type { Library, Toolbox } from "@junior-sealed/local-tools";
+import type {
+  EventType,
+  Mode,
+  Policy,
+  Problem,
+  Proposal,
+  Quotation,
+  Stub,
+  ToolDefinition,
+} from "@junior-sealed/protocol";
+import type { CallResult, Content, ConversationState, Rule } from "@junior-sealed/replay";
+import type { ChosenModel } from "../device/model-route.ts";
 
 export type Decision = "once" | "always" | "denied";
 
@@ -49,4 +62,28 @@ export interface TurnResult {
   approval?: PendingApproval;
   /** The result of the user's own tool call, when the Turn was one. */
   toolResult?: CallResult;
+}
+
+/** All that the steps of a Turn work with, while its lease is held. */
+export interface TurnRun extends Omit<TurnOptions, "signal"> {
+  conversationId: string;
+  deviceId: string;
+  policy: Policy;
+  /** The user's name, as on tracked changes. */
+  author: string;
+  /** Always up to date with this run's own appends. */
+  state(): ConversationState;
+  /** Resolves once the event is committed. It adds `after` itself. */
+  append<T extends EventType>(type: T, stub: Stub<T>, content: Omit<Content<T>, "after">): Promise<void>;
+  isRevoked(deviceId: string): boolean;
+  /** This device's folder, if it has one for the Conversation. */
+  folder?: { grantId: string; toolbox: Toolbox };
+  /** What the model is told of the folder, wherever that is. */
+  mode?: Mode;
+  /** Undefined when this device has none set. */
+  library?: Library;
+  tools: ToolDefinition[];
+  /** Rejects when no model is set, or policy refuses it. */
+  model(): Promise<ChosenModel>;
+  signal: AbortSignal;
 }
