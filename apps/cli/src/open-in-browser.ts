@@ -4,7 +4,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { withoutSecrets } from "@junior-sealed/agent";
 
-/** On Linux every user can read a program's arguments, and so could use a one-use address first. A private file leads there. */
+/**
+ * On Linux every user can read a program's arguments, and so could use the one-use address first. The browser is
+ * therefore given a private file that redirects to it.
+ */
 function pageLeadingTo(url: string): string {
   const folder = mkdtempSync(join(tmpdir(), "junior-sealed-"));
   process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
@@ -24,7 +27,6 @@ function opener(url: string): [program: string, ...args: string[]] {
 /** A failure is harmless, as long as the caller has printed the address too. */
 export function openInBrowser(url: string): void {
   const [program, ...args] = opener(url);
-  // The browser outlives this process, and has no use for its passphrase or keys.
   const env = withoutSecrets(process.env);
   spawn(program, args, { stdio: "ignore", detached: true, env })
     .on("error", () => {})

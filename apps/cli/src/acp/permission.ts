@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import type { PermissionOption, ToolCallContent } from "@agentclientprotocol/sdk";
 import { type Decision, describeRule, type PendingApproval } from "@junior-sealed/agent";
 import type { DiffPiece, Proposal } from "@junior-sealed/protocol";
+import { describeEffect } from "../terminal/approval-view.ts";
 import { inert } from "../terminal/output.ts";
 import { plainContent } from "./updates.ts";
 
@@ -17,18 +18,13 @@ function passages({ changes }: Write, leftOut: DiffPiece["kind"]): string {
   return inert(lines.join("\n"));
 }
 
-function effectOf({ mayWrite, undoable }: Extract<Proposal, { kind: "command" }>): string {
-  if (!mayWrite) return "It cannot change any file.";
-  return undoable ? "It may change files; undo reverts that." : "It may change files, and this CANNOT be undone.";
-}
-
 /** Exactly what will happen: the diff with its comments, or the whole command. */
 export function proposalContent({ proposal, caution }: PendingApproval, folder: string): ToolCallContent[] {
   const shown = (text: string): ToolCallContent => plainContent(inert(text));
   const warning = caution === undefined ? [] : [shown(`Safety review: ${caution}`)];
   if (proposal.kind === "command") {
     const where = proposal.cwd && proposal.cwd !== "." ? proposal.cwd : "the folder";
-    const terms = `Runs in ${where}, with no network, for up to ${proposal.timeoutMs / 1000} s. ${effectOf(proposal)}`;
+    const terms = `Runs in ${where}, with no network, for up to ${proposal.timeoutMs / 1000} s. ${describeEffect(proposal)}`;
     return [...warning, shown(proposal.command), shown(terms)];
   }
   const comments = proposal.changes.flatMap(({ place, comment }) =>

@@ -4,6 +4,7 @@ import { isAbsolute } from "node:path";
 import type * as acp from "@agentclientprotocol/sdk";
 import type { Agent, Conversation } from "@junior-sealed/agent";
 import { idSchema, JuniorError, type Mode, modeSchema, type Policy, serverError } from "@junior-sealed/protocol";
+import { invalid } from "../command.ts";
 import { messageOf } from "./prompt-text.ts";
 import { promptTurn } from "./prompt-turn.ts";
 import { replayOf } from "./updates.ts";
@@ -19,8 +20,6 @@ const MODES: (acp.SessionMode & { id: Mode })[] = [
   { id: "read-write", name: "Read and edit", description: "May also change files, when you approve." },
 ];
 
-const invalid = (message: string): JuniorError => new JuniorError("invalid_arguments", message);
-
 function checkCwd(cwd: string): string {
   if (!isAbsolute(cwd)) throw invalid("The working folder must be an absolute path. Open a folder in the editor.");
   return cwd;
@@ -33,7 +32,7 @@ async function modesOf(conversation: Conversation, { highestMode }: Policy): Pro
   };
 }
 
-/** Another front end may have moved the Conversation. Leave to write in one folder says nothing of another. */
+/** Another front end may have moved the Conversation. Write permission applies only to the folder it was granted for. */
 async function grantFolder(conversation: Conversation, cwd: string): Promise<void> {
   const { folder } = await conversation.overview();
   if (folder?.path !== (await realpath(cwd).catch(() => cwd)))
@@ -52,14 +51,14 @@ export class Sessions {
   }
 
   async start({ cwd }: acp.NewSessionRequest): Promise<acp.NewSessionResponse> {
-    const { agent, policy } = await this.#admit();
+    const { agent, policy } = await this.#allowedAgent();
     const conversation = await agent.start({ folder: checkCwd(cwd), mode: this.#firstMode });
     this.#sessions.set(conversation.id, { cwd });
     return { sessionId: conversation.id, modes: await modesOf(conversation, policy) };
   }
 
   async load({ sessionId, cwd }: acp.LoadSessionRequest, client: acp.AgentContext): Promise<acp.LoadSessionResponse> {
-    const { agent, policy } = await this.#admit();
+    const { agent, policy } = await this.#allowedAgent();
     if (!idSchema.safeParse(sessionId).success) throw serverError("conversation_not_found");
     if (this.#sessions.has(sessionId)) await this.#idle(sessionId);
     const conversation = await agent.open(sessionId);
@@ -74,7 +73,7 @@ export class Sessions {
     const mode = modeSchema.safeParse(modeId).data;
     if (!mode) throw invalid("There is no such mode. Choose read-only or read-write.");
     const { cwd } = await this.#idle(sessionId);
-    const { agent } = await this.#admit();
+    const { agent } = await this.#allowedAgent();
     await (await agent.open(sessionId)).update({ folder: cwd, mode });
   }
 
@@ -87,7 +86,7 @@ export class Sessions {
     const stop = new AbortController();
     const run = async (): Promise<acp.PromptResponse> => {
       await previous?.ended;
-      const { agent } = await this.#admit();
+      const { agent } = await this.#allowedAgent();
       const conversation = await agent.open(params.sessionId);
       await grantFolder(conversation, cwd);
       return promptTurn(conversation, text, { client, cwd, signal: AbortSignal.any([stop.signal, signal]) });
@@ -116,7 +115,7 @@ export class Sessions {
   }
 
   /** Policy is read at every request, since an editor may stay open for weeks. */
-  async #admit(): Promise<{ agent: Agent; policy: Policy }> {
+  async #allowedAgent(): Promise<{ agent: Agent; policy: Policy }> {
     this.#agent ??= this.#openAgent().catch((error) => {
       this.#agent = undefined;
       throw error;

@@ -10,6 +10,7 @@ import {
   withoutEmbeds,
 } from "@junior-sealed/agent";
 import type { Quotation, ToolName } from "@junior-sealed/protocol";
+import { excerptOf } from "../terminal/turn-view.ts";
 
 const KINDS = new Map<string, ToolKind>(
   Object.entries({
@@ -55,8 +56,7 @@ export function outcomeOf({ status, text }: CallResult): {
 export function replyEnding(quotations: Quotation[]): string {
   const marks = quotations.map((quotation) => {
     const sound = isSoundQuotation(quotation);
-    const excerpt = quotation.text.replace(/\s+/g, " ").replace(/^(.{70}).+/u, "$1…");
-    const line = `“${excerpt}” ${describeQuotation(quotation)}`.replace(/[\\`*_[\]~]/g, "\\$&");
+    const line = `“${excerptOf(quotation)}” ${describeQuotation(quotation)}`.replace(/[\\`*_[\]~]/g, "\\$&");
     return `- ${sound ? "✓" : "⚠"} ${line}\n`;
   });
   return marks.length > 0 ? `\n\n**Quotations**\n\n${marks.join("")}\n` : "\n\n";

@@ -14,7 +14,7 @@ import type { Output } from "../terminal/output.ts";
 import { askPassphrase, hasTerminal, readRecoveryKey } from "../terminal/prompts.ts";
 import { reportRotation, rotating } from "../terminal/rotation-view.ts";
 import { ALONE_NOTICE, usingAgent, withAgent, withDevice } from "../this-device.ts";
-import { named } from "./devices.ts";
+import { describeDevice } from "./devices.ts";
 
 interface InitFlags {
   server?: string;
@@ -107,10 +107,10 @@ export function addAccountCommands(program: Command, output: Output): void {
           await rotating(output, false, (options) => devices.replaceRecoveryKey(current, { ...options, show })),
         );
         output.note("The old key no longer works.");
-        // The account's first device is the only other one that no device paired.
+        // Apart from the account's first device, one that no other device paired was added with a recovery key.
         for (const device of (await devices.list()).slice(1)) {
           if (device.pairedBy === null && device.status !== "revoked" && !device.current)
-            output.note(["yellow", `An old key added ${named(device)}. If that was not you, revoke it.`]);
+            output.note(["yellow", `An old key added ${describeDevice(device)}. If that was not you, revoke it.`]);
         }
       }),
     );

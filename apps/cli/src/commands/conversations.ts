@@ -20,7 +20,7 @@ function warnOfProblems(output: Output, rows: ListedConversation[]): void {
   for (const { id, problem } of rows) if (problem) output.note(["yellow", `${id}: ${problem.message}`]);
 }
 
-/** Never over another file: the name may be a contract's. */
+/** It never replaces a file, because the name may be that of a contract. */
 async function saveNew(path: string, bytes: Uint8Array): Promise<void> {
   await writeFile(path, bytes, { flag: "wx", mode: 0o600 }).catch((error) => {
     if (error.code === "EEXIST") throw invalid(`${path} already exists. Choose another name.`);
@@ -132,7 +132,7 @@ export function addConversationCommands(program: Command, output: Output): void 
   ).action((id: string) =>
     withAgent(output, async (agent) => {
       const receipt = await agent.delete(id);
-      // The deletion has happened, whatever becomes of this question.
+      // The deletion has happened, so a failure to learn about backups must not be reported as its failure.
       const [kept] = await agent.receipts(id).catch(() => []);
       output.result({ conversationId: id, receipt, erasedAt: iso(kept?.erasedAt ?? null) }, [
         `Deleted ${count(receipt.head.seq + 1, "event")}. The Receipt is in the audit log, and this device has checked it.`,

@@ -24,7 +24,7 @@ const DRAFTS = {
 };
 const QUESTION = "What did the supplier change in its draft, and which changes go beyond our playbook?";
 /** Words that the tour's results hold, and so words that its database must not. */
-const TELLTALES = ["hundred and eighty days", "Mutual NDA", "written notice"];
+const SEARCHED_WORDS = ["hundred and eighty days", "Mutual NDA", "written notice"];
 
 interface Exhibit {
   sees: string;
@@ -71,7 +71,7 @@ async function searchDisk(home: string): Promise<{ files: number; found: string[
   const found = new Set<string>();
   for (const { parentPath, name } of entries) {
     const bytes = await readFile(join(parentPath, name));
-    for (const words of TELLTALES) if (bytes.includes(words)) found.add(words);
+    for (const words of SEARCHED_WORDS) if (bytes.includes(words)) found.add(words);
   }
   return { files: entries.length, found: [...found] };
 }
@@ -92,7 +92,7 @@ async function demo(output: Output, scratch: string, signal: AbortSignal): Promi
   );
   if (signal.aborted) throw new JuniorError("cancelled", "Cancelled.");
   const { files, found } = await searchDisk(home);
-  output.result({ contracts, exhibits, searched: { files, words: TELLTALES, found } }, [
+  output.result({ contracts, exhibits, searched: { files, words: SEARCHED_WORDS, found } }, [
     "",
     "A folder of fictional contracts:",
     ...contracts.map((name) => `  ${name}`),
@@ -108,7 +108,7 @@ async function demo(output: Output, scratch: string, signal: AbortSignal): Promi
   ))
     output.line(line);
   output.line(
-    `\nSearched all ${files} files of the database and the vault for ${TELLTALES.map((words) => `“${words}”`).join(", ")}:`,
+    `\nSearched all ${files} files of the database and the vault for ${SEARCHED_WORDS.map((words) => `“${words}”`).join(", ")}:`,
   );
   output.line(found.length ? ["red", `found ${found.join(", ")}.`] : ["green", "none is there."]);
   output.line("\nThe tour's files are now deleted. To work on your own: junior-sealed chat --folder DIR");

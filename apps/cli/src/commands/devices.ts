@@ -12,18 +12,19 @@ interface RotationFlags {
   clearUnreadable?: boolean;
 }
 
-const short = (id: string): string => id.slice(0, 12);
-export const named = ({ id, name, addedAt }: Device): string => `${name} (${short(id)}, added ${localTime(addedAt)})`;
+export const shortId = (id: string): string => id.slice(0, 12);
+export const describeDevice = ({ id, name, addedAt }: Device): string =>
+  `${name} (${shortId(id)}, added ${localTime(addedAt)})`;
 
 function showReport(output: Output, { device, paired, wrote }: DeviceReport, keep: string[]): void {
-  output.note(["bold", named(device)], `, last seen ${localTime(device.lastSeenAt)}.`);
+  output.note(["bold", describeDevice(device)], `, last seen ${localTime(device.lastSeenAt)}.`);
   output.note(`It wrote in ${count(wrote.length, "Conversation")}${wrote.length ? ", most recently:" : "."}`);
   for (const { id, events, lastAt } of wrote.toSorted((a, b) => b.lastAt - a.lastAt).slice(0, 10)) {
     output.note(`  ${id}  ${count(events, "event")}, the last at ${localTime(lastAt)}`);
   }
   for (const other of paired) {
     const kept = keep.some((typed) => other.id.startsWith(typed.trim().toLowerCase()));
-    output.note(`It paired ${named(other)}, which ${kept ? "stays" : "is revoked too unless you keep it"}.`);
+    output.note(`It paired ${describeDevice(other)}, which ${kept ? "stays" : "is revoked too unless you keep it"}.`);
   }
 }
 
@@ -48,7 +49,7 @@ async function revoke(
   showReport(output, report, keep);
   if (hasTerminal() && !output.json && !report.device.current) {
     for (const other of flags.keep ? [] : report.paired)
-      if (await confirm(`Do you have ${named(other)} with you, and want to keep it?`)) keep.push(other.id);
+      if (await confirm(`Do you have ${describeDevice(other)} with you, and want to keep it?`)) keep.push(other.id);
     if (!(await confirm(`Revoke ${report.device.name}?`))) throw new JuniorError("cancelled", "Nothing was revoked.");
   }
   await rotate(output, flags, (options) => devices.revoke(id, { ...options, keep }));
@@ -59,7 +60,7 @@ export function addDeviceCommands(program: Command, output: Output): void {
     withAgent(output, async (agent) => {
       const all = await agent.devices.list();
       const rows = all.map(({ id, status, lastSeenAt, name, current }) => [
-        short(id),
+        shortId(id),
         status,
         localTime(lastSeenAt),
         current ? `${name} (this device)` : name,
@@ -74,7 +75,7 @@ export function addDeviceCommands(program: Command, output: Output): void {
         if (status === "suspended")
           output.note([
             "yellow",
-            `${name} is suspended, but its keys still work. Finish: junior-sealed devices revoke ${short(id)}`,
+            `${name} is suspended, but its keys still work. Finish: junior-sealed devices revoke ${shortId(id)}`,
           ]);
       }
     }),

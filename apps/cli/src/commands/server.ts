@@ -48,7 +48,7 @@ async function withAdmin(work: (admin: Admin) => Promise<void>): Promise<void> {
   await work(admin).finally(() => admin.close());
 }
 
-function addAccountCommands(server: Command, output: Output): void {
+function addAccountAdminCommands(server: Command, output: Output): void {
   adminCommand(server, "invite <email>", "Make a one-use invitation", "server invite counsel@example.com").action(
     (email: string, by: By) =>
       withAdmin(async (admin) => {
@@ -318,7 +318,7 @@ export function addServerCommands(program: Command, output: Output): void {
       await stopped;
       await running.close();
     });
-  addAccountCommands(server, output);
+  addAccountAdminCommands(server, output);
   addRetentionCommands(server, output);
   addErasureCommands(server, output);
   addClockCommands(server, output);

@@ -5,6 +5,7 @@ import { command } from "../command.ts";
 import { interruptible } from "../terminal/interrupt.ts";
 import type { Output } from "../terminal/output.ts";
 import { withAgent } from "../this-device.ts";
+import { shortId } from "./devices.ts";
 import { WHOLE_FOLDER_NOTICE } from "./receipts.ts";
 
 type Row = [name: string, ok: boolean, ...lines: string[]];
@@ -35,7 +36,7 @@ function rowsOf(status: Status): Row[] {
   const rotationNotes = [
     ...(rotation.inProgress ? ["A rotation is unfinished. Run: junior-sealed devices finish"] : []),
     ...rotation.suspended.map(
-      ({ id, name }) => `${name} is suspended but not revoked. Run: junior-sealed devices revoke ${id.slice(0, 12)}`,
+      ({ id, name }) => `${name} is suspended but not revoked. Run: junior-sealed devices revoke ${shortId(id)}`,
     ),
   ];
   const unsaved = vault.recoveryKeyUnseen

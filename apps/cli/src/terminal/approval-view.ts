@@ -9,6 +9,11 @@ function pieceOf({ kind, text }: DiffPiece): Piece {
   return kind === "deleted" ? ["red", `[-${text}-]`] : ["green", `{+${text}+}`];
 }
 
+export function describeEffect({ mayWrite, undoable }: Extract<Proposal, { kind: "command" }>): string {
+  if (!mayWrite) return "It cannot change any file.";
+  return undoable ? "It may change files; undo reverts that." : "It may change files, and this CANNOT be undone.";
+}
+
 function proposalLines(proposal: Proposal): Piece[][] {
   if (proposal.kind === "write") {
     const changes = proposal.changes.flatMap(({ place, pieces, comment }): Piece[][] => [
@@ -19,11 +24,6 @@ function proposalLines(proposal: Proposal): Piece[][] {
     return [[["bold", proposal.summary]], ...changes, ...warnings];
   }
   const { command, cwd, timeoutMs, mayWrite, undoable } = proposal;
-  const effect: Piece = !mayWrite
-    ? "It cannot change any file."
-    : undoable
-      ? "It may change files; undo reverts that."
-      : ["red", "It may change files, and this CANNOT be undone."];
   return [
     [
       [
@@ -32,7 +32,7 @@ function proposalLines(proposal: Proposal): Piece[][] {
       ],
     ],
     ...command.split("\n").map((line): Piece[] => [["dim", "  | "], line]),
-    [effect],
+    [mayWrite && !undoable ? ["red", describeEffect(proposal)] : describeEffect(proposal)],
   ];
 }
 

@@ -16,10 +16,11 @@ import { hasTerminal } from "./prompts.ts";
 
 const EXIT_CODES = { completed: 0, awaiting_approval: 3, awaiting_device: 3, cancelled: 1, failed: 1 } as const;
 
+export const excerptOf = ({ text }: Quotation): string => text.replace(/\s+/g, " ").replace(/^(.{70}).+/u, "$1…");
+
 function showQuotation(output: Output, quotation: Quotation): void {
   const sound = isSoundQuotation(quotation);
-  const excerpt = quotation.text.replace(/\s+/g, " ").replace(/^(.{70}).+/u, "$1…");
-  output.line([sound ? "green" : "yellow", sound ? "✓" : "!"], ` “${excerpt}” `, [
+  output.line([sound ? "green" : "yellow", sound ? "✓" : "!"], ` “${excerptOf(quotation)}” `, [
     sound ? "dim" : "yellow",
     describeQuotation(quotation),
   ]);
