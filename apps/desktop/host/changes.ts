@@ -1,11 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { pause } from "./retry.ts";
 
 /** A burst of changes, such as a reply's words, is shown about this often. */
 const FRAME_MS = 40;
-
-/** Waits, but no longer than until `signal` aborts. */
-export const pause = (ms: number, signal: AbortSignal): Promise<void> =>
-  sleep(ms, undefined, { signal }).catch(() => {});
 
 /** Tells watchers that something may look different now. */
 export class Changes {

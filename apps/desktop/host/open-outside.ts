@@ -24,7 +24,7 @@ const KINDS = new Map([
   [".pdf", { program: "PDF viewer", starts: ["%PDF-"] }],
 ]);
 /** An opener that is still running by then has started the program, and waits for it. */
-const OPENER_PATIENCE_MS = 3000;
+const OPENER_WAIT_MS = 3000;
 
 /** The program that would open this file. Undefined when it is not a kind that may be opened. */
 export const programFor = (real: string): string | undefined => KINDS.get(extname(real).toLowerCase())?.program;
@@ -63,7 +63,7 @@ export async function openOutside(
   child.unref();
   const hasOpened = await new Promise<boolean>((resolve) => {
     child.on("error", () => resolve(false)).on("exit", (code) => resolve(code === 0));
-    setTimeout(resolve, OPENER_PATIENCE_MS, true).unref();
+    setTimeout(resolve, OPENER_WAIT_MS, true).unref();
   });
   if (!hasOpened) throw new JuniorError("tool_failed", "No program on this computer opened it.");
 }

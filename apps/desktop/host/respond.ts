@@ -28,7 +28,7 @@ export function respond(procedure: Procedure, input: unknown, session: Session, 
       if (procedure.needsVault)
         session
           .unlockedApp()
-          .left.addEventListener("abort", () => finish({ problem: problemOf(lockedError()) }), { signal });
+          .locked.addEventListener("abort", () => finish({ problem: problemOf(lockedError()) }), { signal });
       const parsed = procedure.input.safeParse(input);
       if (!parsed.success) throw new JuniorError("invalid_arguments", "That is not valid. Check it and try again.");
       return procedure.run(parsed.data, {

@@ -7,8 +7,7 @@ import {
   type RotationResult,
 } from "@junior-sealed/agent";
 import { hasCode } from "@junior-sealed/protocol";
-import { pause } from "./changes.ts";
-import { isPassing, RETRY_MS } from "./offline.ts";
+import { isTemporary, pause, RETRY_MS } from "./retry.ts";
 
 const LONG_RETRY_MS = 60_000;
 const NOT_ALL_RESEALED: Problem = {
@@ -28,13 +27,13 @@ export interface ShownRevocation {
 /** A revocation is written down before it is tried, and is tried until it is done, across locks and restarts. */
 export class Revocations {
   readonly #agent: Agent;
-  readonly #left: AbortSignal;
+  readonly #locked: AbortSignal;
   readonly #attempts = new Map<string, Promise<RotationResult>>();
   readonly #problems = new Map<string, Problem>();
 
-  constructor(agent: Agent, left: AbortSignal) {
+  constructor(agent: Agent, locked: AbortSignal) {
     this.#agent = agent;
-    this.#left = left;
+    this.#locked = locked;
     void this.retryAll();
   }
 
@@ -72,7 +71,7 @@ export class Revocations {
   async #run({ deviceId, keep }: OwedRevocation, options?: RotationOptions): Promise<RotationResult> {
     const { devices, unfinished } = this.#agent;
     try {
-      const result = await devices.revoke(deviceId, { ...options, keep, signal: this.#left });
+      const result = await devices.revoke(deviceId, { ...options, keep, signal: this.#locked });
       if (result.complete) {
         await unfinished.revocations.set(deviceId, undefined);
         this.#problems.delete(deviceId);
@@ -88,14 +87,14 @@ export class Revocations {
         [this.#agent.identity().deviceId, ...keep].includes(deviceId) ||
         (hasCode(error, "device_not_found") && devices.statusInLog(deviceId) === "unknown");
       if (isImpossible) await unfinished.revocations.set(deviceId, undefined);
-      else this.#retry(deviceId, isPassing(error) ? RETRY_MS : LONG_RETRY_MS).catch(() => {});
+      else this.#retry(deviceId, isTemporary(error) ? RETRY_MS : LONG_RETRY_MS).catch(() => {});
       throw error;
     }
   }
 
   async #retry(deviceId: string, afterMs: number): Promise<void> {
-    await pause(afterMs, this.#left);
-    const owed = !this.#left.aborted && (await this.#agent.unfinished.revocations.get(deviceId));
+    await pause(afterMs, this.#locked);
+    const owed = !this.#locked.aborted && (await this.#agent.unfinished.revocations.get(deviceId));
     if (owed) await this.#attempt(owed);
   }
 }

@@ -9,9 +9,9 @@ import {
   type TurnUpdate,
 } from "@junior-sealed/agent";
 import { hasCode } from "@junior-sealed/protocol";
-import { type Changes, pause } from "./changes.ts";
-import { RETRY_MS } from "./offline.ts";
+import type { Changes } from "./changes.ts";
 import type { NotificationKind } from "./options.ts";
+import { pause, RETRY_MS } from "./retry.ts";
 
 /** What a Turn in this process has to show that history does not hold yet. */
 export interface Activity {
@@ -29,11 +29,11 @@ export interface Activity {
 
 export type Work = (options: TurnOptions) => Promise<TurnResult>;
 
-export interface Surroundings {
+export interface RunContext {
   outgoing: Agent["unfinished"]["outgoing"];
   changes: Changes;
   /** Aborts when the app locks. */
-  left: AbortSignal;
+  locked: AbortSignal;
   notify(kind: NotificationKind): void;
 }
 
@@ -48,7 +48,7 @@ function notificationFor({ status }: TurnResult): NotificationKind | undefined {
 export class Run {
   done: Promise<void> | undefined;
   readonly #conversation: Conversation;
-  readonly #around: Surroundings;
+  readonly #context: RunContext;
   readonly #stopping = new AbortController();
   readonly #activity: Activity = { running: true, text: "", progress: "" };
   /** How long history was when it began, and when it ended. */
@@ -56,9 +56,9 @@ export class Run {
   #until = Number.POSITIVE_INFINITY;
   #message: OutgoingMessage | undefined;
 
-  constructor(conversation: Conversation, around: Surroundings) {
+  constructor(conversation: Conversation, context: RunContext) {
     this.#conversation = conversation;
-    this.#around = around;
+    this.#context = context;
     this.#since = conversation.events.length;
   }
 
@@ -68,22 +68,22 @@ export class Run {
 
   activity(): Activity {
     const unsent = this.#isUnsent() ? this.#message?.text : undefined;
-    // Once history has moved on, what went wrong before is no longer news.
+    // Once history has grown, an earlier failure is out of date.
     const isOld = this.#conversation.events.length > this.#until;
     return { ...this.#activity, unsent, ...(isOld && { problem: undefined, returned: false }) };
   }
 
   start(work: Work): void {
-    this.done = this.#persist(work).then(
+    this.done = this.#retryThroughOutages(work).then(
       (result) => this.#finish(notificationFor(result)),
       (error) => (this.#stopping.signal.aborted ? this.#finish() : this.#finish("failure", problemOf(error))),
     );
-    this.#around.changes.announce();
+    this.#context.changes.announce();
   }
 
   async send(text: string): Promise<void> {
     const message = { text, since: this.#since };
-    await this.#around.outgoing.set(this.#conversation.id, message).catch(async (error) => {
+    await this.#context.outgoing.set(this.#conversation.id, message).catch(async (error) => {
       await this.#finish();
       throw error;
     });
@@ -93,7 +93,7 @@ export class Run {
 
   /** True when an earlier run left a message that never landed. */
   async recover(): Promise<boolean> {
-    this.#message = await this.#around.outgoing.get(this.#conversation.id);
+    this.#message = await this.#context.outgoing.get(this.#conversation.id);
     // If another process runs the Turn, or the server refuses, the outbox waits. History must stay readable meanwhile.
     await this.#conversation.deliver().catch(() => {});
     await this.#finish();
@@ -104,8 +104,8 @@ export class Run {
     if (this.running || !this.#message) return;
     this.#message = undefined;
     this.#activity.returned = true;
-    await this.#around.outgoing.set(this.#conversation.id, undefined);
-    this.#around.changes.announce();
+    await this.#context.outgoing.set(this.#conversation.id, undefined);
+    this.#context.changes.announce();
   }
 
   stop(): void {
@@ -121,11 +121,11 @@ export class Run {
       .some((event) => event.type === "user_message" && event.content?.text === text);
   }
 
-  async #persist(work: Work): Promise<TurnResult> {
+  async #retryThroughOutages(work: Work): Promise<TurnResult> {
     const { signal } = this.#stopping;
     const options = { signal, onUpdate: (update: TurnUpdate) => this.#apply(update) };
     // A locked app must not keep its keys for as long as an outage lasts.
-    const givingUp = AbortSignal.any([signal, this.#around.left]);
+    const givingUp = AbortSignal.any([signal, this.#context.locked]);
     for (let attempt = work; ; attempt = (again) => this.#carryOn(work, again)) {
       try {
         return await attempt(options);
@@ -159,7 +159,7 @@ export class Run {
   }
 
   async #finish(kind?: NotificationKind, problem?: Problem): Promise<void> {
-    const { outgoing, notify } = this.#around;
+    const { outgoing, notify } = this.#context;
     // A record that cannot be removed is recognised as sent by the next `recover`.
     if (this.#message && !this.#isUnsent()) await outgoing.set(this.#conversation.id, undefined).catch(() => {});
     this.#until = this.#conversation.events.length;
@@ -169,6 +169,6 @@ export class Run {
 
   #show(change: Partial<Activity>): void {
     Object.assign(this.#activity, change);
-    this.#around.changes.announce();
+    this.#context.changes.announce();
   }
 }

@@ -4,13 +4,13 @@ import { JuniorError, serverError } from "@junior-sealed/protocol";
 import { Changes } from "./changes.ts";
 import type { NotificationKind } from "./options.ts";
 import { Revocations } from "./revocations.ts";
-import { type Activity, Run, type Surroundings, type Work } from "./run.ts";
+import { type Activity, Run, type RunContext, type Work } from "./run.ts";
 
 /** Text stays in memory for this many Conversations, and for any that is shown or running. */
 const KEPT_OPEN = 3;
 
 /** How long a lock waits for a server that hangs. What is not sent by then stays in the outbox. */
-const CLOSING_PATIENCE_MS = 5000;
+const CLOSING_TIMEOUT_MS = 5000;
 
 /** The unlocked app: its agent, the Conversations that are open, and the Turns that run whether or not a page watches. */
 export class UnlockedApp {
@@ -18,7 +18,7 @@ export class UnlockedApp {
   readonly changes = new Changes();
   readonly revocations: Revocations;
   readonly #notify: (kind: NotificationKind) => void;
-  readonly #leaving = new AbortController();
+  readonly #locking = new AbortController();
   readonly #runs = new Map<string, Run>();
   readonly #recovering = new Map<string, Promise<void>>();
   readonly #shown: Conversation[] = [];
@@ -34,13 +34,13 @@ export class UnlockedApp {
   constructor(agent: Agent, notify: (kind: NotificationKind) => void) {
     this.agent = agent;
     this.#notify = notify;
-    setMaxListeners(0, this.left);
-    this.revocations = new Revocations(agent, this.left);
+    setMaxListeners(0, this.locked);
+    this.revocations = new Revocations(agent, this.locked);
   }
 
   /** Aborts when the app locks. */
-  get left(): AbortSignal {
-    return this.#leaving.signal;
+  get locked(): AbortSignal {
+    return this.#locking.signal;
   }
 
   isOpen(id: string): boolean {
@@ -73,8 +73,8 @@ export class UnlockedApp {
     await work().finally(() => this.#shown.splice(this.#shown.indexOf(conversation), 1));
   }
 
-  /** As it was last verified if it is in memory, has not had its time and is not known to be gone. Otherwise `open`. */
-  async held(id: string): Promise<Conversation> {
+  /** Asks no server if the Conversation is in memory and has not expired. Otherwise it is the same as `open`. */
+  async openFromMemory(id: string): Promise<Conversation> {
     const conversation = this.#recent.get(id);
     const { held = false, expiresAt = 0 } = (await conversation?.overview()) ?? {};
     return conversation && (held || expiresAt > Date.now()) ? conversation : this.open(id);
@@ -103,7 +103,7 @@ export class UnlockedApp {
 
   forget(id: string): void {
     this.#runs.get(id)?.stop();
-    for (const held of [this.#runs, this.#recent, this.#listed]) held.delete(id);
+    for (const byId of [this.#runs, this.#recent, this.#listed]) byId.delete(id);
     this.gone.add(id);
     this.changes.announce();
   }
@@ -134,7 +134,7 @@ export class UnlockedApp {
     const { id } = conversation;
     const work = async (): Promise<void> => {
       if (this.#runs.has(id)) return;
-      const run = new Run(conversation, this.#surroundings());
+      const run = new Run(conversation, this.#runContext());
       if ((await run.recover()) && !this.#runs.has(id)) this.#runs.set(id, run);
       this.changes.announce();
     };
@@ -166,18 +166,23 @@ export class UnlockedApp {
 
   #newRun(conversation: Conversation): Run {
     if (this.isRunning(conversation.id)) throw serverError("conversation_busy");
-    const run = new Run(conversation, this.#surroundings());
+    const run = new Run(conversation, this.#runContext());
     this.#runs.set(conversation.id, run);
     return run;
   }
 
-  #surroundings(): Surroundings {
-    return { outgoing: this.agent.unfinished.outgoing, changes: this.changes, left: this.left, notify: this.#notify };
+  #runContext(): RunContext {
+    return {
+      outgoing: this.agent.unfinished.outgoing,
+      changes: this.changes,
+      locked: this.locked,
+      notify: this.#notify,
+    };
   }
 
   /** Cuts off every page now, and closes once the running Turns have ended. */
   async leave(): Promise<void> {
-    this.#leaving.abort();
+    this.#locking.abort();
     await Promise.allSettled([...this.#runs.values()].map(({ done }) => done));
     await this.close();
   }
@@ -185,7 +190,7 @@ export class UnlockedApp {
   close(): Promise<void> {
     for (const run of this.#runs.values()) run.stop();
     if (!this.#closing) {
-      const timer = setTimeout(() => this.agent.disconnect(), CLOSING_PATIENCE_MS);
+      const timer = setTimeout(() => this.agent.disconnect(), CLOSING_TIMEOUT_MS);
       this.#closing = this.agent.close().finally(() => {
         clearTimeout(timer);
         this.agent.disconnect();

@@ -7,9 +7,8 @@ import {
 } from "@junior-sealed/agent";
 import { type ReviewCell, type ReviewRow, readReviewTable } from "@junior-sealed/agent/review-table";
 import { serverError } from "@junior-sealed/protocol";
-import { pause } from "./changes.ts";
-import { isPassing, RETRY_MS } from "./offline.ts";
 import type { UnlockedCall } from "./procedure.ts";
+import { isTemporary, pause, RETRY_MS } from "./retry.ts";
 import type { Activity } from "./run.ts";
 import { type ShownItem, type ShownQuotation, shownItems, shownQuotation } from "./shown-items.ts";
 
@@ -93,8 +92,8 @@ async function follow(conversation: Conversation, { app, emit, signal }: Watch, 
       app.changes.announce();
     } catch (error) {
       if (signal.aborted) return;
-      if (!isPassing(error)) throw error;
-      // With no server to ask, this device's clock decides that the text has had its time.
+      if (!isTemporary(error)) throw error;
+      // With no server to ask, this device's clock decides that the Conversation has expired.
       if (!held && expiresAt <= Date.now()) throw serverError("conversation_expired");
       offline = true;
       emit({ offline: problemOf(error) });
@@ -108,7 +107,7 @@ export async function watchConversation({ id, seq }: { id: string; seq?: number 
   const { agent, app, emit, signal } = call;
   if (!app.isOpen(id)) emit({ items: shownItems(await agent.peek(id, PAGE_EVENTS)) });
   // One that is in memory is shown at once, even if the server is away. `follow` brings it up to date.
-  const conversation = await app.held(id);
+  const conversation = await app.openFromMemory(id);
   const from = Math.max(0, Math.min(newestPageOf(conversation), seq ?? Number.POSITIVE_INFINITY));
   const sent = new Map<string, string>();
   let syncs = 0;

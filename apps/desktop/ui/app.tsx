@@ -44,9 +44,6 @@ function usePresence(): void {
     }
     for (const type of ["keydown", "pointerdown", "pointermove", "wheel"])
       addEventListener(type, touch, { passive: true, signal: leaving.signal });
-    // A dropped file or link would replace the app with itself.
-    for (const type of ["dragover", "drop"])
-      addEventListener(type, (event) => event.preventDefault(), { signal: leaving.signal });
     return () => leaving.abort();
   }, []);
 }

@@ -11,7 +11,7 @@ type Rotating = UnlockedCall<RotationUpdate>;
 /** A rotation outlives the page that began it, and stops only when the app locks. */
 function rotation({ app, emit, confirm }: Rotating): RotationOptions {
   return {
-    signal: app.left,
+    signal: app.locked,
     onProgress: emit,
     consentToClear: (events) => confirm({ unreadable: events.length }).catch(() => false),
   };

@@ -18,7 +18,7 @@ export interface CallOptions<N extends Name> {
 const SESSION = "session";
 const HOST_GONE = { code: "host_gone", message: "Junior Sealed did not answer. Try again, or open it again." };
 
-class Refusal extends Error {
+class CallError extends Error {
   readonly problem: Problem;
 
   constructor(problem: Problem) {
@@ -27,9 +27,9 @@ class Refusal extends Error {
   }
 }
 
-export const problemFrom = (error: unknown): Problem => (error instanceof Refusal ? error.problem : HOST_GONE);
+export const problemFrom = (error: unknown): Problem => (error instanceof CallError ? error.problem : HOST_GONE);
 
-/** In a browser, keeps the secret that the one-use link bought, for this tab and port alone. */
+/** In a browser, keeps the secret that the one-use link was exchanged for, for this tab and port alone. */
 export function adoptSession(): void {
   const handover = document.querySelector<HTMLMetaElement>("meta[name=junior-session]");
   if (handover) sessionStorage.setItem(SESSION, handover.content);
@@ -103,9 +103,9 @@ async function post<N extends Name>(
     signal,
     cache: "no-store",
   });
-  if (response.status === 401) throw new Refusal({ code: "link_used", message: "Open Junior Sealed again." });
+  if (response.status === 401) throw new CallError({ code: "link_used", message: "Open Junior Sealed again." });
   if (response.status === 413)
-    throw new Refusal({
+    throw new CallError({
       code: "event_too_large",
       message: "That is too long. Save it as a file in the folder, and ask about the file.",
     });
@@ -118,6 +118,6 @@ async function post<N extends Name>(
       onUpdate?.(update as Update<N>, (answer) => void call("reply", { ticket, answer }).catch(() => {}));
     } else last = line;
   }
-  if ("problem" in last) throw new Refusal(last.problem);
+  if ("problem" in last) throw new CallError(last.problem);
   return last.result as Result<N>;
 }

@@ -48,6 +48,7 @@ export function ConversationView({ id, seq }: ConversationViewProps): ReactNode 
   const beside = chosen === undefined ? byDefault : chosen;
   const toggleFiles = (): void => setChosen(beside ? null : { kind: "files" });
   useShortcut("files", toggleFiles);
+  // The list is fetched again whenever something that it shows of this Conversation changes.
   const listing =
     overview || problem
       ? [
@@ -75,7 +76,7 @@ export function ConversationView({ id, seq }: ConversationViewProps): ReactNode 
   )?.key;
   return (
     <ConversationContext value={actions}>
-      <main className={`pane chat beside-${beside?.kind ?? "nothing"}`}>
+      <main className="pane chat">
         <Heading
           overview={overview}
           hasTable={table !== undefined}

@@ -2,7 +2,7 @@ import { type ReactNode, useState } from "react";
 import type { ShownOverview } from "../../host/watch-conversation.ts";
 import { Button } from "../parts/button.tsx";
 import { IconButton } from "../parts/icon.tsx";
-import { SidebarButton } from "../window/start-page.tsx";
+import { SidebarButton } from "../window/sidebar.tsx";
 import { useWindow } from "../window/window-context.ts";
 import { useConversation } from "./conversation-context.ts";
 import { DeleteDialog } from "./delete-dialog.tsx";

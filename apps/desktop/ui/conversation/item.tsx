@@ -1,9 +1,9 @@
 import { memo, type ReactNode, useState } from "react";
 import type { ShownItem } from "../../host/shown-items.ts";
-import { Markdown } from "../markdown/markdown.tsx";
 import { Icon, IconButton } from "../parts/icon.tsx";
 import { counted, dateTime, plainWords } from "../plain-words.ts";
 import { useConversation } from "./conversation-context.ts";
+import { Markdown } from "./markdown.tsx";
 import { ToolLine } from "./tool-line.tsx";
 
 type Message = Extract<ShownItem, { kind: "user" | "assistant" }>;

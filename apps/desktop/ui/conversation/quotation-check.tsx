@@ -6,7 +6,7 @@ import { useConversation } from "./conversation-context.ts";
 
 const NOT_LIVE_WORDING = { deleted: "Deleted text", hidden: "Hidden text", comment: "In a comment" };
 
-/** Whether the document bears a quotation out. When it does, this opens the passage. `file` is already named beside it. */
+/** Whether a quotation is in the document. When it is, this opens the passage. `file` is already named beside it. */
 export function QuotationCheck({ quotation, file }: { quotation: ShownQuotation; file?: string }): ReactNode {
   const { showBeside } = useConversation();
   const { found, source, verdict, isSound, citation } = quotation;
@@ -33,7 +33,7 @@ export function QuotationCheck({ quotation, file }: { quotation: ShownQuotation;
     );
   }
   const isCitedFile = source.path === file || (citation === "right" && quotation.cited !== undefined);
-  // A tick with no file beside it would be read as a tick for whichever file she has in mind.
+  // A tick with no file beside it would be read as a tick for whichever file the user has in mind.
   const where = [!isCitedFile && baseName(source.path), source.place].filter(Boolean).join(", ") || "Found";
   return (
     <button

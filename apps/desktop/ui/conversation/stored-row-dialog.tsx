@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
 import type { ShownItem } from "../../host/shown-items.ts";
 import { useQuery } from "../calls/use-query.ts";
-import { Markdown } from "../markdown/markdown.tsx";
 import { Dialog } from "../parts/dialog.tsx";
 import { SCROLLABLE } from "../parts/keyboard.ts";
 import { Busy, ProblemNotice } from "../parts/notice.tsx";
 import { useConversation } from "./conversation-context.ts";
+import { Markdown } from "./markdown.tsx";
 
 /** The columns that a reader cares most about come first. */
 const MEANINGS: Record<string, string> = {

@@ -4,12 +4,12 @@ import type { ShownItem } from "../../host/shown-items.ts";
 import type { ShownOverview } from "../../host/watch-conversation.ts";
 import { call } from "../calls/call.ts";
 import { useAction } from "../calls/use-action.ts";
-import { Markdown } from "../markdown/markdown.tsx";
 import { Button } from "../parts/button.tsx";
 import { Busy, Notice, ProblemNotice } from "../parts/notice.tsx";
 import { plainWords } from "../plain-words.ts";
 import { useWindow } from "../window/window-context.ts";
 import { ApprovalCard } from "./approval-card.tsx";
+import { Markdown } from "./markdown.tsx";
 
 interface TurnStateProps {
   overview: ShownOverview;
@@ -54,7 +54,7 @@ export function TurnState({ overview, activity, last, forTable }: TurnStateProps
   const failure =
     last?.kind === "notice" && last.code ? { code: last.code, message: last.text, remedy: last.remedy } : undefined;
 
-  function standing(): ReactNode {
+  function currentState(): ReactNode {
     if (lapsed) {
       return (
         <Notice icon="clock" actions={resume(lapsed === "expired" ? "Carry on without it" : "Ask me again")}>
@@ -99,7 +99,7 @@ export function TurnState({ overview, activity, last, forTable }: TurnStateProps
 
   return (
     <>
-      {standing()}
+      {currentState()}
       {(activity.problem || activity.returned) && (
         <Notice
           tone={activity.problem ? "danger" : "warning"}

@@ -5,10 +5,9 @@ import { Button } from "../parts/button.tsx";
 import { Blank, ProblemNotice } from "../parts/notice.tsx";
 import { isOffline, plainWords } from "../plain-words.ts";
 import { ReceiptCard } from "../settings/receipt.tsx";
-import { RestoreButton } from "../window/restore-button.tsx";
+import { RestoreButton, StartAfreshButton } from "../window/recovery-buttons.tsx";
 import { RevocationNotices } from "../window/revocation-notices.tsx";
-import { StartAfreshButton } from "../window/start-afresh-button.tsx";
-import { SidebarButton } from "../window/start-page.tsx";
+import { SidebarButton } from "../window/sidebar.tsx";
 import { useWindow } from "../window/window-context.ts";
 import { DeleteDialog } from "./delete-dialog.tsx";
 
@@ -70,7 +69,7 @@ function Refused({ id, problem, retry }: UnreadableProps): ReactNode {
 export function Unreadable(props: UnreadableProps): ReactNode {
   return (
     <main className="pane">
-      <header className="pane-head bare">
+      <header className="pane-head">
         <SidebarButton />
         <h1 className="unseen">Conversation</h1>
       </header>

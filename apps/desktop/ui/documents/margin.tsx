@@ -1,26 +1,15 @@
 // Who changed a block and what was said of it, beside it as in Word, with the user's ways to answer.
 import type { CommentThread } from "@junior-sealed/agent";
-import { createContext, type ReactNode, use, useRef, useState } from "react";
-import type { Input } from "../calls/call.ts";
-import type { ReplyDrafts } from "../conversation/use-draft.ts";
+import { type ReactNode, use, useRef, useState } from "react";
 import { Button } from "../parts/button.tsx";
 import { LongField } from "../parts/fields.tsx";
 import { inOrder } from "../parts/redline.tsx";
 import { counted } from "../plain-words.ts";
+import { type Answering, AnsweringContext } from "./answering.tsx";
 import { Content, type Passage } from "./blocks.tsx";
 import type { Change, Section } from "./sections.ts";
 
 const LONGEST_WORDS = 70;
-
-export interface Answering {
-  /** An answer is being saved, or the file is being read again after one. */
-  isBusy: boolean;
-  answer(answers: Input<"answerChanges">["answers"], onSaved?: () => void): void;
-  drafts: ReplyDrafts;
-}
-
-/** Undefined where the file cannot be changed. */
-export const AnsweringContext = createContext<Answering | undefined>(undefined);
 
 function quoted(text: string): string {
   const words = inOrder(text.replace(/\s+/g, " "));
@@ -39,7 +28,7 @@ function describe({ kind, deleted, inserted }: Change): string {
 }
 
 /** `about` tells one of many alike buttons from the others, for someone who cannot see where it stands. */
-function Act({ name, about, onClick }: { name: string; about: string; onClick(): void }): ReactNode {
+function NoteButton({ name, about, onClick }: { name: string; about: string; onClick(): void }): ReactNode {
   const isBusy = use(AnsweringContext)?.isBusy;
   return (
     <button type="button" aria-label={`${name}: ${about}`} aria-disabled={isBusy} onClick={() => isBusy || onClick()}>
@@ -56,8 +45,8 @@ function ChangeNote({ change }: { change: Change }): ReactNode {
       Changed by {change.author || "an unknown author"} <span>{about}</span>
       {answering && (
         <div className="buttons">
-          <Act name="Accept" about={about} onClick={() => answering.answer({ accept: [change.id] })} />
-          <Act name="Reject" about={about} onClick={() => answering.answer({ reject: [change.id] })} />
+          <NoteButton name="Accept" about={about} onClick={() => answering.answer({ accept: [change.id] })} />
+          <NoteButton name="Reject" about={about} onClick={() => answering.answer({ reject: [change.id] })} />
         </div>
       )}
     </div>
@@ -81,20 +70,20 @@ function ThreadActions({ thread, answering }: { thread: CommentThread; answering
     <div ref={box} tabIndex={-1}>
       {reply === undefined ? (
         <div className="buttons">
-          <Act name="Reply" about={about} onClick={() => type("")} />
-          {!thread.resolved && <Act name="Resolve" about={about} onClick={() => answer({ resolve: [id] })} />}
-          <Act name="Delete" about={about} onClick={() => answer({ deleteComments: [id] })} />
+          <NoteButton name="Reply" about={about} onClick={() => type("")} />
+          {!thread.resolved && <NoteButton name="Resolve" about={about} onClick={() => answer({ resolve: [id] })} />}
+          <NoteButton name="Delete" about={about} onClick={() => answer({ deleteComments: [id] })} />
         </div>
       ) : (
         <>
           <LongField label="Your reply" first={reply === ""} rows={3} value={reply} onChange={type} />
           <div className="buttons">
-            <Act
+            <NoteButton
               name="Save reply"
               about={about}
               onClick={() => reply.trim() && answer({ replies: [{ id, text: reply }] }, close)}
             />
-            <Act name="Cancel" about={about} onClick={close} />
+            <NoteButton name="Cancel" about={about} onClick={close} />
           </div>
         </>
       )}

@@ -4,26 +4,26 @@ import { call } from "../calls/call.ts";
 import { useAction } from "../calls/use-action.ts";
 import { useQuery } from "../calls/use-query.ts";
 import { type Beside, useConversation } from "../conversation/conversation-context.ts";
-import { useReplyDrafts } from "../conversation/use-draft.ts";
 import { Button } from "../parts/button.tsx";
 import { IconButton } from "../parts/icon.tsx";
 import { moveAmongRows, SCROLLABLE } from "../parts/keyboard.ts";
 import { Busy, Notice, ProblemNotice } from "../parts/notice.tsx";
 import { SearchBox } from "../parts/search-box.tsx";
 import { Tabs } from "../parts/tabs.tsx";
-import { counted, isLibraryPath } from "../plain-words.ts";
+import { counted } from "../plain-words.ts";
+import { AnsweringContext, useAnswering, whyNotAnswer } from "./answering.tsx";
 import { type Passage, PathContext } from "./blocks.tsx";
-import { type Answering, AnsweringContext, Authors } from "./margin.tsx";
-import { Page } from "./page.tsx";
+import { DocumentText } from "./document-text.tsx";
+import { DrawnPages } from "./drawn-pages.tsx";
+import { Authors } from "./margin.tsx";
 import { type OutlineEntry, outlineOf } from "./sections.ts";
-import { Sheets } from "./sheets.tsx";
 
 type Target = Extract<Beside, { kind: "document" }>;
 
 const VIEWS = ["Page", "Text"] as const;
 const HAS_PAGES = /\.(pdf|png|jpe?g|tiff?)$/i;
 
-/** Where the user last asked to go since she opened `target`: a stop of Find or of the review, or a heading. */
+/** Where the user last asked to go since opening `target`: a match of Find, a review mark or a heading. */
 interface Move {
   target: Target;
   index?: number;
@@ -39,58 +39,6 @@ function Outline({ entries, onPick }: { entries: OutlineEntry[]; onPick(passage:
       <strong className="sentence">{title}</strong>
     </button>
   ));
-}
-
-/** Answers the markup of the file as it was at `stamp`, and says what came of it. */
-function useAnswering(
-  path: string,
-  stamp: string | undefined,
-  isReading: boolean,
-  readAgain: () => void,
-): { answering?: Answering; outcome: ReactNode } {
-  const { id } = useConversation();
-  const { busy, problem, run } = useAction();
-  const [ended, setEnded] = useState<{ isSaved: boolean; warnings: string[] }>();
-  const { drafts, problem: draftProblem } = useReplyDrafts(id, path);
-  const answering = useMemo(
-    (): Answering | undefined =>
-      drafts && {
-        isBusy: busy || isReading,
-        drafts,
-        answer: (answers, onSaved) =>
-          run(async () => {
-            setEnded(undefined);
-            const result = await call("answerChanges", { id, path, stamp: stamp ?? "", answers }).finally(readAgain);
-            setEnded(result);
-            if (!result.isSaved) return;
-            if (onSaved) return onSaved();
-            // The button is about to go, and the keyboard carries on from its paragraph.
-            const from = document.activeElement?.closest<HTMLElement>(".block, .drawer");
-            from?.setAttribute("tabindex", "-1");
-            from?.focus({ preventScroll: true });
-          }),
-      },
-    [id, path, stamp, busy, isReading, drafts, run, readAgain],
-  );
-  const isFine = ended?.isSaved && ended.warnings.length === 0;
-  const words = ended?.isSaved
-    ? ["Saved. Undo, above the Conversation, takes it back.", ...ended.warnings].join(" ")
-    : "This is not known to be saved. The Conversation says why.";
-  const outcome = (
-    <>
-      <ProblemNotice problem={problem ?? draftProblem} />
-      {busy && <Notice icon="clock">Saving…</Notice>}
-      {!busy && ended && <Notice tone={isFine ? "good" : "warning"}>{words}</Notice>}
-    </>
-  );
-  return { answering, outcome };
-}
-
-function whyNotAnswer(path: string, isInner: boolean | undefined, mayWrite: boolean): string | undefined {
-  const copy = "Save a copy in the folder to answer its changes and comments.";
-  if (isLibraryPath(path)) return `Files in your library are never changed. ${copy}`;
-  if (isInner) return `This file is inside another. ${copy}`;
-  return mayWrite ? undefined : "To answer changes and comments, choose Edit with approval above the Conversation.";
 }
 
 export function Reader({
@@ -210,7 +158,7 @@ export function Reader({
       {/* biome-ignore lint/a11y/noStaticElementInteractions: it hears the search box inside it */}
       <div
         className="panel-tools"
-        // Find leads from the moment that she types, and only until she clicks a quotation.
+        // The reader follows Find as soon as the user types, until a quotation is clicked.
         onInput={(event) => {
           const typed = (event.target as HTMLInputElement).value.trim();
           setMove({ target, among: typed, index: typed ? 0 : -1 });
@@ -234,13 +182,13 @@ export function Reader({
         <Notice tone="warning">The document has changed, and no longer holds that passage.</Notice>
       )}
       {view === "Page" && stamp ? (
-        <Sheets path={path} stamp={stamp} passage={passage} jump={jump} showText={() => setView("Text")} />
+        <DrawnPages path={path} stamp={stamp} passage={passage} jump={jump} showText={() => setView("Text")} />
       ) : (
         <section className="reading" aria-label="Document" {...SCROLLABLE}>
           <ProblemNotice problem={problem} retry={located.problem ? located.reload : text.reload} />
           {!document && !problem && <Busy>{(text.update ?? located.update)?.progress ?? "Reading…"}</Busy>}
           <PathContext value={path}>
-            {document && <Page document={document} changes={changes} passage={passage} />}
+            {document && <DocumentText document={document} changes={changes} passage={passage} />}
           </PathContext>
         </section>
       )}

@@ -149,7 +149,7 @@ export function ResultsByMeaning({ text, revision }: Searching): ReactNode {
   const { id } = useConversation();
   const [limit, setLimit] = useState(FIRST_PASSAGES);
   const query = useSearch("searchByMeaning", { id, query: text, limit }, revision);
-  // The shorter list stays, and keeps her place in it, while the longer one is found.
+  // The shorter list stays, and keeps the user's place in it, while the longer one is found.
   const [data, setData] = useState(query.data);
   if (query.data && query.data !== data) setData(query.data);
   if (query.problem) return <ProblemNotice problem={query.problem} retry={query.reload} />;

@@ -104,8 +104,8 @@ export function RevokeDialog({ device, onClose }: Closing & { device: Device }):
   );
 }
 
-/** With `afresh`, it starts a rotation too. */
-export function FinishRotationDialog({ onClose, afresh }: Closing & { afresh?: boolean }): ReactNode {
+/** Finishes a rotation that was cut short or, with `afresh`, starts a new one. */
+export function RotationDialog({ onClose, afresh }: Closing & { afresh?: boolean }): ReactNode {
   const rotation = useRotation("All your history is under the new keys, and the old ones are deleted.", onClose);
   useEffect(() => rotation.start((watching) => call(afresh ? "rotate" : "finishRotation", {}, watching)), []);
   return (

@@ -9,10 +9,10 @@ import { Busy, Notice, ProblemNotice } from "../parts/notice.tsx";
 import { dateTime } from "../plain-words.ts";
 import { RevocationNotices } from "../window/revocation-notices.tsx";
 import { useWindow } from "../window/window-context.ts";
-import { FinishRotationDialog, PairDialog, ReplaceKeyDialog, RevokeDialog } from "./device-dialogs.tsx";
+import { PairDialog, ReplaceKeyDialog, RevokeDialog, RotationDialog } from "./device-dialogs.tsx";
 import { FirstRecoveryKey } from "./recovery-key.tsx";
 
-function standing({ status, current, lastSeenAt, addedAt }: Device): string {
+function describeStatus({ status, current, lastSeenAt, addedAt }: Device): string {
   if (status === "revoked") return "Revoked";
   if (status === "suspended") return "Suspended. It still holds keys, so revoke it to finish.";
   const now = current ? "This device" : lastSeenAt && `Last seen ${dateTime(lastSeenAt)}`;
@@ -50,7 +50,7 @@ export function DevicesPage({ settings, onChanged }: { settings: Result<"setting
             <Icon name="device" />
             <div>
               <strong>{device.name}</strong>
-              <small>{standing(device)}</small>
+              <small>{describeStatus(device)}</small>
             </div>
             {!device.current && device.status !== "revoked" && (
               <Button aria-label={`Revoke ${device.name}`} onClick={() => setOpen(device)}>
@@ -75,7 +75,7 @@ export function DevicesPage({ settings, onChanged }: { settings: Result<"setting
         </Button>
       </div>
       {open === "pair" && serverUrl && <PairDialog serverUrl={serverUrl} onClose={close} />}
-      {open === "finish" && <FinishRotationDialog onClose={close} />}
+      {open === "finish" && <RotationDialog onClose={close} />}
       {open === "replace-key" && <ReplaceKeyDialog onClose={close} />}
       {open === "save-key" && (
         <Dialog title="Save your recovery key" onClose={close}>

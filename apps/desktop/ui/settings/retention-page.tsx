@@ -5,7 +5,7 @@ import { Button } from "../parts/button.tsx";
 import { Notice, ProblemNotice } from "../parts/notice.tsx";
 import { counted, roughly } from "../plain-words.ts";
 import { useWindow } from "../window/window-context.ts";
-import { FinishRotationDialog } from "./device-dialogs.tsx";
+import { RotationDialog } from "./device-dialogs.tsx";
 import { ReceiptCard } from "./receipt.tsx";
 
 const RECEIPTS_AT_A_TIME = 50;
@@ -40,7 +40,7 @@ export function RetentionPage(): ReactNode {
           For your older Conversations, that is true only once your keys have been changed.
         </Notice>
       )}
-      {rotating && <FinishRotationDialog afresh onClose={() => setRotating(false)} />}
+      {rotating && <RotationDialog afresh onClose={() => setRotating(false)} />}
       <h3>Legal holds</h3>
       <p className="muted">
         {held.length > 0

@@ -27,7 +27,7 @@ export function FolderBrowser({ use, onClose }: { use(path: string): Promise<unk
     await use((await call("browse", { path: shown })).path);
     onClose();
   }
-  // Otherwise the first folder's path would arrive in the field while she is typing in it.
+  // Otherwise the first folder's path would arrive in the field while the user is typing in it.
   if (path === undefined && !data && !problem) return null;
   return (
     <Dialog title="Choose a folder" onClose={onClose}>

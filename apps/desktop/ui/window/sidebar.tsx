@@ -8,9 +8,8 @@ import { Busy, Notice, ProblemNotice } from "../parts/notice.tsx";
 import { SearchBox } from "../parts/search-box.tsx";
 import { counted, isOffline, plainWords, SERVER_IS_SILENT, timeLeft } from "../plain-words.ts";
 import { ClockNotice } from "../settings/clock-notice.tsx";
-import { RestoreButton } from "./restore-button.tsx";
+import { RestoreButton, StartAfreshButton } from "./recovery-buttons.tsx";
 import { useShortcut } from "./shortcuts.ts";
-import { StartAfreshButton } from "./start-afresh-button.tsx";
 import type { Listing } from "./use-listing.ts";
 import { listedGoesSoon, useWindow } from "./window-context.ts";
 
@@ -122,5 +121,12 @@ export function Sidebar({ list, currentId, keyUnsaved, drawer, onDrawer, onLock 
         <button type="button" className="scrim" aria-label="Hide Conversations" onClick={() => onDrawer(false)} />
       )}
     </>
+  );
+}
+
+/** Opens the sidebar where the window is too narrow to keep it in view. */
+export function SidebarButton(): ReactNode {
+  return (
+    <IconButton className="narrow-only" icon="menu" label="Show Conversations" onClick={useWindow().showSidebar} />
   );
 }

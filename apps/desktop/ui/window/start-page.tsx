@@ -3,17 +3,11 @@ import { call } from "../calls/call.ts";
 import { useAction } from "../calls/use-action.ts";
 import { useQuery } from "../calls/use-query.ts";
 import { Button, Choice } from "../parts/button.tsx";
-import { IconButton } from "../parts/icon.tsx";
 import { Busy, Notice, ProblemNotice } from "../parts/notice.tsx";
 import { baseName, counted, SERVER_IS_SILENT } from "../plain-words.ts";
 import { RevocationNotices } from "./revocation-notices.tsx";
+import { SidebarButton } from "./sidebar.tsx";
 import { listedGoesSoon, useWindow } from "./window-context.ts";
-
-export function SidebarButton(): ReactNode {
-  return (
-    <IconButton className="narrow-only" icon="menu" label="Show Conversations" onClick={useWindow().showSidebar} />
-  );
-}
 
 function GoingSoon(): ReactNode {
   const { conversations, show } = useWindow();
@@ -38,7 +32,7 @@ export function StartPage(): ReactNode {
   }
   return (
     <main className="pane">
-      <header className="pane-head bare">
+      <header className="pane-head">
         <SidebarButton />
       </header>
       <RevocationNotices />

@@ -1,5 +1,5 @@
 // A PDF or a scan as it is printed. The host draws each page, and only its pixels come here, so nothing in the file
-// can run or load. Every page has an empty sheet, and only those near the screen hold a picture.
+// can run or load. Every page has an empty box, and only those near the screen hold a picture.
 import { type ReactNode, useCallback, useEffect, useLayoutEffect, useRef, useState } from "react";
 import { useQuery } from "../calls/use-query.ts";
 import { useConversation } from "../conversation/conversation-context.ts";
@@ -58,7 +58,7 @@ function Picture({ path, page, scale, stamp, passage, isUrgent, onCount, onMarke
     void decode(data.png).then((bitmap) => {
       const target = canvas.current;
       if (isCurrent && target?.parentElement) {
-        // The sheet keeps this shape after its picture has gone, so that the pages below it stay where they are.
+        // The box keeps this shape after its picture has gone, so that the pages below it stay where they are.
         target.parentElement.style.aspectRatio = data.size.join(" / ");
         [target.width, target.height] = [bitmap.width, bitmap.height];
         target.getContext("2d")?.drawImage(bitmap, 0, 0);
@@ -83,7 +83,7 @@ function Picture({ path, page, scale, stamp, passage, isUrgent, onCount, onMarke
           ))}
         </svg>
       )}
-      <div className="sheet-notice">
+      <div className="page-notice">
         <ProblemNotice problem={problem} retry={reload} />
         {!problem && !isPainted && <Busy>Drawing page {page}…</Busy>}
         {isPainted && marks.loading && marks.update && <Busy>Finding the passage on the scan…</Busy>}
@@ -108,7 +108,7 @@ function pagesInSight({ children, scrollTop, clientHeight }: HTMLElement): InSig
   return [pageAt(scrollTop + clientHeight / 4), pageAt(scrollTop + clientHeight / 2), pageAt(scrollTop + clientHeight)];
 }
 
-interface SheetsProps {
+interface DrawnPagesProps {
   path: string;
   stamp: string;
   passage?: Passage;
@@ -117,7 +117,7 @@ interface SheetsProps {
   showText(): void;
 }
 
-export function Sheets({ path, stamp, passage, jump, showText }: SheetsProps): ReactNode {
+export function DrawnPages({ path, stamp, passage, jump, showText }: DrawnPagesProps): ReactNode {
   const [first = 0, last = 0] = passage?.pages ?? [];
   const scroller = useRef<HTMLElement>(null);
   const [count, setCount] = useState<number>();
@@ -139,13 +139,15 @@ export function Sheets({ path, stamp, passage, jump, showText }: SheetsProps): R
     look();
   };
   useLayoutEffect(() => {
-    const sheet = scroller.current?.firstElementChild;
-    if (!sheet) return;
+    const firstPage = scroller.current?.firstElementChild;
+    if (!firstPage) return;
     // Whole steps, so that dragging the window's edge does not draw the pages again and again.
     const fit = (): void =>
-      setScale(Math.min(4, Math.max(2, Math.ceil((sheet.clientWidth * devicePixelRatio) / LETTER_WIDTH_IN_POINTS))));
+      setScale(
+        Math.min(4, Math.max(2, Math.ceil((firstPage.clientWidth * devicePixelRatio) / LETTER_WIDTH_IN_POINTS))),
+      );
     const observer = new ResizeObserver(fit);
-    observer.observe(sheet);
+    observer.observe(firstPage);
     return () => observer.disconnect();
   }, []);
   useLayoutEffect(() => goTo(current), [isLarger]);
@@ -201,13 +203,13 @@ export function Sheets({ path, stamp, passage, jump, showText }: SheetsProps): R
       )}
       <section
         ref={scroller}
-        className={`reading sheets${isLarger ? " larger" : ""}`}
+        className={`reading drawn-pages${isLarger ? " larger" : ""}`}
         aria-label="Document"
         onScroll={look}
         {...SCROLLABLE}
       >
         {Array.from({ length: Math.max(count ?? 1, last) }, (_, index) => index + 1).map((page) => (
-          <div key={page} className="sheet">
+          <div key={page} className="drawn-page">
             {scale && isNear(page) && (
               <Picture
                 {...{ path, page, scale, stamp, onMarked }}

@@ -63,7 +63,7 @@ const Stretch = memo(function Stretch({ sections, changes, passage, isLazy }: St
   );
 });
 
-export function Page({
+export function DocumentText({
   document,
   changes,
   passage,

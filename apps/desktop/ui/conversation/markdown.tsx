@@ -1,14 +1,35 @@
 // Markdown becomes React elements, token by token. No string is ever parsed as HTML, and nothing here can load anything.
-
 import { asWritten } from "@junior-sealed/agent/markdown";
+import type { Quotation } from "@junior-sealed/protocol";
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { createElement, Fragment, type ReactNode } from "react";
 import type { ShownQuotation } from "../../host/shown-items.ts";
-import { QuotationCheck } from "../conversation/quotation-check.tsx";
 import { Fallback } from "../parts/fallback.tsx";
 import { SCROLLABLE } from "../parts/keyboard.ts";
 import { OutsideLink } from "../parts/outside-link.tsx";
-import { splitMarks, withMarks } from "./quotation-marks.ts";
+import { QuotationCheck } from "./quotation-check.tsx";
+
+// A quotation's check passes through the lexer as private-use characters, so that it is drawn right after the quotation.
+const [OPEN, CLOSE] = ["\ue000", "\ue001"];
+const PLACEHOLDER = /\ue000(\d+)\ue001/;
+
+/** `text` with a placeholder after each quotation. Any that the model wrote itself is replaced, so it cannot forge a check. */
+function withPlaceholders(text: string, quotations: Pick<Quotation, "end">[]): string {
+  const clean = text.replace(/[\ue000\ue001]/g, "\ufffd");
+  let marked = "";
+  let from = 0;
+  for (const [index, { end }] of quotations.entries()) {
+    const at = Math.max(from, end + (/^[*_]*["”'’»」]?/.exec(clean.slice(end, end + 4))?.[0].length ?? 0));
+    marked += `${clean.slice(from, at)}${OPEN}${index}${CLOSE}`;
+    from = at;
+  }
+  return marked + clean.slice(from);
+}
+
+/** Words, and the index of a quotation wherever a placeholder stood. */
+function splitAtPlaceholders(text: string): (string | number)[] {
+  return text.split(PLACEHOLDER).map((piece, index) => (index % 2 ? Number(piece) : piece));
+}
 
 const ENTITIES: Record<string, string> = {
   amp: "&",
@@ -27,7 +48,7 @@ const all = (nodes: ReactNode[]): ReactNode => createElement(Fragment, null, ...
 function Rendered({ text, quotations }: Required<MarkdownProps>): ReactNode {
   const check = (index: number): ReactNode => quotations[index] && <QuotationCheck quotation={quotations[index]} />;
   const words = (raw: string): ReactNode =>
-    all(splitMarks(raw).map((piece) => (typeof piece === "number" ? check(piece) : piece)));
+    all(splitAtPlaceholders(raw).map((piece) => (typeof piece === "number" ? check(piece) : piece)));
   const many = (tokens: Token[] = []): ReactNode => all(tokens.map((token) => one(token as MarkedToken)));
 
   function table({ header, rows }: Tokens.Table): ReactNode {
@@ -48,7 +69,7 @@ function Rendered({ text, quotations }: Required<MarkdownProps>): ReactNode {
 
   function link(token: Tokens.Link): ReactNode {
     // A check inside a link would be a button inside a button.
-    if (splitMarks(token.raw).length > 1) return words(token.raw);
+    if (splitAtPlaceholders(token.raw).length > 1) return words(token.raw);
     return <OutsideLink href={token.href}>{many(token.tokens)}</OutsideLink>;
   }
 
@@ -106,7 +127,7 @@ function Rendered({ text, quotations }: Required<MarkdownProps>): ReactNode {
     }
   }
 
-  return many(new Lexer({ gfm: true, breaks: true }).lex(asWritten(withMarks(text, quotations))));
+  return many(new Lexer({ gfm: true, breaks: true }).lex(asWritten(withPlaceholders(text, quotations))));
 }
 
 interface MarkdownProps {
