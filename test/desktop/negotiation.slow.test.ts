@@ -16,8 +16,8 @@ import { OURS, THEIRS } from "./test-support/sample-model.ts";
 
 const postgres = sharedPostgres();
 const RESPONSE = THEIRS.replace(".docx", " (our response).docx");
-const [MARKED, CLEAN] = ["to send", "clean"].map((label) => RESPONSE.replace(".docx", ` (${label}).docx`));
-const REDLINE = CLEAN.replace(".docx", " - redline.docx");
+const [MARKED, CLEAN] = ["to send", "clean"].map((label) => THEIRS.replace(".docx", ` (${label}).docx`));
+const REDLINE = THEIRS.replace(".docx", " - redline.docx");
 const REPLY = "A cap below one year's fees would not cover the cost of moving supplier.";
 const INTERNAL = "Internal: we can go to ninety days if pressed.";
 const INVENTED = "service credits of ten per cent";

@@ -7,6 +7,7 @@ import { Button } from "../parts/button.tsx";
 import { SCROLLABLE } from "../parts/keyboard.ts";
 import { Busy, ProblemNotice } from "../parts/notice.tsx";
 import { Redline } from "../parts/redline.tsx";
+import { redlineName } from "../tasks/copy-names.ts";
 
 interface ComparisonProps {
   original: string;
@@ -19,7 +20,7 @@ export function Comparison({ original, revised, mayWrite, revision }: Comparison
   const { id, showBeside } = useConversation();
   const { data, problem, update, reload } = useQuery("compare", { id, original, revised }, revision);
   const action = useAction();
-  const output = `${revised.replace(/\.\w+$/, "")} - redline.docx`;
+  const output = redlineName(revised);
   const text = `Compare ${original} with ${revised}. Explain what each change means for us, the most important first, and point out any that was not tracked.`;
   // The answer, or the approval, appears in the chat, which a narrow window hides behind this panel.
   const toChat = (work: () => Promise<void>) => (): void =>

@@ -3,18 +3,10 @@ import { type ReactNode, useState } from "react";
 import { call } from "../calls/call.ts";
 import { LongField, SelectField, TextField } from "../parts/fields.tsx";
 import { useWindow } from "../window/window-context.ts";
+import { copyName } from "./copy-names.ts";
 import { FileField, isPlaybook, TaskForm, type TaskFormProps } from "./task-forms.tsx";
 
 const isWord = (path: string): boolean => /\.docx$/i.test(path);
-
-/** A name in the folder that no file has yet, such as `NDA (to send).docx`. It is beside the original where it can be. */
-function copyName(path: string, label: string, files: string[], extension = /\.\w+$/.exec(path)?.[0] ?? ""): string {
-  const stem = (files.includes(path) ? path : path.replace(/.*\//, "")).replace(/\.\w+$/, "");
-  for (let count = 1; ; count++) {
-    const name = `${stem} (${label}${count > 1 ? ` ${count}` : ""})${extension}`;
-    if (!files.some((other) => other.toLowerCase() === name.toLowerCase())) return name;
-  }
-}
 
 /** Says that it switches editing on, where that is off, and does so when the form is sent. */
 function WritingForm({
