@@ -1,8 +1,11 @@
 // The app with a server that is down, hung and back, and through a lock and a restart.
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { writeSamples } from "@junior-sealed/agent";
+import { extractDocument } from "@junior-sealed/documents";
 import { expect, test } from "vitest";
+import { paragraph, run, tracked, wordFile } from "../../packages/documents/src/formats/docx/test-support/word-file.ts";
+import { scratchFolder } from "../support/environment.ts";
 import { findLeaks } from "../support/leaks.ts";
 import type { MockReply } from "../support/mock-provider.ts";
 import { machine, teamServer, waitFor } from "../support/product.ts";
@@ -311,5 +314,84 @@ test("every screen tells the truth with the server down, hung and back, and afte
   app = await openApp(context, computer);
   await app.click(/^The first question/);
   await visitEveryScreen("up");
+  expect(app.errors).toEqual([]);
+});
+
+test("a tracked change that is accepted during an outage is saved once, or plainly not at all", async (context) => {
+  const server = await teamServer({ DATABASE_URL: await postgres().createDatabase() });
+  const proxy = await startProxy(server.url);
+  const network = switchFor(proxy);
+  const model = await mockModel(() => "Noted.");
+  const [computer, other] = [await machine(model.env), await machine(model.env)];
+  const { code } = await server.json(["server", "invite", "counsel@example.com"]);
+  const { recoveryKey } = await computer.json(["init", "--server", proxy.url, "--invite", code]);
+  await other.json(["init", "--server", server.url, "--recover"], { input: recoveryKey });
+  const folder = scratchFolder();
+  const path = join(folder, "Draft.docx");
+  const draftOf = (...words: string[]): Uint8Array =>
+    wordFile(words.map((word) => paragraph(run("The term is ") + tracked("ins", "Seller", word))).join(""));
+  writeFileSync(path, draftOf("one", "two", "three", "four", "five"));
+  const start = ["chat", "--folder", folder, "--mode", "read-write", "-p", "The first question"];
+  const { conversationId: id } = await computer.json(start);
+  const app = await openApp(context, computer);
+  await app.click(/^The first question/);
+  await app.click("Draft.docx");
+
+  const accept = (word: string): Promise<void> =>
+    app.button(`Accept: Inserted “${word}”`).and(app.page.locator('[aria-disabled="false"]')).click();
+  async function stillTracked(): Promise<string[]> {
+    const { text } = await extractDocument(readFileSync(path), { name: "Draft.docx" });
+    return [...text.matchAll(/: (\w+)\]/g)].map(([, word]) => word);
+  }
+  /** Accepts a change, with the server going down at the first request for which `isLast` holds. */
+  async function acceptUntil(word: string, isLast: (path: string) => boolean): Promise<void> {
+    let isDown = false;
+    proxy.watch = ({ method, path, moment }) => {
+      isDown ||= method !== "GET" && moment === "before" && isLast(path);
+      return isDown && "drop";
+    };
+    await accept(word);
+    await app.sees("Saving… Waiting for the server");
+  }
+  const atLease = (path: string): boolean => path.includes("/lease");
+
+  // Down before the click: nothing is changed, then or later.
+  await app.button("Accept: Inserted “one”").waitFor();
+  network("down");
+  await accept("one");
+  await app.sees("so the file was not changed");
+  network("up");
+  await gone(app, /Offline|cannot be reached/);
+  expect(await stillTracked()).toEqual(["one", "two", "three", "four", "five"]);
+
+  // Down once the Turn has begun: the click still counts as the approval.
+  let appends = 0;
+  await acceptUntil("one", (path) => path.endsWith("/events") && ++appends === 2);
+  expect(await stillTracked()).toContain("one");
+  network("up");
+  await app.sees("Saved. Undo");
+  expect(await stillTracked()).toEqual(["two", "three", "four", "five"]);
+
+  // Down after the file was written: it is reported as saved.
+  const before = readFileSync(path);
+  await acceptUntil("two", (request) => request.endsWith("/events") && !readFileSync(path).equals(before));
+  network("up");
+  await app.sees("Saved. Undo");
+  expect(await stillTracked()).toEqual(["three", "four", "five"]);
+
+  // Another device's Turn during the outage is not taken for this one.
+  await acceptUntil("three", atLease);
+  await other.json(["chat", "--conversation", id, "-p", "From the other device"]);
+  network("up");
+  await app.sees("Saved. Undo");
+  expect(await stillTracked()).toEqual(["four", "five"]);
+
+  // A file that is saved again during the outage may not be what the user saw.
+  await acceptUntil("four", atLease);
+  writeFileSync(path, readFileSync(path));
+  network("up");
+  await app.sees("Approve or deny it in the Conversation");
+  await app.button("Approve").waitFor();
+  expect(await stillTracked()).toEqual(["four", "five"]);
   expect(app.errors).toEqual([]);
 });

@@ -3,6 +3,7 @@ import { devices } from "./procedures/devices.ts";
 import { documents } from "./procedures/documents.ts";
 import { folders } from "./procedures/folders.ts";
 import { library } from "./procedures/library.ts";
+import { markup } from "./procedures/markup.ts";
 import { session } from "./procedures/session.ts";
 import { settings } from "./procedures/settings.ts";
 import { turns } from "./procedures/turns.ts";
@@ -18,6 +19,7 @@ export const api = {
   ...folders,
   ...library,
   ...documents,
+  ...markup,
   ...unsealed,
 };
 

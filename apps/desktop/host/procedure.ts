@@ -49,3 +49,5 @@ export const nothing = z.object({});
 
 /** Names a Conversation. Extend it for more. */
 export const inConversation = z.object({ id: idSchema });
+
+export const inFile = inConversation.extend({ path: z.string() });

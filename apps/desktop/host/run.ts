@@ -30,6 +30,7 @@ export interface Activity {
 export type Work = (options: TurnOptions) => Promise<TurnResult>;
 
 export interface RunContext {
+  deviceId: string;
   outgoing: Agent["unfinished"]["outgoing"];
   changes: Changes;
   /** Aborts when the app locks. */
@@ -47,6 +48,8 @@ function notificationFor({ status }: TurnResult): NotificationKind | undefined {
 /** One piece of work that the user set off in a Conversation. It waits out an outage, whether or not a page watches. */
 export class Run {
   done: Promise<void> | undefined;
+  /** How the Turn ended. Undefined while it runs, and if it could not run. */
+  result: TurnResult | undefined;
   readonly #conversation: Conversation;
   readonly #context: RunContext;
   readonly #stopping = new AbortController();
@@ -73,9 +76,13 @@ export class Run {
     return { ...this.#activity, unsent, ...(isOld && { problem: undefined, returned: false }) };
   }
 
-  start(work: Work): void {
-    this.done = this.#retryThroughOutages(work).then(
-      (result) => this.#finish(notificationFor(result)),
+  /** `onApproval` also answers for a Turn that is resumed after an outage. Without it, an approval parks the Turn. */
+  start(work: Work, onApproval?: TurnOptions["onApproval"]): void {
+    this.done = this.#retryThroughOutages(work, onApproval).then(
+      (result) => {
+        this.result = result;
+        return this.#finish(notificationFor(result));
+      },
       (error) => (this.#stopping.signal.aborted ? this.#finish() : this.#finish("failure", problemOf(error))),
     );
     this.#context.changes.announce();
@@ -121,9 +128,9 @@ export class Run {
       .some((event) => event.type === "user_message" && event.content?.text === text);
   }
 
-  async #retryThroughOutages(work: Work): Promise<TurnResult> {
+  async #retryThroughOutages(work: Work, onApproval: TurnOptions["onApproval"]): Promise<TurnResult> {
     const { signal } = this.#stopping;
-    const options = { signal, onUpdate: (update: TurnUpdate) => this.#apply(update) };
+    const options = { signal, onApproval, onUpdate: (update: TurnUpdate) => this.#apply(update) };
     // A locked app must not keep its keys for as long as an outage lasts.
     const givingUp = AbortSignal.any([signal, this.#context.locked]);
     for (let attempt = work; ; attempt = (again) => this.#carryOn(work, again)) {
@@ -144,9 +151,10 @@ export class Run {
     await conversation.deliver();
     await conversation.sync();
     this.#show({ text: "", progress: "" });
+    const own = conversation.events.slice(this.#since).filter(({ deviceId }) => deviceId === this.#context.deviceId);
     const hasBegun = this.#message
       ? !this.#isUnsent()
-      : conversation.events.slice(this.#since).some(({ type }) => ["turn_started", "approval_decided"].includes(type));
+      : own.some(({ type }) => ["turn_started", "approval_decided"].includes(type));
     return hasBegun ? conversation.resume(options) : work(options);
   }
 

@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import type { Agent, Conversation, ConversationSettings } from "@junior-sealed/agent";
+import type { Agent, Conversation, ConversationSettings, TurnOptions } from "@junior-sealed/agent";
 import { JuniorError, serverError } from "@junior-sealed/protocol";
 import { Changes } from "./changes.ts";
 import type { NotificationKind } from "./options.ts";
@@ -109,12 +109,14 @@ export class UnlockedApp {
   }
 
   /** Starts `work` and returns at once. */
-  begin(conversation: Conversation, work: Work): void {
+  begin(conversation: Conversation, work: Work, onApproval?: TurnOptions["onApproval"]): Run {
     const recovering = this.#recovering.get(conversation.id);
-    this.#newRun(conversation).start(async (options) => {
+    const run = this.#newRun(conversation);
+    run.start(async (options) => {
       await recovering;
       return work(options);
-    });
+    }, onApproval);
+    return run;
   }
 
   /** Resolves once the message is sealed in the vault. It is shown until it has landed, and given back if it never does. */
@@ -173,6 +175,7 @@ export class UnlockedApp {
 
   #runContext(): RunContext {
     return {
+      deviceId: this.agent.identity().deviceId,
       outgoing: this.agent.unfinished.outgoing,
       changes: this.changes,
       locked: this.locked,

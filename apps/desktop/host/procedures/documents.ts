@@ -1,24 +1,15 @@
-// Reading, searching, comparing and answering markup by hand. None of it needs a model, and only an answer enters history.
-import { setTimeout as sleep } from "node:timers/promises";
-import type { Conversation, TurnOptions, TurnResult } from "@junior-sealed/agent";
+// Reading, searching and comparing by hand. None of it needs a model, and none of it enters history.
+import type { Conversation } from "@junior-sealed/agent";
 import { JuniorError, quotationSchema, TOOL_DETAILS, type ToolOutput } from "@junior-sealed/protocol";
 import { z } from "zod";
 import { openOutside, programFor } from "../open-outside.ts";
-import { inConversation, type UnlockedCall, unlocked } from "../procedure.ts";
+import { inConversation, inFile, type UnlockedCall, unlocked } from "../procedure.ts";
 
 const MOST_FILES = 2000;
-const ANSWER_CHECK_MS = 40;
 const AS_TYPED = { literal: true, ignoreCase: true };
 
-const inFile = inConversation.extend({ path: z.string() });
 const onPage = inFile.extend({ page: z.int().min(1) });
 const range = z.object({ start: z.int().min(0), end: z.int().min(0) });
-const ids = z.array(z.string()).optional();
-const replies = z.array(z.object({ id: z.string(), text: z.string() })).optional();
-const answers = z.object({ accept: ids, reject: ids, replies, resolve: ids, deleteComments: ids });
-
-const busy = (message: string): JuniorError => new JuniorError("conversation_busy", message);
-
 type Reader = Awaited<ReturnType<Conversation["reader"]>>;
 type Reading = UnlockedCall<{ progress: string }>;
 
@@ -129,53 +120,6 @@ export const documents = {
       (await runTool(await readerOf(id, call, path), "listChanges", { path }, call)).details,
     ),
   ),
-
-  replyDrafts: unlocked(inFile, async ({ id, path }, { agent }) =>
-    ((await agent.unfinished.replies.get(id)) ?? []).filter((reply) => reply.path === path),
-  ),
-
-  /** Empty text drops the draft. The page makes one such call at a time. */
-  saveReplyDraft: unlocked(
-    inFile.extend({ comment: z.string(), text: z.string() }),
-    async ({ id, ...draft }, { agent, app }) => {
-      const { replies } = agent.unfinished;
-      const kept = ((await replies.get(id)) ?? []).filter(
-        ({ path, comment }) => path !== draft.path || comment !== draft.comment,
-      );
-      if (draft.text) kept.push(draft);
-      if (!app.gone.has(id)) await replies.set(id, kept.length > 0 ? kept : undefined);
-    },
-  ),
-
-  /** The user's own call of the tool, so it is sealed and can be undone. `stamp` is that of the file that she saw. */
-  answerChanges: unlocked(inFile.extend({ stamp: z.string(), answers }), async ({ id, path, stamp, answers }, call) => {
-    const { app, signal } = call;
-    const conversation = await app.open(id);
-    if (app.isRunning(id)) throw busy("An answer is still being written. Wait for it or stop it, and try again.");
-    const { approval } = await conversation.overview();
-    if (approval) throw busy("Another change is waiting for your approval. Approve or deny that first.");
-    if ((await (await conversation.reader()).fileOnDisk(path)).stamp !== stamp)
-      throw new JuniorError(
-        "file_changed",
-        "The file has changed since it was shown, so nothing was done. Look again.",
-      );
-
-    let warnings: string[] = [];
-    let ended: TurnResult | undefined;
-    // Her click is the approval, unless the guardian wants her to look again.
-    const onApproval: TurnOptions["onApproval"] = async ({ proposal, caution }) => {
-      if (proposal.kind === "write") warnings = proposal.warnings ?? [];
-      return caution ? undefined : "once";
-    };
-    app.begin(conversation, async (options) => {
-      ended = await conversation.callTool("answerChanges", { path, ...answers }, { ...options, onApproval });
-      return ended;
-    });
-    while (app.isRunning(id)) await sleep(ANSWER_CHECK_MS, undefined, { signal });
-    const result = ended?.toolResult;
-    if (result?.status === "error") throw new JuniorError("tool_failed", result.text);
-    return { isSaved: result?.status === "ok", warnings };
-  }),
 
   compare: unlocked(
     inConversation.extend({ original: z.string(), revised: z.string() }),

@@ -1,5 +1,6 @@
 // Accepting, rejecting and replying from the reader, and what the user is told of the outcome.
 import { createContext, type ReactNode, useMemo, useState } from "react";
+import type { Answered } from "../../host/procedures/markup.ts";
 import { call, type Input } from "../calls/call.ts";
 import { useAction } from "../calls/use-action.ts";
 import { useConversation } from "../conversation/conversation-context.ts";
@@ -17,6 +18,12 @@ export interface Answering {
 /** Undefined where the file cannot be changed. */
 export const AnsweringContext = createContext<Answering | undefined>(undefined);
 
+const OUTCOMES: Record<Answered["status"], string> = {
+  saved: "Saved. Undo, above the Conversation, takes it back.",
+  awaiting_approval: "This was not saved straight away. Approve or deny it in the Conversation.",
+  unknown: "This is not known to be saved. The Conversation says why.",
+};
+
 /** Answers the markup of the file as it was at `stamp`, and says what came of it. */
 export function useAnswering(
   path: string,
@@ -26,7 +33,8 @@ export function useAnswering(
 ): { answering?: Answering; outcome: ReactNode } {
   const { id } = useConversation();
   const { busy, problem, run } = useAction();
-  const [ended, setEnded] = useState<{ isSaved: boolean; warnings: string[] }>();
+  const [ended, setEnded] = useState<Answered>();
+  const [progress, setProgress] = useState("");
   const { drafts, problem: draftProblem } = useReplyDrafts(id, path);
   const answering = useMemo(
     (): Answering | undefined =>
@@ -36,9 +44,14 @@ export function useAnswering(
         answer: (answers, onSaved) =>
           run(async () => {
             setEnded(undefined);
-            const result = await call("answerChanges", { id, path, stamp: stamp ?? "", answers }).finally(readAgain);
+            setProgress("");
+            const result = await call(
+              "answerChanges",
+              { id, path, stamp: stamp ?? "", answers },
+              { onUpdate: (update) => setProgress(update.progress) },
+            ).finally(readAgain);
             setEnded(result);
-            if (!result.isSaved) return;
+            if (result.status !== "saved") return;
             if (onSaved) return onSaved();
             // The button is about to go, and the keyboard carries on from its paragraph.
             const from = document.activeElement?.closest<HTMLElement>(".block, .drawer");
@@ -48,15 +61,14 @@ export function useAnswering(
       },
     [id, path, stamp, busy, isReading, drafts, run, readAgain],
   );
-  const isFine = ended?.isSaved && ended.warnings.length === 0;
-  const words = ended?.isSaved
-    ? ["Saved. Undo, above the Conversation, takes it back.", ...ended.warnings].join(" ")
-    : "This is not known to be saved. The Conversation says why.";
+  const isFine = ended?.status === "saved" && ended.warnings.length === 0;
   const outcome = (
     <>
       <ProblemNotice problem={problem ?? draftProblem} />
-      {busy && <Notice icon="clock">Saving…</Notice>}
-      {!busy && ended && <Notice tone={isFine ? "good" : "warning"}>{words}</Notice>}
+      {busy && <Notice icon="clock">Saving… {progress}</Notice>}
+      {!busy && ended && (
+        <Notice tone={isFine ? "good" : "warning"}>{[OUTCOMES[ended.status], ...ended.warnings].join(" ")}</Notice>
+      )}
     </>
   );
   return { answering, outcome };
