@@ -54,3 +54,15 @@ test("what the user typed is never Markdown", () => {
     { seed: 3, numRuns: 500 },
   );
 });
+
+test.for([
+  ['| Fee | "Hosting | EUR 18,400" | Too high |', ["Fee", '"Hosting | EUR 18,400"', "Too high"]],
+  ["| Fee | “a | b” and `c|d` | Fine |", ["Fee", "“a | b” and c|d", "Fine"]],
+  ["| Cap | Twice | Fine | but not for data |", ["Cap", "Twice", "Fine | but not for data"]],
+  ["Cap | Twice | Fine | but not for data", ["Cap", "Twice", "Fine | but not for data"]],
+  ['| Pipe | 6" | 8" |', ["Pipe", '6"', '8"']],
+])("no words are lost from the table row %j", ([row, cells]) => {
+  const table = html(asWritten(`| Topic | Words | View |\n|---|:-:|---|\n${row}\n\na | b | c | d`));
+  expect([...table.matchAll(/<td.*?>(.*)<\/td>/g)].map(([, cell]) => shown(cell))).toEqual(cells);
+  expect(table).toContain("<p>a | b | c | d</p>");
+});

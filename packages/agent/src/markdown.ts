@@ -73,6 +73,37 @@ function escapeStraySigns(line: string): string {
   );
 }
 
+const PIPE = /(?<!\\)\|/;
+
+/** A row's cells, with the indent and the outer pipes that stand around them. */
+function splitRow(row: string): { start: string; cells: string[]; end: string } {
+  const start = /^[\s>]*\|?/.exec(row)?.[0] ?? "";
+  const cells = row.slice(start.length).split(PIPE);
+  const end = cells.length > 1 && !cells.at(-1)?.trim() ? `|${cells.pop()}` : "";
+  return { start, cells, end };
+}
+
+/** A viewer drops the cells that a row has too many. Pipes inside quotations become text, and then the last ones do. */
+function fitRow(row: string, columns: number): string {
+  if (splitRow(row).cells.length <= columns) return row;
+  const { start, cells, end } = splitRow(
+    row.replace(/"[^"]*"|“[^”]*”|`[^`]*`/g, (quoted) => quoted.split(PIPE).join("\\|")),
+  );
+  return start + [...cells.slice(0, columns - 1), cells.slice(columns - 1).join("\\|")].join("|") + end;
+}
+
+const isTableRule = (line: string): boolean => /^[-:|\s>]+$/.test(line) && line.includes("-") && line.includes("|");
+
+function fitTableRows(lines: string[]): string[] {
+  let columns = 0;
+  return lines.map((line) => {
+    if (/^[\s>]*$/.test(line)) columns = 0;
+    else if (columns > 0) return fitRow(line, columns);
+    else if (isTableRule(line)) columns = splitRow(line).cells.length;
+    return line;
+  });
+}
+
 /**
  * A model's Markdown, with the signs that belong to its words escaped: `1,200*12`, a redaction such as `[***]`,
  * `~5%`, `>50%`, `[Buyer]: Acme` and `[4](a)`. Headings, lists, tables and emphasis stay as they are.
@@ -82,7 +113,7 @@ export function asWritten(markdown: string): string {
     escapeStraySigns(line)
       .replace(/^(\s*)(>(?=[\d=\p{Sc}])|\[(?=[^\]]*\]:))/u, "$1\\$2")
       .replace(/`+[^`]+`+|(?<!\\)\](?=\((?![a-z][\w+.-]*:))/gi, (found) => (found === "]" ? "\\]" : found));
-  return outsideFences(markdown, (prose) => prose.split("\n").map(escapeLine).join("\n"));
+  return outsideFences(markdown, (prose) => fitTableRows(prose.split("\n").map(escapeLine)).join("\n"));
 }
 
 /** A viewer counts a list's items for itself, so a list that skips, such as clauses 4, 7 and 12, becomes paragraphs. */
