@@ -219,3 +219,36 @@ test("in a terminal, a lawyer unlocks, asks, sees checked quotations, approves, 
   expect(screen).not.toContain("\u001b]0;");
   expect(readFileSync(join(folder, "notes", "memo.txt"), "utf8")).toBe("Too long.");
 });
+
+test("a reply that is printed again still warns of a quotation that was not found", async () => {
+  const model = await mockModel(
+    inSteps(calls(["readFile", { path: "Mutual NDA.docx" }]), 'It says "the duties last for ever and a day".'),
+  );
+  const { device, folder } = await teamDevice(model.env);
+  const { conversationId } = await device.json(["chat", "--folder", folder, "-p", "How long?"]);
+  for (const args of [["resume"], ["chat", "--conversation"]]) {
+    const { stdout } = await device.run([...args, conversationId]);
+    expect(stdout).toContain("! “the duties last for ever and a day” not found");
+  }
+});
+
+test("status gives the keys no tick when the server cannot be asked about them", async () => {
+  const { server, device } = await teamDevice();
+  expect((await device.run(["status"])).stdout).toContain("✓ Keys");
+  await server.kill();
+  expect((await device.run(["status"])).stdout).toMatch(/! Keys.*\n +Unknown whether/);
+});
+
+test("/undo names a file that it leaves in place", async (context) => {
+  needProgram(context, "bwrap");
+  const { device, folder } = await teamDevice((await mockModel(() => "Done.")).env);
+  const command = "echo made > made.txt; while [ ! -e own.txt ]; do sleep 0.1; done";
+  const flags = ["--folder", folder, "--mode", "read-write", "--yes", "--json"];
+  const running = device.start(["tool", "bash", "--args", JSON.stringify({ command }), ...flags]);
+  await waitFor(() => existsSync(join(folder, "made.txt")));
+  writeFileSync(join(folder, "own.txt"), "Saved by the user meanwhile");
+  const { conversationId } = (await running.finished).json;
+  const { stdout } = await device.run(["chat", "--conversation", conversationId], { input: "/undo\n" });
+  expect(stdout).toMatch(/^Left, since you may have saved them.*own\.txt/m);
+  expect(existsSync(join(folder, "own.txt"))).toBe(true);
+});

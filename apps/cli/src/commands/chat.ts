@@ -13,9 +13,10 @@ import type { Command } from "commander";
 import { command, invalid } from "../command.ts";
 import type { Output } from "../terminal/output.ts";
 import { ask, hasTerminal } from "../terminal/prompts.ts";
-import { runOnTerminal, showEnding, turnJson } from "../terminal/turn-view.ts";
+import { runOnTerminal, showEnding, showQuotations, turnJson } from "../terminal/turn-view.ts";
 import { withAgent } from "../this-device.ts";
 import { conversationFor, type TurnFlags, withTurnFlags } from "../turn-flags.ts";
+import { LEFT_BY_UNDO } from "./conversations.ts";
 
 const RECALLED_ITEMS = 4;
 
@@ -77,8 +78,11 @@ async function* messages(): AsyncIterable<string> {
 async function introduce(output: Output, conversation: Conversation, audience: string): Promise<void> {
   const { folder, turn } = await conversation.overview();
   const spoken = conversation.transcript().filter((item) => item.kind === "user" || item.kind === "assistant");
-  for (const item of spoken.slice(-RECALLED_ITEMS))
-    output.line(["dim", item.kind === "user" ? `> ${item.text}` : item.text], "\n");
+  for (const item of spoken.slice(-RECALLED_ITEMS)) {
+    output.line(["dim", item.kind === "user" ? `> ${item.text}` : item.text]);
+    if (item.kind === "assistant") showQuotations(output, item.quotations);
+    output.line();
+  }
   output.note([
     "bold",
     folder
@@ -92,6 +96,12 @@ async function introduce(output: Output, conversation: Conversation, audience: s
   if (turn !== "idle") output.note(["yellow", "The last question is unfinished. Type /resume to carry on with it."]);
 }
 
+async function undo(output: Output, conversation: Conversation): Promise<void> {
+  const { paths, left = [] } = await conversation.undo();
+  output.line(`Undid the last change: ${paths.join(", ")}`);
+  if (left.length > 0) output.line(`${LEFT_BY_UNDO} ${left.join(", ")}`);
+}
+
 async function chatInteractively(output: Output, agent: Agent, flags: ChatFlags): Promise<void> {
   await applyLibraryFlag(agent, flags);
   const { audience } = await agent.model();
@@ -102,7 +112,7 @@ async function chatInteractively(output: Output, agent: Agent, flags: ChatFlags)
     const line = typed.trim();
     if (line === "/exit" || line === "/quit") break;
     try {
-      if (line === "/undo") output.line(`Undid the last change: ${(await conversation.undo()).paths.join(", ")}`);
+      if (line === "/undo") await undo(output, conversation);
       else if (line === "/skills")
         for (const { name, description } of skills) output.line(["bold", `/${name}`], ` ${description}`);
       else if (line === "/resume")
@@ -154,7 +164,10 @@ export function addChatCommands(program: Command, output: Output): void {
       const before = conversation.events.length;
       const result = await runOnTerminal(output, flags.yes, (options) => conversation.resume(options));
       const streamed = conversation.events.slice(before).some(({ type }) => type === "assistant_message");
-      if (!streamed && result.reply) output.line(result.reply);
+      if (!streamed && result.reply) {
+        output.line(result.reply);
+        showQuotations(output, result.quotations);
+      }
       report(output, result);
     }),
   );

@@ -28,6 +28,8 @@ async function saveNew(path: string, bytes: Uint8Array): Promise<void> {
   });
 }
 
+export const LEFT_BY_UNDO = "Left, since you may have saved them while the command ran:";
+
 const UNDO_EFFECTS: Record<UndoPlan["files"][number]["effect"], string> = {
   restore: "Would revert",
   "bring-back": "Would bring back",
@@ -157,7 +159,7 @@ export function addConversationCommands(program: Command, output: Output): void 
           paths.length > 0 ? [title, ...paths.map((path) => `  ${path}`)] : [];
         output.result({ conversationId: id, ...undone }, [
           ...listed(redo ? "Made the change again:" : "Undid the last change:", undone.paths),
-          ...listed("Left, since you may have saved them while the command ran:", undone.left),
+          ...listed(LEFT_BY_UNDO, undone.left),
         ]);
       }),
     );

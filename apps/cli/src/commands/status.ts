@@ -34,6 +34,7 @@ function rowsOf(status: Status): Row[] {
   const problem = (check: Status["audit"] | Status["server"] | Status["model"]): string[] =>
     check.ok ? [] : [check.problem.message];
   const rotationNotes = [
+    ...(server.ok ? [] : ["Unknown whether a rotation is unfinished or a device is suspended"]),
     ...(rotation.inProgress ? ["A rotation is unfinished. Run: junior-sealed devices finish"] : []),
     ...rotation.suspended.map(
       ({ id, name }) => `${name} is suspended but not revoked. Run: junior-sealed devices revoke ${shortId(id)}`,

@@ -26,13 +26,16 @@ function showQuotation(output: Output, quotation: Quotation): void {
   ]);
 }
 
+/** The check of each quotation. It follows a reply wherever one is printed. */
+export function showQuotations(output: Output, quotations: Quotation[]): void {
+  output.endLine();
+  if (quotations.length) output.line();
+  for (const quotation of quotations) showQuotation(output, quotation);
+}
+
 function showUpdate(output: Output, update: TurnUpdate): void {
   if (update.kind === "text") output.write(update.text);
-  if (update.kind === "reply") {
-    output.endLine();
-    if (update.quotations.length) output.line();
-    for (const quotation of update.quotations) showQuotation(output, quotation);
-  }
+  if (update.kind === "reply") showQuotations(output, update.quotations);
   // Off a terminal, standard error is often a log, and these lines name files and search terms.
   if (!process.stderr.isTTY) return;
   if (update.kind === "progress") output.note(["dim", `· ${update.message}`]);
