@@ -242,7 +242,7 @@ test("status gives the keys no tick when the server cannot be asked about them",
 test("/undo names a file that it leaves in place", async (context) => {
   needProgram(context, "bwrap");
   const { device, folder } = await teamDevice((await mockModel(() => "Done.")).env);
-  const command = "echo made > made.txt; while [ ! -e own.txt ]; do sleep 0.1; done";
+  const command = "echo made > made.txt; until ls | grep -q own; do sleep 0.1; done";
   const flags = ["--folder", folder, "--mode", "read-write", "--yes", "--json"];
   const running = device.start(["tool", "bash", "--args", JSON.stringify({ command }), ...flags]);
   await waitFor(() => existsSync(join(folder, "made.txt")));

@@ -208,3 +208,20 @@ test("a table with no questions or no files is refused in plain words, and start
   expect(await readReviewTable(conversation)).toBeUndefined();
   expect(typesOf(conversation).filter((type) => type === "tool_result")).toHaveLength(4);
 });
+
+test("in a table that the first release stored, a cell's quotation counts only in its own contract", async () => {
+  const reply =
+    "## 1\n1001\n\n> “The cap is 1001 crowns.”\n\n## 2\nCare\n\n> “Each party shall perform its obligations with reasonable skill and care.”";
+  const script = inSteps(calls(["readFile", { path: "c01.txt" }]), reply);
+  const { agent, folder } = await setUpAgent(postgres(), { script, files: contracts(2) });
+  const conversation = await agent.start({ folder });
+  const { quotations } = await conversation.send(
+    'Review table row: "c00.txt"\n\n1. Cap?\n2. Duty?\n\nAnswer.\n\nContracts:\n- "c00.txt"',
+  );
+  expect(quotations.map(({ source }) => source?.path)).toEqual(["c01.txt", "c01.txt"]);
+  const { rows } = await readReviewTable(conversation);
+  expect(rows[0].cells.map(({ quotations: [{ found, source }] }) => [found, source?.path])).toEqual([
+    [false, undefined],
+    [true, "c00.txt"],
+  ]);
+});
