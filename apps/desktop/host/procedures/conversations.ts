@@ -17,6 +17,9 @@ export const conversations = {
     (await app.list()).map((row) => ({ ...row, running: app.isRunning(row.id) })),
   ),
 
+  /** What kept the last `list` from being checked in full, such as an audit log that was rolled back. Needs no server. */
+  listWarning: unlocked(nothing, async (_, { agent }) => ({ problem: agent.lastListing?.auditProblem })),
+
   search: unlocked(z.object({ text: z.string() }), ({ text }, { agent }) => agent.search(text)),
 
   start: unlocked(conversationSettings, async (settings, { app }) => ({ id: (await app.start(settings)).id })),

@@ -56,7 +56,9 @@ export function Composer({ overview, activity }: { overview?: ShownOverview; act
           {plainWords(noModel)}
         </Notice>
       )}
-      <ProblemNotice problem={sending.problem?.code.startsWith("model_not_") ? undefined : sending.problem} />
+      <ProblemNotice
+        problem={noModel && sending.problem?.code.startsWith("model_not_") ? undefined : sending.problem}
+      />
       {unsaved && <Notice tone="warning">What you typed is not saved yet. {plainWords(unsaved)}</Notice>}
       {withdraws && <Notice>Sending this withdraws the change that waits for your approval.</Notice>}
       {sending.busy && (!overview || isSlow) && <Busy>Sending…</Busy>}

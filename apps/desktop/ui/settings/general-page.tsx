@@ -41,6 +41,14 @@ export function GeneralPage({ settings, onChanged }: { settings: Result<"setting
   const [naming, timing] = [useAction(), useAction()];
   const save = (change: Input<"savePreferences">) => (): Promise<void> =>
     call("savePreferences", change).then(onChanged);
+  /** The field shows a time only while it is being saved or once it has been. */
+  async function saveMinutes(idleLockMinutes: number): Promise<void> {
+    setMinutes(idleLockMinutes);
+    await save({ idleLockMinutes })().catch((error) => {
+      setMinutes(minutes);
+      throw error;
+    });
+  }
   const waits = [...new Set([1, 5, 15, 60, minutes])]
     .filter(Boolean)
     .map((wait): [string, string] => [`${wait}`, `After ${roughly(wait * 60)} without use`]);
@@ -63,10 +71,7 @@ export function GeneralPage({ settings, onChanged }: { settings: Result<"setting
           label="Lock by itself"
           value={`${minutes}`}
           options={[...waits, ["0", "Never"]]}
-          onChange={(value) => {
-            setMinutes(Number(value));
-            timing.run(save({ idleLockMinutes: Number(value) }));
-          }}
+          onChange={(value) => timing.run(() => saveMinutes(Number(value)))}
         />
         <Button onClick={() => setPassphrase("choosing")}>
           {settings.hasPassphrase ? "Change passphrase" : "Set a passphrase"}

@@ -72,9 +72,11 @@ export function ReviewTable({ table: { questions, rows }, running, waiting, chil
   const unfound = quotations.filter(({ found }) => !found).length;
   const doubtful = quotations.filter(({ found, isSound }) => found && !isSound).length;
   const failed = rows.filter(({ error }) => error).length;
+  const incomplete = rows.filter(({ partlyRead }) => partlyRead).length;
   const progress = [
     `${done} of ${counted(rows.length, "contract")} reviewed.`,
     failed && `${failed} could not be.`,
+    incomplete && `${incomplete} could be read only in part.`,
     unfound && `${counted(unfound, "quotation")} not found.`,
     doubtful && `${counted(doubtful, "quotation")} to check.`,
   ]

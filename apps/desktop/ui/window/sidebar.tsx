@@ -51,6 +51,18 @@ function Rows({ currentId }: { currentId?: string }): ReactNode {
   ));
 }
 
+function ListWarning({ list }: { list: Listing }): ReactNode {
+  const problem = useQuery("listWarning", {}, list.data).data?.problem;
+  // An outage and a clock in doubt have notices of their own.
+  if (!problem || isOffline(problem) || problem.remedy?.kind === "confirm-date") return null;
+  return (
+    <>
+      <Notice tone="warning">{plainWords(problem)}</Notice>
+      {problem.code === "history_rolled_back" && <RestoreButton onAccepted={list.reload} />}
+    </>
+  );
+}
+
 interface SidebarProps {
   list: Listing;
   currentId?: string;
@@ -100,6 +112,7 @@ export function Sidebar({ list, currentId, keyUnsaved, drawer, onDrawer, onLock 
         )}
         {list.problem?.code === "history_rolled_back" && <RestoreButton onAccepted={list.reload} />}
         {list.problem?.code === "device_unknown" && <StartAfreshButton />}
+        {list.data && !list.problem && <ListWarning list={list} />}
         <ClockNotice revision={conversations.length} />
         {keyUnsaved && (
           <Notice
