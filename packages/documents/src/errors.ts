@@ -74,3 +74,8 @@ export function notDownloaded(name: string): DocumentError {
     `${name} is a cloud placeholder: its content is not downloaded. Download it to this device and try again.`,
   );
 }
+
+/** The error for a change that cannot be made. `reason` must hold none of the document's content. */
+export function refusal(reason: string): DocumentError {
+  return new DocumentError("edit_refused", reason);
+}

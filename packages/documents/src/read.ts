@@ -12,12 +12,10 @@ import {
   tooLarge,
 } from "./errors.ts";
 import { readArchive } from "./formats/archive/read-archive.ts";
+import { isEml, isHtml, isTnef, pictureKindOf } from "./formats/detect.ts";
 import { readDocx } from "./formats/docx/read-docx.ts";
-import { isHtml } from "./formats/html/is-html.ts";
 import { InnerFiles } from "./formats/inner-files.ts";
-import { isEml } from "./formats/mail/is-eml.ts";
 import type { RenderedPage, RenderOptions } from "./formats/pdf/page-view.ts";
-import { pictureKindOf } from "./formats/picture/is-picture.ts";
 import { readText, textOfFile } from "./formats/plain/read-text.ts";
 import type { ReadContext, ReadOptions } from "./formats/reader.ts";
 import { unknownBinary, unknownCompoundFile, unknownZip } from "./formats/unsupported.ts";
@@ -37,7 +35,6 @@ const INNER_DEPTH = 3;
 
 /** How many files may stand between the one on the disk and the one that is asked for. */
 export const MAX_PATH_DEPTH = 4;
-const TNEF = 'x\x9f>"';
 
 /** What a file holds, whose format is told from its bytes. Rejects only with a `DocumentError`. */
 export function readDocument(bytes: Uint8Array, options: ReadOptions): Promise<Document> {
@@ -159,7 +156,7 @@ async function read(bytes: Buffer, context: ReadContext, ownName: string | undef
   const head = bytes.toString("latin1", 0, HEAD_BYTES);
   if (head.startsWith("PK\x03\x04") || head.startsWith("PK\x05\x06")) return readZip(bytes, context);
   if (head.startsWith("\xd0\xcf\x11\xe0")) return readCompoundFile(bytes, context);
-  if (head.startsWith(TNEF)) return (await import("./formats/mail/read-tnef.ts")).readTnef(bytes, context);
+  if (isTnef(bytes)) return (await import("./formats/mail/read-tnef.ts")).readTnef(bytes, context);
   if (/^(?:\xef\xbb\xbf)?\s*\{\\rtf/.test(head))
     return (await import("./formats/rtf/read-rtf.ts")).readRtf(bytes, context);
   if (pictureKindOf(bytes)) {
@@ -196,8 +193,8 @@ async function readZip(bytes: Buffer, context: ReadContext): Promise<Document> {
   if (!main && zip.has("[Content_Types].xml") && zip.entries.some((entry) => /^(?:word|xl|ppt)\//.test(entry.name))) {
     throw damaged(name, "a part of it is missing");
   }
-  const refusal = unknownZip(name, [type, ...zip.entries.map((entry) => entry.name)]);
-  if (refusal) throw refusal;
+  const error = unknownZip(name, [type, ...zip.entries.map((entry) => entry.name)]);
+  if (error) throw error;
   return readArchive(zip, context);
 }
 

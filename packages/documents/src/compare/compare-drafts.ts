@@ -1,9 +1,8 @@
 import type { Block, Document, DocumentFormat, Run } from "../model/document.ts";
 import { allBlocks, contentOf, hasMark, isTracked, paragraphsIn, wordsOf } from "../model/query.ts";
-import { shortenContext } from "../text/line-changes.ts";
 import { foldTypography } from "../text/look-alikes.ts";
 import { describeGap } from "../text/print.ts";
-import { diffWords, type Gap, gapsBetween, type Piece } from "../text/word-diff.ts";
+import { diffWords, type Gap, gapsBetween, type Piece, shortenContext } from "../text/word-diff.ts";
 import { mostAlike, type Pairing, pairPassages, range } from "./pairing.ts";
 import {
   afterNumber,

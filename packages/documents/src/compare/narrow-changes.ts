@@ -1,10 +1,10 @@
 // The redline engine strikes a whole paragraph and inserts it again when a field or a text box in it differs, and can
 // leave a changed field half deleted. This marks such paragraphs again, word by word.
+
+import { childrenXml, escapeXml, sourceOf, startTag, wrap, XmlPatch } from "../containers/write-xml.ts";
 import { writeZip } from "../containers/write-zip.ts";
 import { parseXml, type XmlElement } from "../containers/xml.ts";
-import { escapeXml } from "../containers/xml-text.ts";
 import { openZip } from "../containers/zip.ts";
-import { childrenXml, sourceOf, startTag, wrap, XmlPatch } from "../edit/docx/xml-source.ts";
 import { gapsBetween, tokensOf } from "../text/word-diff.ts";
 
 const STORY = /^word\/(?:document|header|footer|footnotes|endnotes)\d*\.xml$/i;

@@ -1,7 +1,7 @@
-import { escapeXml } from "../containers/xml-text.ts";
+import { escapeXml } from "../containers/write-xml.ts";
 import { type PreparedDocx, prepareDocx } from "../edit/docx/outgoing/prepare-docx.ts";
 import { addUtcTimes, clockTime } from "../edit/docx/revision-time.ts";
-import { DocumentError } from "../errors.ts";
+import { refusal } from "../errors.ts";
 import type { Document } from "../model/document.ts";
 import { readDocument } from "../read.ts";
 import { placeForError } from "../text/places.ts";
@@ -132,8 +132,7 @@ export async function redlineDrafts(
     const distinct = new Map([...removed, ...copy.removed].map((one) => [`${one.kind} ${one.text}`, one]));
     return { ...copy, removed: [...distinct.values()], plain };
   }
-  throw new DocumentError(
-    "edit_refused",
+  throw refusal(
     `No redline was made of ${original.name} and ${revised.name}: ${attempt.problem}. Compare them without a redline, or use Compare in Word.`,
   );
 }

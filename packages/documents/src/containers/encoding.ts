@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import type Iconv from "iconv-lite";
 import type * as Jschardet from "jschardet";
-import { DocumentError } from "../errors.ts";
+import { refusal } from "../errors.ts";
 
 // Both load on first use. Their tables are large, and most commands and most formats never need them.
 let iconvLite: typeof Iconv | undefined;
@@ -56,8 +56,7 @@ export function encodeText({ text, encoding, bom }: DecodedText): Uint8Array {
       .match(/\P{ASCII}/gu)
       ?.find((sign) => iconv().encode(sign, encoding).toString("latin1")[0] === "?");
     if (lost) {
-      throw new DocumentError(
-        "edit_refused",
+      throw refusal(
         `The file is saved as Windows-1252, which cannot hold "${lost}". Use another character, or save the file as UTF-8 first.`,
       );
     }

@@ -41,7 +41,7 @@ export interface Zip {
 /** Opens a zip archive. `name` is for messages. Every failure, here or in `read`, is a `DocumentError`. */
 export function openZip(bytes: Uint8Array, name: string): Zip {
   const entries = readDirectory(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), name);
-  if (entries.reduce((total, entry) => total + entry.size, 0) > MAX_UNPACKED) throw bomb(name);
+  if (entries.reduce((total, entry) => total + entry.size, 0) > MAX_UNPACKED) throw zipBomb(name);
   const byPath = new Map(entries.map((entry) => [pathKey(entry.name), entry]));
   return {
     entries,
@@ -62,7 +62,7 @@ export function pathKey(path: string): string {
 }
 
 function unpack(entry: ZipEntry, name: string): Uint8Array {
-  if (entry.size > RATIO_FREE_SIZE && entry.size > entry.packed.length * MAX_RATIO) throw bomb(name);
+  if (entry.size > RATIO_FREE_SIZE && entry.size > entry.packed.length * MAX_RATIO) throw zipBomb(name);
   if (entry.method !== STORED && entry.method !== DEFLATED) throw damaged(name, "it is packed in an unknown way");
   let bytes = entry.packed;
   if (entry.method === DEFLATED && entry.packed.length > 0) {
@@ -71,7 +71,7 @@ function unpack(entry: ZipEntry, name: string): Uint8Array {
       const chunkSize = Math.min(Math.max(entry.size + 1, 1024), 4 * MIB);
       bytes = zlib.inflateRawSync(entry.packed, { maxOutputLength: entry.size + 1, chunkSize });
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code === "ERR_BUFFER_TOO_LARGE") throw bomb(name);
+      if ((error as NodeJS.ErrnoException).code === "ERR_BUFFER_TOO_LARGE") throw zipBomb(name);
       throw damaged(name, "a part of it cannot be unpacked");
     }
   }
@@ -84,7 +84,7 @@ function unpack(entry: ZipEntry, name: string): Uint8Array {
 function readDirectory(file: Buffer, name: string): ZipEntry[] {
   try {
     const { count, offset } = findDirectory(file, name);
-    if (count > MAX_ENTRIES) throw bomb(name);
+    if (count > MAX_ENTRIES) throw zipBomb(name);
     const entries: ZipEntry[] = [];
     for (let at = offset; entries.length < count; ) {
       entries.push(readEntry(file, at, name));
@@ -149,7 +149,7 @@ function zip64Values(extra: Buffer): (value: number) => number {
   };
 }
 
-function bomb(name: string): DocumentError {
+function zipBomb(name: string): DocumentError {
   return new DocumentError(
     "file_bomb",
     `${name} would unpack to far more than any real document (a zip bomb), so it was not opened. Ask for a new copy.`,

@@ -1,8 +1,8 @@
-import { DocumentError } from "../errors.ts";
-import { curlQuotes } from "../text/curl-quotes.ts";
+import { DocumentError, refusal } from "../errors.ts";
 import { foldTypography } from "../text/look-alikes.ts";
 import { escapePattern } from "../text/match.ts";
 import { diffWords } from "../text/word-diff.ts";
+import { curlQuotes } from "./quotes.ts";
 
 export interface TextEdit {
   oldText: string;
@@ -56,8 +56,7 @@ function place(text: string, edits: TextEdit[], name: string): PlacedEdit[] {
   for (const [index, edit] of placed.entries()) {
     const next = placed[index + 1];
     if (next && next.start < edit.start + edit.oldText.length) {
-      throw new DocumentError(
-        "edit_refused",
+      throw refusal(
         `Edits ${edit.number} and ${next.number} overlap in ${name}. Join them into one. Nothing was changed.`,
       );
     }

@@ -1,5 +1,5 @@
-export { lineChanges, shortenContext } from "../text/line-changes.ts";
 export type { Change } from "../text/word-diff.ts";
+export { lineChanges, shortenContext } from "../text/word-diff.ts";
 export { type EditedDocx, editDocx } from "./docx/edit-docx.ts";
 export { markdownInTemplate } from "./docx/from-template.ts";
 export { prepareDocx } from "./docx/outgoing/prepare-docx.ts";

@@ -1,8 +1,7 @@
 import * as fc from "fast-check";
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
-import { lineChanges } from "../text/line-changes.ts";
-import { diffWords, type Piece } from "../text/word-diff.ts";
+import { diffWords, lineChanges, type Piece } from "../text/word-diff.ts";
 import { editTextFile, writeTextFile } from "./text-file.ts";
 
 function edited(text: string, ...edits: [string, string][]): string {

@@ -1,7 +1,7 @@
 import { type DecodedText, decodeText, encodeText } from "../containers/encoding.ts";
-import { DocumentError } from "../errors.ts";
-import { lineChanges } from "../text/line-changes.ts";
+import { refusal } from "../errors.ts";
 import type { Change } from "../text/word-diff.ts";
+import { lineChanges } from "../text/word-diff.ts";
 import { guardCsv } from "../write/csv.ts";
 import { editText, type TextEdit } from "./edit-text.ts";
 
@@ -17,7 +17,7 @@ const isSpreadsheet = (name: string): boolean => /\.[ct]sv$/i.test(name);
 
 function finish(old: DecodedText, text: string, name: string): TextFileChange {
   if (!text.isWellFormed() && old.text.isWellFormed()) {
-    throw new DocumentError("edit_refused", `The new text of ${name} holds half of a character. Write it again.`);
+    throw refusal(`The new text of ${name} holds half of a character. Write it again.`);
   }
   const safe = isSpreadsheet(name) ? guardCsv(text, old.text) : text;
   return { bytes: encodeText({ ...old, text: safe }), changes: lineChanges(old.text, safe), guarded: safe !== text };
@@ -27,8 +27,7 @@ function finish(old: DecodedText, text: string, name: string): TextFileChange {
 export function editTextFile(bytes: Uint8Array, edits: TextEdit[], name: string): TextFileChange {
   const old = decodeText(bytes);
   if (Buffer.compare(encodeText(old), bytes) !== 0) {
-    throw new DocumentError(
-      "edit_refused",
+    throw refusal(
       `${name} is not validly encoded, so an edit would change other parts of it. Save it again as UTF-8 first.`,
     );
   }

@@ -38,19 +38,19 @@ const BY_PART: Known[] = [
 
 /** The refusal for a file that is neither text nor a container that we open. */
 export function unknownBinary(name: string, head: string): DocumentError {
-  return refusal(name, BY_SIGNATURE, head) ?? unsupported(name, "a binary file of an unknown kind", AS_PDF);
+  return refusalFor(name, BY_SIGNATURE, head) ?? unsupported(name, "a binary file of an unknown kind", AS_PDF);
 }
 
 /** Undefined for a zip that is no program's own format, and so is an archive of files. */
 export function unknownZip(name: string, parts: string[]): DocumentError | undefined {
-  return refusal(name, BY_PART, parts.join("\n"));
+  return refusalFor(name, BY_PART, parts.join("\n"));
 }
 
 export function unknownCompoundFile(name: string, parts: string[]): DocumentError {
-  return refusal(name, BY_PART, parts.join("\n")) ?? unsupported(name, "an Office file of an unknown kind", AS_PDF);
+  return refusalFor(name, BY_PART, parts.join("\n")) ?? unsupported(name, "an Office file of an unknown kind", AS_PDF);
 }
 
-function refusal(name: string, known: Known[], evidence: string): DocumentError | undefined {
+function refusalFor(name: string, known: Known[], evidence: string): DocumentError | undefined {
   const match = known.find(([sign]) => sign.test(evidence));
   return match && unsupported(name, match[1], match[2]);
 }

@@ -10,6 +10,7 @@ import type {
   Document,
   Inset,
   Mark,
+  NoteReference,
   Page,
   Paragraph,
   Row,
@@ -42,6 +43,11 @@ function describeMark({ kind, author, moved }: Mark): string {
   if (kind === "struck") return "struck through";
   const verb = moved ? (kind === "inserted" ? "moved here" : "moved away") : kind;
   return `${verb} by ${safeName(author)}`;
+}
+
+/** Such as `[footnote 2]`. */
+export function printNoteReference({ kind, number }: NoteReference): string {
+  return `[${kind} ${number}]`;
 }
 
 /** Such as `page 3, read by OCR`. */
@@ -314,7 +320,7 @@ class Printer {
     if (opening) out.markup(`[${opening}: `);
     this.#onRun?.(run, out.length);
     const text = inOneLine ? run.text.replaceAll("\n", " ") : run.text;
-    if (run.note) out.markup(`[${run.note.kind} ${run.note.number}]`);
+    if (run.note) out.markup(printNoteReference(run.note));
     else if (run.unread) out.markup(`[${describeUnread(run.unread)}]`);
     else if (run.role) out.span("layout", undefined, () => out.write(text));
     else out.write(text);

@@ -1,4 +1,4 @@
-import { refusal } from "./refusal.ts";
+import { refusal } from "../../errors.ts";
 
 const MAX_PAIRS = 40_000;
 /** Makes a rewritten paragraph a change of its words, though it keeps none, and not a removal and an addition. */

@@ -1,6 +1,6 @@
+import { refusal } from "../../errors.ts";
 import { fullText, type WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { type Plan, planFor } from "./plan.ts";
-import { refusal } from "./refusal.ts";
 import type { Match } from "./search-index.ts";
 
 /** Attaches a comment to the new clause or row when that is all the edit does, and otherwise to the wording it named. */

@@ -1,13 +1,14 @@
 // A content control keeps its state beside its text: whether a box is ticked, which choice was made, which day.
 // Word trusts the state, so it has to follow the text.
+
+import { escapeXml } from "../../containers/write-xml.ts";
 import type { XmlElement } from "../../containers/xml.ts";
-import { escapeXml } from "../../containers/xml-text.ts";
+import { refusal } from "../../errors.ts";
 import { choicesOf } from "../../formats/docx/controls.ts";
 import type { WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { isOn } from "../../formats/docx/properties.ts";
 import { hasMark } from "../../model/query.ts";
 import type { PackagePatch } from "./package-patch.ts";
-import { refusal } from "./refusal.ts";
 
 const TICKED = /[☒☑✓✔xX]/;
 

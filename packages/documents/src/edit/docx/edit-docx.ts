@@ -1,8 +1,10 @@
 import { newFindings } from "../../check/check-document.ts";
+import { refusal } from "../../errors.ts";
 import { allParagraphs, loadDocx, type WordDocument } from "../../formats/docx/load-docx.ts";
 import { liveText, type WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { citeDocx } from "../../formats/docx/read-docx.ts";
 import type { Change } from "../../text/word-diff.ts";
+import { quoteStyleOf } from "../quotes.ts";
 import { syncControls } from "./controls.ts";
 import { followClauses } from "./follow-clauses.ts";
 import { Locator } from "./locate.ts";
@@ -10,8 +12,6 @@ import { checkProtection, checkWritable, type EditOptions, explained, openDocx }
 import { type NewComment, PackagePatch } from "./package-patch.ts";
 import type { Plan } from "./plan.ts";
 import { type DocxEdit, mergePlan, planEdit } from "./plan-edit.ts";
-import { quoteStyleOf } from "./quotes.ts";
-import { refusal } from "./refusal.ts";
 import { carryOut } from "./review/answer-changes.ts";
 import { findChanges } from "./review/find-changes.ts";
 import { Revisions } from "./revisions.ts";

@@ -1,9 +1,9 @@
 import { isSymbolFont } from "../../build/symbols.ts";
+import { childrenXml, wrap } from "../../containers/write-xml.ts";
 import type { Inline, WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { stringOf } from "../../formats/docx/properties.ts";
 import type { NewRun } from "./plan.ts";
 import { inlineAt } from "./wording.ts";
-import { childrenXml, wrap } from "./xml-source.ts";
 
 const RUN_IN_HEADING = /^(?:[“"][^”"]{1,60}[”"]|[^.:]{1,60}[.:])(?=\s)/;
 

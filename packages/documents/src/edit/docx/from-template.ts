@@ -1,6 +1,8 @@
 // A new document in a firm's template. It takes the styles, page, header and footer, and none of the template's text.
+
+import { escapeXml, RELATIONSHIP_NAMESPACE, sourceOf, WORD_NAMESPACE } from "../../containers/write-xml.ts";
 import type { XmlElement } from "../../containers/xml.ts";
-import { escapeXml, RELATIONSHIP_NAMESPACE, WORD_NAMESPACE } from "../../containers/xml-text.ts";
+import { refusal } from "../../errors.ts";
 import { isOn, stringOf } from "../../formats/docx/properties.ts";
 import { Styles } from "../../formats/docx/styles.ts";
 import { bodyOf } from "../../write/markdown/body.ts";
@@ -11,8 +13,6 @@ import { A4, OWN_STYLES } from "../../write/markdown/styles.ts";
 import { explained, openDocx } from "./open-docx.ts";
 import { prepareDocx } from "./outgoing/prepare-docx.ts";
 import { PackagePatch } from "./package-patch.ts";
-import { refusal } from "./refusal.ts";
-import { sourceOf } from "./xml-source.ts";
 
 /** These tell of the template's own drafting, and would lock or track the new document. */
 const NOT_INHERITED = /^w:(?:documentProtection|trackRevisions)$/;

@@ -1,7 +1,7 @@
 import type { XmlElement } from "../../containers/xml.ts";
+import { refusal } from "../../errors.ts";
 import type { Field, Inline, WordParagraph } from "../../formats/docx/paragraphs.ts";
 import type { ParagraphPlan } from "./plan.ts";
-import { refusal } from "./refusal.ts";
 
 /** The elements that we look inside. All others are copied whole. */
 const WRAPPERS = /^w:(?:r|ins|moveTo|hyperlink|smartTag|customXml|sdt|sdtContent|fldSimple|dir|bdo)$/;

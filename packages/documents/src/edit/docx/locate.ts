@@ -1,10 +1,9 @@
 import { parseTypedLabel } from "../../build/clause-labels.ts";
-import { DocumentError } from "../../errors.ts";
+import { DocumentError, refusal } from "../../errors.ts";
 import { fullText, type WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { hasMark } from "../../model/query.ts";
 import { placeForError } from "../../text/places.ts";
 import { withoutMarks } from "./printed-marks.ts";
-import { refusal } from "./refusal.ts";
 import { MAX_MATCHES, type Match, SearchIndex } from "./search-index.ts";
 import { fold, liveWordingsOf } from "./wording.ts";
 

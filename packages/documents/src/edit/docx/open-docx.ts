@@ -1,10 +1,9 @@
 // What every change to a Word file starts with: opening it, and refusing what its author or Word would not allow.
 import { openZip } from "../../containers/zip.ts";
-import { DocumentError, passwordProtected } from "../../errors.ts";
+import { DocumentError, passwordProtected, refusal } from "../../errors.ts";
 import { loadDocx, type WordDocument } from "../../formats/docx/load-docx.ts";
 import { isOn } from "../../formats/docx/properties.ts";
 import { WordPackage } from "../../formats/docx/word-package.ts";
-import { refusal } from "./refusal.ts";
 
 export interface EditOptions {
   /** The file's name, for messages. */

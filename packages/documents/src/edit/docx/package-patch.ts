@@ -1,16 +1,14 @@
 import { posix } from "node:path";
-import { relationshipsPath } from "../../containers/relationships.ts";
+import { relationshipsPath, relationshipsXml, WORD_CONTENT_TYPE } from "../../containers/relationships.ts";
+import { escapeXml, RELATIONSHIP_NAMESPACE, WORD_NAMESPACE, XML_HEADER, XmlPatch } from "../../containers/write-xml.ts";
 import { writeZip } from "../../containers/write-zip.ts";
 import { parseXml, type XmlElement } from "../../containers/xml.ts";
-import { escapeXml, RELATIONSHIP_NAMESPACE, WORD_NAMESPACE, XML_HEADER } from "../../containers/xml-text.ts";
 import { openZip } from "../../containers/zip.ts";
 import { WordPackage } from "../../formats/docx/word-package.ts";
 import { declarePrefixes, declareUtc, UTC_DECLARATIONS } from "./revision-time.ts";
 import { type Revisions, runXml } from "./revisions.ts";
-import { XmlPatch } from "./xml-source.ts";
 
 const STRICT_RELATIONSHIPS = "http://purl.oclc.org/ooxml/officeDocument/relationships";
-const CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml";
 
 export interface NewComment {
   id: number;
@@ -25,6 +23,19 @@ export function commentXml({ id, text }: NewComment, revisions: Revisions, parag
     return `<w:p${named}>${sign}${runXml({ text: line, format: "" })}</w:p>`;
   });
   return `<w:comment ${revisions.attributes(id)}>${paragraphs.join("")}</w:comment>`;
+}
+
+/** The file with these parts replaced or added, and the same opened again. Only the changed parts are parsed afresh. */
+export function withParts(
+  { zip, name, parsed }: WordPackage,
+  changed: Map<string, string>,
+): { bytes: Uint8Array; reopened: WordPackage } {
+  const bytes = writeZip(zip, changed);
+  const parts = parsed.map(({ path, root }) => {
+    const xml = changed.get(path);
+    return { path, root: xml === undefined ? root : parseXml(xml, name) };
+  });
+  return { bytes, reopened: new WordPackage(openZip(bytes, name), name, parts) };
 }
 
 /** The changes to a Word file's parts. Those that it is never asked for are copied still packed. */
@@ -77,16 +88,9 @@ export class PackagePatch {
       );
   }
 
-  /** The finished file, and the same opened again with each changed part parsed afresh. */
   finish(): { bytes: Uint8Array; reopened: WordPackage } {
-    const { zip, name, parsed } = this.#package;
     const changed = new Map([...this.#patches].map(([path, patch]) => [path, patch.toString()]));
-    const bytes = writeZip(zip, new Map([...changed, ...this.#added]));
-    const parts = parsed.map(({ path, root }) => {
-      const xml = changed.get(path);
-      return { path, root: xml === undefined ? root : parseXml(xml, name) };
-    });
-    return { bytes, reopened: new WordPackage(openZip(bytes, name), name, parts) };
+    return withParts(this.#package, new Map([...changed, ...this.#added]));
   }
 
   #patch(path: string): XmlPatch {
@@ -111,7 +115,7 @@ export class PackagePatch {
       this.#appendTo(
         "[Content_Types].xml",
         "Override",
-        `PartName="/${escapeXml(path)}" ContentType="${CONTENT_TYPE}.${kind}+xml"`,
+        `PartName="/${escapeXml(path)}" ContentType="${WORD_CONTENT_TYPE}.${kind}+xml"`,
       );
     }
     if (dangling) return;
@@ -124,12 +128,9 @@ export class PackagePatch {
       : [];
     let id = `rId${kind.replace(/^./, (letter) => letter.toUpperCase())}`;
     while (taken.includes(id)) id += "1";
-    const attributes = `Id="${id}" Type="${type}" Target="${posix.basename(path)}"`;
-    if (zip.has(list)) this.#appendTo(list, "Relationship", attributes);
-    else {
-      const root = '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">';
-      this.#added.set(list, `${XML_HEADER}${root}<Relationship ${attributes}/></Relationships>`);
-    }
+    const target = posix.basename(path);
+    if (zip.has(list)) this.#appendTo(list, "Relationship", `Id="${id}" Type="${type}" Target="${target}"`);
+    else this.#added.set(list, relationshipsXml([{ id, uri: type, target }]));
   }
 
   #appendTo(path: string, name: string, attributes: string): void {

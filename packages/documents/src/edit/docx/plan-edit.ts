@@ -1,12 +1,12 @@
+import { refusal } from "../../errors.ts";
 import type { WordParagraph } from "../../formats/docx/paragraphs.ts";
 import type { Change } from "../../text/word-diff.ts";
+import type { QuoteStyle } from "../quotes.ts";
 import { attachComment } from "./comment-anchor.ts";
 import type { Located } from "./locate.ts";
 import { type Plan, planFor } from "./plan.ts";
 import { planRewrite } from "./plan-rewrite.ts";
 import { Planner } from "./planner.ts";
-import type { QuoteStyle } from "./quotes.ts";
-import { refusal } from "./refusal.ts";
 import { rewriteOf } from "./wanted-rows.ts";
 
 export interface DocxEdit {

@@ -1,10 +1,10 @@
+import { refusal } from "../../errors.ts";
 import type { WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { alignLines, type Pair } from "./align.ts";
 import { runsLike } from "./formats.ts";
 import { newClause, withoutOwnNumber } from "./new-clauses.ts";
 import { planFor, textOf } from "./plan.ts";
 import type { Planner } from "./planner.ts";
-import { refusal } from "./refusal.ts";
 import { changedLength, joinedText, type Replacement, replacementsFor } from "./replacements.ts";
 import type { Rewrite } from "./wanted-rows.ts";
 import type { LiveWording } from "./wording.ts";

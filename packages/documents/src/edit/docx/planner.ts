@@ -1,11 +1,12 @@
+import { refusal } from "../../errors.ts";
 import { fullText, type Inline, NOTE_SIGN, type WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { stringOf } from "../../formats/docx/properties.ts";
 import { hasMark } from "../../model/query.ts";
+import { printNoteReference } from "../../text/print.ts";
 import type { Piece } from "../../text/word-diff.ts";
+import type { QuoteStyle } from "../quotes.ts";
 import { addingFormat, replacingFormat } from "./formats.ts";
 import { hasFollower, type Plan, planFor } from "./plan.ts";
-import type { QuoteStyle } from "./quotes.ts";
-import { refusal } from "./refusal.ts";
 import { joinedText, type Replacement } from "./replacements.ts";
 import { inlineAt, type LiveWording } from "./wording.ts";
 
@@ -70,7 +71,7 @@ export class Planner {
   removeNotes(paragraph: WordParagraph, isGone: (printed: string) => boolean): void {
     let start = 0;
     for (const { text, note, marks } of paragraph.inlines) {
-      const printed = note && `[${note.kind} ${note.number}]`;
+      const printed = note && printNoteReference(note);
       if (printed && !hasMark(marks, "deleted") && isGone(printed) && !this.plan.get(paragraph)?.deleted.has(start)) {
         this.#deleteCharacters(paragraph, [start]);
         this.show("deleted", printed);

@@ -1,10 +1,9 @@
+import { escapeXml, XmlPatch } from "../../containers/write-xml.ts";
 import { writeZip } from "../../containers/write-zip.ts";
-import { attributesAt, type XmlElement } from "../../containers/xml-element.ts";
-import { escapeXml } from "../../containers/xml-text.ts";
+import type { XmlElement } from "../../containers/xml.ts";
 import { openZip } from "../../containers/zip.ts";
+import { refusal } from "../../errors.ts";
 import { WordPackage } from "../../formats/docx/word-package.ts";
-import { refusal } from "./refusal.ts";
-import { XmlPatch } from "./xml-source.ts";
 
 const UTC_NAMESPACE = "http://schemas.microsoft.com/office/word/2023/wordml/word16du";
 const COMPATIBILITY_NAMESPACE = "http://schemas.openxmlformats.org/markup-compatibility/2006";
@@ -28,7 +27,8 @@ export function declareUtc(root: XmlElement, patch: XmlPatch, others: Record<str
   const wanted = Object.entries({ w16du: UTC_NAMESPACE, ...others });
   const ignorable = root.attribute("mc:Ignorable");
   const nameEnd = root.start + 1 + root.writtenName.length;
-  const compatibility = attributesAt(root.scope.source, nameEnd)
+  const compatibility = root
+    .writtenAttributes()
     .find(([name, value]) => name.startsWith("xmlns:") && value === COMPATIBILITY_NAMESPACE)?.[0]
     .slice("xmlns:".length);
   declarePrefixes(root, patch, {

@@ -1,4 +1,4 @@
-import { escapeXml } from "../../containers/xml-text.ts";
+import { escapeXml } from "../../containers/write-xml.ts";
 import { LINE_BREAK } from "../../formats/docx/paragraphs.ts";
 import type { Part } from "../../formats/docx/word-package.ts";
 import type { NewRun } from "./plan.ts";

@@ -1,10 +1,10 @@
+import { endTag, sourceOf, startTag, type XmlPatch } from "../../containers/write-xml.ts";
 import type { XmlElement } from "../../containers/xml.ts";
 import type { WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { type Leaf, leavesOf, notPlainText } from "./leaves.ts";
 import { placementOf } from "./placement.ts";
 import type { Addition, ParagraphPlan } from "./plan.ts";
 import { commentEndXml, commentStartXml, type Revisions, textXml } from "./revisions.ts";
-import { endTag, sourceOf, startTag, type XmlPatch } from "./xml-source.ts";
 
 /** One of the paragraph's own elements, or the `w:del` that we put around runs. */
 type Wrapper = XmlElement | "deletion";

@@ -1,10 +1,10 @@
+import { childrenXml, endTag, sourceOf, startTag, wrap, type XmlPatch } from "../../containers/write-xml.ts";
 import type { XmlElement } from "../../containers/xml.ts";
 import type { WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { hasFollower, type NewParagraph, type ParagraphPlan } from "./plan.ts";
 import { commentEndXml, commentStartXml, type Revisions } from "./revisions.ts";
 import { inlineAt } from "./wording.ts";
 import { writeContent } from "./write-content.ts";
-import { childrenXml, endTag, sourceOf, startTag, wrap, type XmlPatch } from "./xml-source.ts";
 
 const AFTER_LAYOUT = /^w:(?:rPr|sectPr|pPrChange)$/;
 const TRACKING = /^w:(?:ins|del|moveFrom|moveTo|cellIns|cellDel|cellMerge|\w+Change)$/;

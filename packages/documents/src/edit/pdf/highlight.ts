@@ -1,5 +1,5 @@
 import { type Pdf, savePdf, withPdf } from "../../containers/pdfium.ts";
-import { DocumentError, damaged } from "../../errors.ts";
+import { DocumentError, damaged, refusal } from "../../errors.ts";
 import { SUBTYPES } from "../../formats/pdf/annotations.ts";
 import { groupBy, invert, moveRect, type Rect, toBox, union } from "../../formats/pdf/geometry.ts";
 import { loadPage } from "../../formats/pdf/page.ts";
@@ -67,13 +67,12 @@ function refuseIfProtected({ api, document }: Pdf, name: string): void {
   if (
     signatures.some((index) => api.FPDFSignatureObj_GetContents(api.FPDF_GetSignatureObject(document, index), 0, 0) > 0)
   ) {
-    throw new DocumentError(
-      "edit_refused",
+    throw refusal(
       `${name} is digitally signed, and a highlight would break its signature. Print it to a new PDF and highlight that.`,
     );
   }
   if ((api.FPDF_GetDocUserPermissions(document) & MAY_ANNOTATE) === 0) {
-    throw new DocumentError("edit_refused", `${name} does not allow comments. Ask its sender for a copy that does.`);
+    throw refusal(`${name} does not allow comments. Ask its sender for a copy that does.`);
   }
 }
 

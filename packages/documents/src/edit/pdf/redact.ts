@@ -1,39 +1,26 @@
 // Redaction builds a new file from nothing but a picture of each page and the words that are left on it. A PDF has too
 // many places to keep text for any list of them to be trusted, so nothing of the old file is copied.
-import { type Pdf, savePdf, withPdf } from "../../containers/pdfium.ts";
+
+import { type Pdf, withPdf } from "../../containers/pdfium.ts";
 import { type LayerWord, type PicturePage, packPicture, writePicturePdf } from "../../containers/write-pdf.ts";
-import { DocumentError, damaged } from "../../errors.ts";
-import { type Annotation, readAnnotations, SUBTYPES, withForm } from "../../formats/pdf/annotations.ts";
-import { attachmentsOf } from "../../formats/pdf/attachments.ts";
+import { damaged, refusal } from "../../errors.ts";
+import { pictureKindOf } from "../../formats/detect.ts";
 import { groupBy, holdsCentre, type Rect, toBox, touches, union } from "../../formats/pdf/geometry.ts";
-import { drawPage, loadPage, type PdfPage, scaleWithin, wholePage } from "../../formats/pdf/page.ts";
 import type { PageContent } from "../../formats/pdf/page-content.ts";
-import { refuseDynamicForm } from "../../formats/pdf/read-pdf.ts";
 import { hasRightToLeft, inReadingOrder } from "../../formats/pdf/right-to-left.ts";
 import { type Sign, stretchesOf, wordsOf } from "../../formats/pdf/signs.ts";
 import { surveyPdf } from "../../formats/pdf/survey.ts";
-import { pictureKindOf } from "../../formats/picture/is-picture.ts";
 import { pictureToPdf } from "../../formats/picture/picture-to-pdf.ts";
 import type { ReadOptions } from "../../formats/reader.ts";
 import type { Box } from "../../model/document.ts";
 import { foldAccents } from "../../text/look-alikes.ts";
-import { compilePattern } from "../../text/match.ts";
+import { BLACK_BOX, CONTEXT, checkTextsToRedact, patternFor } from "../redaction.ts";
 import { isBlank, readDoubtfulPages, rowsOf, withDrawnPage } from "./doubtful-pages.ts";
 import { type PlacedSign, readSigns, signsIn, textOf } from "./find-signs.ts";
+import { type Flattening, flatten } from "./flatten.ts";
 
-/** How many characters on each side of a place are shown with it. */
-const CONTEXT = 40;
 /** How far ink may stray outside the box of a character, and of a word that OCR found, in ems. */
 const MARGINS = { stored: 0.06, recognised: 0.15 };
-const BLACK_BOX = "███";
-/** Sticky notes, highlights and pinned files, which are remarks on the page and no part of it. */
-const COMMENT_KINDS: number[] = [SUBTYPES.note, SUBTYPES.highlight, SUBTYPES.file];
-/** PDFium's numbers for a note that is typed on the page, and for links, pop-up windows and form fields. */
-const TYPED_NOTE = 3;
-const NO_REMARKS = [2, 16, 20];
-const MARKED_FOR_REDACTION = 28;
-/** Words cannot be read through a highlight that is darker than this, out of 255. */
-const DARK = 100;
 
 export interface PdfRedactionPlace {
   /** Which of the texts it is, from 0. */
@@ -46,26 +33,19 @@ export interface PdfRedactionPlace {
   boxes: { page: number; box: Box }[];
 }
 
-export interface PdfRedaction {
+export interface PdfRedaction extends Flattening {
   /** Always a PDF, even when a picture was given. */
   bytes: Uint8Array;
   places: PdfRedactionPlace[];
   /** The texts that stand on no page, by their index. The copy has none of the other places where they may have stood. */
   notFound: number[];
-  /** What the copy lacks, besides links, properties, hidden text and earlier versions. */
-  removed: { comments: number; attachments: number; bookmarks: boolean };
-  /** The remarks on the pages. One that `isPrinted` is drawn on its page and stays visible, with any words that it shows. */
-  notes: { page: number; text: string; isPrinted: boolean }[];
   /** Pages that were read by OCR. OCR misses handwriting and poor print, so a person must look at these. */
   pagesToCheck: number[];
 }
 
 /** Blacks out every place where one of the texts stands, in any case. Rejects if its own copy still has one. */
 export async function redactPdf(bytes: Uint8Array, texts: string[], options: ReadOptions): Promise<PdfRedaction> {
-  const { name } = options;
-  if (texts.length === 0 || texts.some((text) => !/[\p{L}\p{N}]/u.test(text))) {
-    throw new DocumentError("edit_refused", `Each text to redact from ${name} needs a letter or a digit.`);
-  }
+  checkTextsToRedact(texts, options.name);
   return copyPages(bytes, texts, options);
 }
 
@@ -130,8 +110,7 @@ export async function checkRedacted(
   const { signs } = await withPdf(copy, options.name, (pdf) => readSigns(pdf, options, pagesToScan));
   const [left] = findAll(signs, texts);
   if (!left) return;
-  throw new DocumentError(
-    "edit_refused",
+  throw refusal(
     `Text ${left.text + 1} could still be read on page ${left.signs[0]?.page} of the redacted copy of ${options.name}, so no copy was made. Redact that page in a PDF editor.`,
   );
 }
@@ -142,59 +121,6 @@ function isHidden({ mark }: Sign): boolean {
 
 function hasPictures({ needsOcr, hasArtwork }: PageContent): boolean {
   return needsOcr || hasArtwork;
-}
-
-/** Makes form values, stamps and typed notes part of their pages, where their words can be found. Comments go. */
-async function flatten(pdf: Pdf, name: string): Promise<{ flat?: Buffer } & Pick<PdfRedaction, "removed" | "notes">> {
-  const { api, document } = pdf;
-  refuseDynamicForm(pdf, name);
-  const bookmarks = api.FPDFBookmark_GetFirstChild(document, 0) !== 0;
-  const removed = { comments: 0, attachments: attachmentsOf(pdf).length, bookmarks };
-  const notes: PdfRedaction["notes"] = [];
-  let isChanged = false;
-  await withForm(pdf, (form) => {
-    for (let number = 1; number <= pdf.pageCount; number++) {
-      const page = api.EPDFPage_GetAnnotCountRaw(document, number - 1) > 0 && loadPage(pdf, number);
-      if (!page) continue;
-      const annotations = readAnnotations(page, form);
-      if (annotations.some(({ subtype }) => subtype === MARKED_FOR_REDACTION)) {
-        throw new DocumentError(
-          "edit_refused",
-          `Page ${number} of ${name} has words that are marked for redaction but can still be read, so no copy was made. Apply or remove the marks in your PDF editor first.`,
-        );
-      }
-      const dropped = annotationsToDrop(page, annotations);
-      removed.comments += annotations.filter(({ text }) => text).length;
-      for (const { index, subtype, text } of annotations.filter(({ subtype }) => !NO_REMARKS.includes(subtype))) {
-        const isDropped = dropped.includes(index);
-        if (text && (subtype !== TYPED_NOTE || isDropped)) notes.push({ page: number, text, isPrinted: false });
-        if (isDropped) continue;
-        notes.push({ page: number, text: subtype === TYPED_NOTE ? text : "", isPrinted: true });
-      }
-      // Drawing gives a look to the annotations that came without one.
-      drawPage(page, { scale: 0.01, annotations: true });
-      for (const index of dropped.toReversed()) api.FPDFPage_RemoveAnnot(page.handle, index);
-      api.FPDFPage_Flatten(page.handle, 0);
-      api.FPDF_ClosePage(page.handle);
-      isChanged = true;
-    }
-  });
-  return { flat: isChanged ? savePdf(pdf) : undefined, removed, notes };
-}
-
-/** Comments, and whatever is not shown. A dark highlight stays, since someone put it there to hide words. */
-function annotationsToDrop(page: PdfPage, annotations: Annotation[]): number[] {
-  const scale = scaleWithin(wholePage(page), 1, 1_000_000);
-  const hasHighlights = annotations.some(({ subtype }) => subtype === SUBTYPES.highlight);
-  const pixels = hasHighlights ? drawPage(page, { scale, annotations: true }) : undefined;
-  const isDark = (rect: Rect): boolean => {
-    const shades = pixels ? Buffer.concat(rowsOf(pixels, rect, scale)).filter((_, at) => at % 4 < 3) : [];
-    return Array.from(shades).filter((shade) => shade < DARK).length > 0.75 * shades.length;
-  };
-  return annotations.flatMap((one) => {
-    const hides = one.subtype === SUBTYPES.highlight && [one, ...one.quads].some(isDark);
-    return one.isHidden || (COMMENT_KINDS.includes(one.subtype) && !hides) ? one.index : [];
-  });
 }
 
 interface Found {
@@ -233,20 +159,6 @@ function findAll(signs: PlacedSign[], texts: string[]): Found[] {
     }
   }
   return withoutDoubles(found).sort((a, b) => (a.signs[0]?.page ?? 0) - (b.signs[0]?.page ?? 0));
-}
-
-/** The search's own pattern, or the same characters spaced otherwise, as letter-spacing and OCR leave them. */
-export function patternFor(words: string): RegExp {
-  // In capitals, ß is written SS.
-  const spellings = new Set([words, words.replace(/[ßẞ]/g, "ss"), words.replace(/ss/gi, "ß")]);
-  return new RegExp(Array.from(spellings, sourceFor).join("|"), "gi");
-}
-
-function sourceFor(words: string): string {
-  const compile = (text: string): string => compilePattern(text, { literal: true, ignoreCase: true }).expression.source;
-  const plain = words.replace(/\s+/g, " ").trim();
-  const spaced = Array.from(plain.normalize().replace(/[ \p{M}\p{Cf}]/gu, ""), compile).join("[\\s\\u0300-\\u036f]*");
-  return `${compile(plain)}|(?<![a-z\\d])${spaced}(?![a-z\\d])`;
 }
 
 /** A scan's own text layer and our OCR find the same place twice. */

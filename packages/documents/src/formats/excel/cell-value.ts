@@ -63,6 +63,14 @@ export interface CellStyle {
 /** A piece without a font has that of its cell. */
 export type RichText = { text: string; font?: Font | undefined }[];
 
+/** What a cell needs from the rest of its workbook. */
+export interface Workbook {
+  name: string;
+  strings: RichText[];
+  styles: CellStyle[];
+  date1904: boolean;
+}
+
 export const PLAIN_STYLE: CellStyle = { pattern: "General", font: {} };
 
 export function builtInFormat(id: number): string {

@@ -10,8 +10,8 @@ import {
   noteThread,
   numberRuns,
   PLAIN_STYLE,
-  type RichText,
   textRuns,
+  type Workbook,
 } from "./cell-value.ts";
 import { RecordReader, recordsAt, type XlsRecord } from "./xls-records.ts";
 
@@ -41,12 +41,8 @@ const ERRORS: Record<number, string> = {
   36: "#NUM!",
 };
 
-interface Workbook {
-  name: string;
+interface XlsWorkbook extends Workbook {
   sheets: { name: string; hidden: boolean; start: number }[];
-  strings: RichText[];
-  styles: CellStyle[];
-  date1904: boolean;
 }
 
 /** Every sheet of an Excel 97-2003 workbook, whose `Workbook` stream this is. */
@@ -71,11 +67,11 @@ function stringAt(record: XlsRecord, at: number, lengthBytes = 2): string {
   return length > 0 ? reader.string(length).text : "";
 }
 
-function readWorkbook(stream: Buffer, name: string): Workbook {
+function readWorkbook(stream: Buffer, name: string): XlsWorkbook {
   if (stream.readUInt16LE(4) !== EXCEL_97) {
     throw unsupported(name, "a workbook from before Excel 97", "Save it as .xlsx and try again.");
   }
-  const workbook: Workbook = { name, sheets: [], strings: [], styles: [], date1904: false };
+  const workbook: XlsWorkbook = { name, sheets: [], strings: [], styles: [], date1904: false };
   const fonts: Font[] = [];
   const patterns = new Map<number, string>();
   // No font has the number 4.

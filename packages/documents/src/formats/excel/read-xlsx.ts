@@ -1,12 +1,12 @@
 import { Allowance, MAX_CELLS, SheetBuilder, tooManyCells } from "../../build/sheet.ts";
 import { relationshipsOf } from "../../containers/relationships.ts";
-import { type ElementTaker, parseXml, type XmlElement } from "../../containers/xml.ts";
+import { type ElementTaker, isTrue, parseXml, type XmlElement } from "../../containers/xml.ts";
 import type { Zip } from "../../containers/zip.ts";
 import { damaged } from "../../errors.ts";
 import type { Block, CommentThread, Document, Sheet } from "../../model/document.ts";
 import { paragraphOf } from "../../model/query.ts";
-import { marginBlocks, noteThread, type RichText } from "./cell-value.ts";
-import { cellStyles, isTrue, rangeOf, readRow, richText, type Workbook } from "./xlsx-cells.ts";
+import { marginBlocks, noteThread, type RichText, type Workbook } from "./cell-value.ts";
+import { cellStyles, rangeOf, readRow, richText } from "./xlsx-cells.ts";
 
 /** Every sheet of the workbook at `path`, with values as Excel shows them. */
 export function readXlsx(zip: Zip, path: string, name: string): Document {

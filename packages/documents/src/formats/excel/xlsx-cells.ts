@@ -1,5 +1,5 @@
 import type { CellRange, SheetBuilder } from "../../build/sheet.ts";
-import type { XmlElement } from "../../containers/xml.ts";
+import { isTrue, type XmlElement } from "../../containers/xml.ts";
 import { damaged } from "../../errors.ts";
 import type { Run } from "../../model/document.ts";
 import {
@@ -11,18 +11,11 @@ import {
   PLAIN_STYLE,
   type RichText,
   textRuns,
+  type Workbook,
 } from "./cell-value.ts";
 
 const UNIX_EPOCH_SERIAL = 25569;
 const DAY_MS = 86_400_000;
-
-/** What a cell needs from the rest of its workbook. */
-export interface Workbook {
-  name: string;
-  strings: RichText[];
-  styles: CellStyle[];
-  date1904: boolean;
-}
 
 export function cellStyles(styles: XmlElement | undefined): CellStyle[] {
   const own = styles?.child("numFmts")?.elements() ?? [];
@@ -113,8 +106,4 @@ function cellRuns(cell: XmlElement, { name, strings, styles, date1904 }: Workboo
 /** Excel writes a character that XML cannot hold as `_x000D_`. */
 function unescaped(text: string): string {
   return text.replace(/_x([\da-f]{4})_/gi, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
-}
-
-export function isTrue(value: string | undefined): boolean {
-  return value === "1" || value === "true";
 }

@@ -2,9 +2,10 @@ import PostalMime, { type Address, type Email } from "postal-mime";
 import { decodeText } from "../../containers/encoding.ts";
 import { passwordProtected } from "../../errors.ts";
 import type { Attachment, Document } from "../../model/document.ts";
+import { isTnef } from "../detect.ts";
 import type { ReadContext } from "../reader.ts";
 import { MAX_NESTING, type Message, mailbox, mailDocument, messageBlocks } from "./message.ts";
-import { isTnef, tnefAttachment } from "./read-tnef.ts";
+import { tnefAttachment } from "./read-tnef.ts";
 
 /** Reads an email, or a web archive (.mht), which is the same format with no sender. */
 export async function readEml(bytes: Uint8Array, context: ReadContext): Promise<Document> {

@@ -1,10 +1,11 @@
 // winmail.dat, in which Outlook wraps a message's body and attachments: [MS-OXTNEF].
+
 import type { Attachment, Document } from "../../model/document.ts";
+import { isTnef } from "../detect.ts";
 import type { ReadContext } from "../reader.ts";
 import { mailDocument, messageBlocks } from "./message.ts";
 import { ID, type Item, TYPE, toMessage } from "./outlook.ts";
 
-const SIGNATURE = Buffer.from([0x78, 0x9f, 0x3e, 0x22]);
 const [NEXT_ATTACHMENT, MESSAGE_PROPERTIES, ATTACHMENT_PROPERTIES] = [0x9002, 0x9003, 0x9005];
 /** The older attributes, each with the property that it stands for. */
 const ATTRIBUTES = new Map<number, [id: number, type: number]>([
@@ -21,10 +22,6 @@ const LONG_TYPES = new Map([0x05, 0x06, 0x07, 0x14, 0x40].map((type) => [type, 8
 const GUID_BYTES = 16;
 
 type Values = Map<number, Buffer>;
-
-export function isTnef(bytes: Uint8Array): boolean {
-  return SIGNATURE.equals(bytes.subarray(0, SIGNATURE.length));
-}
 
 export async function readTnef(bytes: Uint8Array, context: ReadContext): Promise<Document> {
   return mailDocument("msg", messageBlocks(await toMessage(parse(bytes), context)));

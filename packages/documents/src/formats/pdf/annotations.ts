@@ -20,6 +20,7 @@ export const SUBTYPES = {
   popup: 16,
   file: 17,
   widget: 20,
+  redaction: 28,
 } as const;
 const MARKINGS = new Map([
   [9, "highlighted"],

@@ -3,7 +3,7 @@ import tiff from "utif2";
 import { savePdf, withEngine } from "../../containers/pdfium.ts";
 import { type PicturePage, packPicture, writePicturePdf } from "../../containers/write-pdf.ts";
 import { bomb, damaged, unsupported } from "../../errors.ts";
-import { pictureKindOf } from "./is-picture.ts";
+import { pictureKindOf } from "../detect.ts";
 
 /** A page of A4 at 600 dots an inch has 35 million. */
 const MAX_PIXELS = 64_000_000;

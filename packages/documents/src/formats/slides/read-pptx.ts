@@ -1,8 +1,9 @@
 // PowerPoint's format since 2007: ECMA-376 part 1, sections 19 and 21.1.
+
 import { formatNumber } from "../../build/number-formats.ts";
 import { isSymbolFont, symbolText } from "../../build/symbols.ts";
 import { type Relationship, relationshipsOf } from "../../containers/relationships.ts";
-import { parseXml, type XmlElement } from "../../containers/xml.ts";
+import { isTrue, parseXml, type XmlElement } from "../../containers/xml.ts";
 import type { Zip } from "../../containers/zip.ts";
 import { damaged } from "../../errors.ts";
 import type { Block, Cell, CommentThread, Document, ListLabel, Paragraph, Run, Slide } from "../../model/document.ts";
@@ -64,7 +65,7 @@ function shapeBlocks(tree: XmlElement | undefined, linked: (id?: string) => XmlE
       const lines = FURNITURE.test(role) ? [] : paragraphsOf(shape.child("p:txBody"));
       return /^(?:ctrT|t)itle$/.test(role) ? lines.map((line) => ({ ...line, headingLevel: 0 })) : lines;
     })();
-    if (isOn(identity?.attribute("hidden"))) {
+    if (isTrue(identity?.attribute("hidden"))) {
       for (const run of paragraphsIn(blocks).flatMap(({ runs }) => runs)) run.marks = [HIDDEN, ...(run.marks ?? [])];
     }
     return blocks;
@@ -104,10 +105,10 @@ function seriesTable(series: XmlElement): Block {
 
 /** Every column has a cell, also where a merged one covers it. */
 function cellOf(cell: XmlElement): Cell[] {
-  if (isOn(cell.attribute("hMerge"))) return [];
+  if (isTrue(cell.attribute("hMerge"))) return [];
   const span = Math.min(Number(cell.attribute("gridSpan")) || 1, 256);
   const wide = span > 1 && { span };
-  if (isOn(cell.attribute("vMerge"))) return [{ blocks: [], filler: "merged", ...wide }];
+  if (isTrue(cell.attribute("vMerge"))) return [{ blocks: [], filler: "merged", ...wide }];
   return [{ blocks: paragraphsOf(cell.child("a:txBody")), ...wide }];
 }
 
@@ -149,8 +150,8 @@ function runOf(element: XmlElement): Run[] {
   const symbol = (sign: string): string => symbolText(sign, look?.child("a:sym")?.attribute("typeface"));
   const run: Run = { text: isSymbolFont(font) ? symbolText(text, font) : text.replace(/[\uf020-\uf0ff]/g, symbol) };
   if (/^(?:sng|dbl)Strike$/.test(look?.attribute("strike") ?? "")) run.marks = [STRUCK];
-  if (isOn(look?.attribute("b"))) run.bold = true;
-  if (isOn(look?.attribute("i"))) run.italic = true;
+  if (isTrue(look?.attribute("b"))) run.bold = true;
+  if (isTrue(look?.attribute("i"))) run.italic = true;
   if ((look?.attribute("u") ?? "none") !== "none") run.underline = true;
   if (baseline) run.script = baseline > 0 ? "super" : "sub";
   return [run];
@@ -169,8 +170,4 @@ function threadOf(
     return { id: `${id}.${index}`, author, ...(day && { day }), blocks };
   });
   return { id, comments, ...(opening.attribute("status") === "resolved" && { resolved: true }) };
-}
-
-function isOn(value: string | undefined): boolean {
-  return value === "1" || value === "true";
 }

@@ -1,30 +1,11 @@
+import { contentTypesXml, relationshipsXml, WORD_CONTENT_TYPE } from "../../containers/relationships.ts";
+import { RELATIONSHIP_NAMESPACE, WORD_NAMESPACE, XML_HEADER } from "../../containers/write-xml.ts";
 import { createZip } from "../../containers/write-zip.ts";
-import { RELATIONSHIP_NAMESPACE, WORD_NAMESPACE, XML_HEADER } from "../../containers/xml-text.ts";
 import { type Body, bodyOf } from "./body.ts";
 import { FIRST_NOTE_ID, SEPARATORS } from "./notes.ts";
 import { listsXml } from "./numbering.ts";
 import { runXml } from "./runs.ts";
 import { FOOTER, OWN_PAGE, STYLES, settingsXml } from "./styles.ts";
-
-const PACKAGE = "http://schemas.openxmlformats.org/package/2006";
-const WORD_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml";
-
-const contentTypesXml = (sideParts: string[]): string =>
-  [
-    `${XML_HEADER}<Types xmlns="${PACKAGE}/content-types">`,
-    '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>',
-    '<Default Extension="xml" ContentType="application/xml"/>',
-    `<Override PartName="/word/document.xml" ContentType="${WORD_TYPE}.document.main+xml"/>`,
-    ...sideParts.map((part) => `<Override PartName="/word/${part}.xml" ContentType="${WORD_TYPE}.${part}+xml"/>`),
-    "</Types>",
-  ].join("");
-
-function relationshipsXml(targets: [type: string, target: string][]): string {
-  const entries = targets.map(
-    ([type, target]) => `<Relationship Id="${type}" Type="${RELATIONSHIP_NAMESPACE}/${type}" Target="${target}"/>`,
-  );
-  return `${XML_HEADER}<Relationships xmlns="${PACKAGE}/relationships">${entries.join("")}</Relationships>`;
-}
 
 /**
  * A Word document with real styles, numbering, tables and footnotes. It refers to nothing outside itself, names no author
@@ -45,11 +26,15 @@ function packageOf({ xml, lists, notes }: Body): Uint8Array {
   const { definitions, instances } = listsXml(lists, 1);
   const partXml = (root: string, content: string): string =>
     `${XML_HEADER}<w:${root} xmlns:w="${WORD_NAMESPACE}">${content}</w:${root}>`;
+  const link = (type: string, target: string) => ({ id: type, uri: `${RELATIONSHIP_NAMESPACE}/${type}`, target });
   const parts = {
-    "[Content_Types].xml": contentTypesXml(sideParts),
-    "_rels/.rels": relationshipsXml([["officeDocument", "word/document.xml"]]),
+    "[Content_Types].xml": contentTypesXml([
+      ["word/document.xml", `${WORD_CONTENT_TYPE}.document.main+xml`],
+      ...sideParts.map((part): [string, string] => [`word/${part}.xml`, `${WORD_CONTENT_TYPE}.${part}+xml`]),
+    ]),
+    "_rels/.rels": relationshipsXml([link("officeDocument", "word/document.xml")]),
     "word/document.xml": `${XML_HEADER}<w:document xmlns:w="${WORD_NAMESPACE}" xmlns:r="${RELATIONSHIP_NAMESPACE}"><w:body>${xml}</w:body></w:document>`,
-    "word/_rels/document.xml.rels": relationshipsXml(sideParts.map((part) => [part, `${part}.xml`])),
+    "word/_rels/document.xml.rels": relationshipsXml(sideParts.map((part) => link(part, `${part}.xml`))),
     "word/styles.xml": STYLES,
     "word/numbering.xml": partXml("numbering", definitions + instances),
     "word/settings.xml": settingsXml(notes !== ""),

@@ -1,6 +1,6 @@
 import { Parser } from "htmlparser2";
 import type { MarkedToken, Token, Tokens } from "marked";
-import { escapeXml } from "../../containers/xml-text.ts";
+import { escapeXml } from "../../containers/write-xml.ts";
 import type { Notes, NoteToken } from "./notes.ts";
 
 interface Look {

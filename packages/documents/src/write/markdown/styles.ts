@@ -1,4 +1,4 @@
-import { WORD_NAMESPACE, XML_HEADER } from "../../containers/xml-text.ts";
+import { WORD_NAMESPACE, XML_HEADER } from "../../containers/write-xml.ts";
 import type { PageSetup } from "./pages.ts";
 
 /** With margins of an inch. Lengths are in twentieths of a point. */

@@ -1,5 +1,5 @@
 import { lexer, type MarkedToken, type Tokens } from "marked";
-import { DocumentError } from "../../errors.ts";
+import { refusal } from "../../errors.ts";
 import { plainText } from "../markdown/runs.ts";
 import { writtenRows } from "../markdown/table.ts";
 import { type Sheet, writeWorkbook } from "./write-workbook.ts";
@@ -33,8 +33,7 @@ export function markdownToWorkbook(markdown: string): Uint8Array {
     }
   }
   if (sheets.length === 0) {
-    throw new DocumentError(
-      "edit_refused",
+    throw refusal(
       "A workbook is made from Markdown tables, and this has none. Give a heading row, a row of |---|, and then the rows.",
     );
   }
@@ -47,8 +46,5 @@ export function markdownToWorkbook(markdown: string): Uint8Array {
 function checkWidth(table: Tokens.Table): void {
   const wide = writtenRows(table).findIndex((cells) => cells.length > table.header.length);
   if (wide < 0) return;
-  throw new DocumentError(
-    "edit_refused",
-    `Row ${wide + 1} of a table has more cells than its heading. Write a | inside a cell as \\|.`,
-  );
+  throw refusal(`Row ${wide + 1} of a table has more cells than its heading. Write a | inside a cell as \\|.`);
 }

@@ -1,6 +1,7 @@
 // An Excel workbook of plain tables. It has no formula, link, author or date, and the same tables give the same bytes.
+import { contentTypesXml, relationshipsXml } from "../../containers/relationships.ts";
+import { escapeXml, RELATIONSHIP_NAMESPACE, XML_HEADER } from "../../containers/write-xml.ts";
 import { createZip } from "../../containers/write-zip.ts";
-import { escapeXml, RELATIONSHIP_NAMESPACE, XML_HEADER } from "../../containers/xml-text.ts";
 import { DocumentError } from "../../errors.ts";
 import { cellValue } from "./cell-value.ts";
 
@@ -20,7 +21,6 @@ export interface Sheet {
 }
 
 const MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main";
-const PACKAGE = "http://schemas.openxmlformats.org/package/2006";
 const TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml";
 const LONGEST_CELL = 32_767;
 const LONGEST_SHEET_NAME = 31;
@@ -206,14 +206,6 @@ function workbookXml(sheets: Sheet[]): string {
   ].join("");
 }
 
-function relationshipsXml(targets: { type: string; path: string }[]): string {
-  const entries = targets.map(
-    ({ type, path }, index) =>
-      `<Relationship Id="rId${index + 1}" Type="${RELATIONSHIP_NAMESPACE}/${type}" Target="${path}"/>`,
-  );
-  return `${XML_HEADER}<Relationships xmlns="${PACKAGE}/relationships">${entries.join("")}</Relationships>`;
-}
-
 /** Each sheet has a frozen heading row with filters, wrapped text, and real dates and numbers. */
 export function writeWorkbook(sheets: Sheet[]): Uint8Array {
   const styles = new Styles();
@@ -223,18 +215,19 @@ export function writeWorkbook(sheets: Sheet[]): Uint8Array {
     xml: sheetXml(sheet, styles),
   }));
   parts.push({ type: "styles", path: "styles.xml", xml: styles.xml() });
+  const link = ({ type, path }: { type: string; path: string }, index: number) => ({
+    id: `rId${index + 1}`,
+    uri: `${RELATIONSHIP_NAMESPACE}/${type}`,
+    target: path,
+  });
   return createZip({
-    "[Content_Types].xml": [
-      `${XML_HEADER}<Types xmlns="${PACKAGE}/content-types">`,
-      '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>',
-      '<Default Extension="xml" ContentType="application/xml"/>',
-      `<Override PartName="/xl/workbook.xml" ContentType="${TYPE}.sheet.main+xml"/>`,
-      ...parts.map(({ type, path }) => `<Override PartName="/xl/${path}" ContentType="${TYPE}.${type}+xml"/>`),
-      "</Types>",
-    ].join(""),
-    "_rels/.rels": relationshipsXml([{ type: "officeDocument", path: "xl/workbook.xml" }]),
+    "[Content_Types].xml": contentTypesXml([
+      ["xl/workbook.xml", `${TYPE}.sheet.main+xml`],
+      ...parts.map(({ type, path }): [string, string] => [`xl/${path}`, `${TYPE}.${type}+xml`]),
+    ]),
+    "_rels/.rels": relationshipsXml([link({ type: "officeDocument", path: "xl/workbook.xml" }, 0)]),
     "xl/workbook.xml": workbookXml(sheets),
-    "xl/_rels/workbook.xml.rels": relationshipsXml(parts),
+    "xl/_rels/workbook.xml.rels": relationshipsXml(parts.map(link)),
     ...Object.fromEntries(parts.map(({ path, xml }) => [`xl/${path}`, xml])),
   });
 }

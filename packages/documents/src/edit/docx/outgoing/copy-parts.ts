@@ -1,15 +1,18 @@
 // Builds a new Word file from the parts that are known to be needed. Nothing else is copied, whatever it is called.
 import { posix } from "node:path";
-import { relationshipsPath } from "../../../containers/relationships.ts";
+import {
+  contentTypesXml,
+  type NewRelationship,
+  relationshipsPath,
+  relationshipsXml,
+  WORD_CONTENT_TYPE,
+} from "../../../containers/relationships.ts";
 import { writeZip } from "../../../containers/write-zip.ts";
-import { escapeXml, XML_HEADER } from "../../../containers/xml-text.ts";
 import { pathKey } from "../../../containers/zip.ts";
+import { refusal } from "../../../errors.ts";
 import type { Part, WordPackage } from "../../../formats/docx/word-package.ts";
-import { refusal } from "../refusal.ts";
 import { withoutPictureData } from "./picture-data.ts";
 
-const PACKAGE = "http://schemas.openxmlformats.org/package/2006";
-const MAIN_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml";
 /** The main document has one of each, in this order: a part is written after those that may refer into it. */
 const SINGLE = [
   "footnotes",
@@ -75,14 +78,6 @@ function linksOf(wordPackage: WordPackage, from: string): Map<string, Link> {
   );
 }
 
-export function relationshipsXml(links: Iterable<[string, Omit<Link, "type">]>): string {
-  const entries = Array.from(links, ([id, { uri, target, isExternal }]) => {
-    const mode = isExternal ? ' TargetMode="External"' : "";
-    return `<Relationship Id="${escapeXml(id)}" Type="${escapeXml(uri)}" Target="${escapeXml(target)}"${mode}/>`;
-  });
-  return `${XML_HEADER}<Relationships xmlns="${PACKAGE}/relationships">${entries.join("")}</Relationships>`;
-}
-
 /** Parts get new names and no dates, since a picture's name can be that of the file that it came from. */
 export function copyParts(wordPackage: WordPackage, rules: CopyRules): Copy {
   const { zip, main } = wordPackage;
@@ -96,7 +91,7 @@ export function copyParts(wordPackage: WordPackage, rules: CopyRules): Copy {
     strippedPictures: 0,
     uninspectedPictures: 0,
   };
-  let overrides = "";
+  const contentTypes: [string, string][] = [];
 
   const newName = (path: string, type: string): string => {
     if (type === "officeDocument") return "document.xml";
@@ -111,8 +106,9 @@ export function copyParts(wordPackage: WordPackage, rules: CopyRules): Copy {
     if (known) return known;
     const name = `word/${newName(path, type)}`;
     names.set(pathKey(path), name);
-    const contentType = type === "officeDocument" ? MAIN_TYPE : contentTypeOf(wordPackage, path);
-    overrides += `<Override PartName="/${name}" ContentType="${escapeXml(contentType)}"/>`;
+    const contentType =
+      type === "officeDocument" ? `${WORD_CONTENT_TYPE}.document.main+xml` : contentTypeOf(wordPackage, path);
+    contentTypes.push([name, contentType]);
     if (type === "image") {
       const stored = zip.read(path) ?? new Uint8Array();
       const bare = withoutPictureData(stored);
@@ -138,19 +134,19 @@ export function copyParts(wordPackage: WordPackage, rules: CopyRules): Copy {
       const [id] = [...links].find(([, link]) => link.type === single && isPresent(link)) ?? [];
       if (id !== undefined && (rules.keepsComments || !single.startsWith("comments"))) followed.add(id);
     }
-    const kept = new Map<string, Link>();
+    const kept: NewRelationship[] = [];
     for (const id of followed) {
       const link = links.get(id) as Link;
       const target =
         link.type === "hyperlink" ? link.target : posix.relative(posix.dirname(name), copy(link.target, link.type));
-      kept.set(id, { ...link, target });
+      kept.push({ ...link, id, target });
       report.keptLinks.push(link);
     }
     for (const [id, link] of links) {
       if (link.isExternal && !followed.has(id)) report.droppedLinks.push(link);
       types.set(pathKey(link.target), link.type);
     }
-    if (kept.size > 0) files.set(relationshipsPath(name), relationshipsXml(kept));
+    if (kept.length > 0) files.set(relationshipsPath(name), relationshipsXml(kept));
     return name;
   };
 
@@ -158,16 +154,8 @@ export function copyParts(wordPackage: WordPackage, rules: CopyRules): Copy {
   for (const { target, type } of roots) types.set(pathKey(target), type);
   const uri = roots.find(({ type }) => type === "officeDocument")?.uri;
   if (!uri) throw refusal("Its list of parts is broken. Open and save it in Word first.");
-  files.set(
-    "_rels/.rels",
-    relationshipsXml([["rId1", { uri, target: copy(main.path, "officeDocument"), isExternal: false }]]),
-  );
-  const defaults =
-    '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/><Default Extension="xml" ContentType="application/xml"/>';
-  files.set(
-    "[Content_Types].xml",
-    `${XML_HEADER}<Types xmlns="${PACKAGE}/content-types">${defaults}${overrides}</Types>`,
-  );
+  files.set("_rels/.rels", relationshipsXml([{ id: "rId1", uri, target: copy(main.path, "officeDocument") }]));
+  files.set("[Content_Types].xml", contentTypesXml(contentTypes));
   const droppedParts = zip.entries
     .filter(({ name }) => !names.has(pathKey(name)) && !/\.rels$|\/$|^\[Content_Types\]\.xml$/i.test(name))
     .map(({ name }) => ({ path: name, type: types.get(pathKey(name)) ?? "" }));

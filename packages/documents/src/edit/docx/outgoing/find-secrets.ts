@@ -1,7 +1,7 @@
 // Finds the texts to redact in the XML of a Word file, however its runs, changes and attributes cut or spell them.
 import type { XmlElement } from "../../../containers/xml.ts";
 import { foldAccents, INVISIBLES, LOOSE_ACCENTS } from "../../../text/look-alikes.ts";
-import { patternFor } from "../../pdf/redact.ts";
+import { CONTEXT, patternFor } from "../../redaction.ts";
 
 const TEXT = /^(?:[wma]:t|w:delText|c:[vf]|cx:(?:v|pt))$/;
 const STAND_INS: Record<string, string> = {
@@ -18,7 +18,6 @@ const DISTINCTIVE = 6;
 /** A short name such as Acme is still plain to see in `acmecorp.com`, as a figure or two letters would not be. */
 const SHORT_NAME = /^\p{L}{4,}$/u;
 const FIGURE = /^\p{Sc}?\s*(\d{1,3}(?:,\d{3})+|\d+)(\.\d+)?\s*(%)?$/u;
-const CONTEXT = 40;
 
 /** A piece of text, or the end of a paragraph. */
 interface Leaf {

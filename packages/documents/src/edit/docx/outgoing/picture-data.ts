@@ -1,5 +1,5 @@
 // Cameras and editors store names, places and small copies of the uncropped picture beside its pixels.
-import { pictureKindOf } from "../../../formats/picture/is-picture.ts";
+import { pictureKindOf } from "../../../formats/detect.ts";
 
 /** The chunks that say how a PNG looks. */
 const PNG_CHUNKS = new Set(["IHDR", "PLTE", "IDAT", "IEND", "tRNS", "gAMA", "cHRM", "sRGB", "sBIT", "bKGD", "pHYs"]);

@@ -1,12 +1,11 @@
 // The copy of a Word file that goes to the other side, with an account of what was taken out and what was left.
 import type { XmlElement } from "../../../containers/xml.ts";
-import { DocumentError } from "../../../errors.ts";
+import { DocumentError, refusal } from "../../../errors.ts";
 import type { WordDocument } from "../../../formats/docx/load-docx.ts";
 import { switchOf } from "../../../formats/docx/properties.ts";
 import type { WordPackage } from "../../../formats/docx/word-package.ts";
 import { hasMark } from "../../../model/query.ts";
 import { checkProtection, explained, openDocx } from "../open-docx.ts";
-import { refusal } from "../refusal.ts";
 import { carryOut } from "../review/answer-changes.ts";
 import { findChanges, trackedParts } from "../review/find-changes.ts";
 import { reviewOf, type Thread } from "../review/list-changes.ts";

@@ -4,21 +4,20 @@
 import { writeZip } from "../../../containers/write-zip.ts";
 import { parseXml, type XmlElement } from "../../../containers/xml.ts";
 import { openZip, type Zip } from "../../../containers/zip.ts";
-import { DocumentError } from "../../../errors.ts";
+import { refusal } from "../../../errors.ts";
+import { pictureKindOf } from "../../../formats/detect.ts";
 import { allParagraphs } from "../../../formats/docx/load-docx.ts";
 import { citeDocx } from "../../../formats/docx/read-docx.ts";
-import { pictureKindOf } from "../../../formats/picture/is-picture.ts";
 import type { ReadOptions } from "../../../formats/reader.ts";
 import { extractDocument } from "../../../read.ts";
 import type { PrintedDocument } from "../../../text/printed.ts";
+import { BLACK_BOX, checkTextsToRedact } from "../../redaction.ts";
 import { openDocx } from "../open-docx.ts";
 import { type Hit, holdsText, Secrets } from "./find-secrets.ts";
 import { prepareDocx, SIGNATURE_LOST } from "./prepare-docx.ts";
-import { attributesOf, everyElement, rewriteXml } from "./rewrite-xml.ts";
+import { everyElement, rewriteXml } from "./rewrite-xml.ts";
 import type { Removed } from "./scrub-markup.ts";
 
-/** Always this long, so that it does not tell the length of the words. */
-const BLACK_BOX = "███";
 /** One black pixel, which Word stretches to the size of the picture that it replaces. */
 const BLACK_PICTURE = Buffer.from(
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==",
@@ -62,9 +61,7 @@ export function namesSecret(name: string, texts: string[]): boolean {
 /** Removes every place where one of the texts stands, in any case. Rejects if its own copy still has one. */
 export async function redactDocx(bytes: Uint8Array, texts: string[], options: ReadOptions): Promise<DocxRedaction> {
   const { name } = options;
-  if (texts.length === 0 || texts.some((text) => !/[\p{L}\p{N}]/u.test(text))) {
-    throw new DocumentError("edit_refused", `Each text to redact from ${name} needs a letter or a digit.`);
-  }
+  checkTextsToRedact(texts, name);
   const secrets = new Secrets(texts);
   const prepared = prepareDocx(bytes, { name, changes: "keep", isSecret: (text) => secrets.inName(text) >= 0 });
   const word = openDocx(prepared.bytes, name);
@@ -224,7 +221,7 @@ function inXml(root: XmlElement, secrets: Secrets): number {
   const [names, others] = [new Set<string>(), new Set<string>()];
   for (const element of everyElement(root)) {
     if (BUILT_IN.test(element.name)) continue;
-    for (const [written, value] of attributesOf(element)) {
+    for (const [written, value] of element.writtenAttributes()) {
       const attribute = element.scope.attributeName(written);
       const isAddress = attribute === "w:instr" || (attribute === "Target" && element.attribute("TargetMode"));
       if (isName(element, attribute) || isAddress) names.add(value);
@@ -252,8 +249,7 @@ export async function checkRedactedDocx(copy: Uint8Array, texts: string[], name:
   const wording = withoutMarkup(await extractDocument(copy, { name }));
   const [text, path] = findIn(openZip(copy, name), secrets, name) ?? [secrets.inProse(wording), "its wording"];
   if (text < 0) return;
-  throw new DocumentError(
-    "edit_refused",
+  throw refusal(
     `Text ${text + 1} could still be read in the redacted copy of ${name} (in ${path}), so no copy was made. Save it as a PDF and redact that.`,
   );
 }

@@ -1,7 +1,7 @@
 // Writes a part afresh from its tree. What the tree does not hold, such as XML comments, cannot reach the result.
+
+import { escapeXml, XML_HEADER } from "../../../containers/write-xml.ts";
 import type { XmlElement } from "../../../containers/xml.ts";
-import { attributesAt } from "../../../containers/xml-element.ts";
-import { escapeXml, XML_HEADER } from "../../../containers/xml-text.ts";
 
 /** `unwrap` keeps only the element's content, and `text` replaces its content. */
 export type Verdict = "keep" | "drop" | "unwrap" | { text: string };
@@ -11,11 +11,6 @@ export interface Rules {
   element(element: XmlElement, parents: readonly XmlElement[]): Verdict;
   /** The value to write, or undefined to leave the attribute out. */
   attribute(element: XmlElement, name: string, value: string): string | undefined;
-}
-
-/** The attributes of an element, with their names as the file spells them. */
-export function attributesOf(element: XmlElement): [written: string, value: string][] {
-  return attributesAt(element.scope.source, element.start + 1 + element.writtenName.length);
 }
 
 /** The element and all those inside it, in document order. */
@@ -37,7 +32,7 @@ export function rewriteXml(root: XmlElement, rules: Rules): string {
     parents.pop();
     if (verdict === "unwrap") return content;
     let tag = element.writtenName;
-    for (const [written, value] of attributesOf(element)) {
+    for (const [written, value] of element.writtenAttributes()) {
       const kept = rules.attribute(element, element.scope.attributeName(written), value);
       if (kept !== undefined) tag += ` ${written}="${escapeXml(kept)}"`;
     }

@@ -6,7 +6,7 @@ import type { Part, WordPackage } from "../../../formats/docx/word-package.ts";
 import { trackedParts } from "../review/find-changes.ts";
 import type { CopyRules } from "./copy-parts.ts";
 import { sortFields } from "./private-fields.ts";
-import { attributesOf, everyElement, rewriteXml, type Verdict } from "./rewrite-xml.ts";
+import { everyElement, rewriteXml, type Verdict } from "./rewrite-xml.ts";
 
 export type RemovedKind =
   | "comment"
@@ -115,9 +115,9 @@ export class Scrubber implements CopyRules {
         if (isForeign(element.name)) return this.#drop("custom_data", `${element.name} ${element.text()}`);
         const verdict = this.#judge(element, parents);
         if (verdict !== "keep" || OUTLIVES_LINK.test(element.name)) return verdict;
-        const losesLink = attributesOf(element).some(
-          ([name, id]) => id && IS_LINK.test(element.scope.attributeName(name)) && !links.allows(id),
-        );
+        const losesLink = element
+          .writtenAttributes()
+          .some(([name, id]) => id && IS_LINK.test(element.scope.attributeName(name)) && !links.allows(id));
         return losesLink ? "drop" : "keep";
       },
       attribute: (element, name, value) => {

@@ -1,18 +1,15 @@
 import { newFindings } from "../../../check/check-document.ts";
-import { writeZip } from "../../../containers/write-zip.ts";
-import { parseXml, type XmlElement } from "../../../containers/xml.ts";
-import { openZip } from "../../../containers/zip.ts";
-import { DocumentError } from "../../../errors.ts";
+import { asUtf8 } from "../../../containers/write-xml.ts";
+import type { XmlElement } from "../../../containers/xml.ts";
+import { DocumentError, refusal } from "../../../errors.ts";
 import { allParagraphs, loadDocx, type WordDocument } from "../../../formats/docx/load-docx.ts";
 import { citeDocx } from "../../../formats/docx/read-docx.ts";
-import { WordPackage } from "../../../formats/docx/word-package.ts";
+import type { WordPackage } from "../../../formats/docx/word-package.ts";
 import type { Change, Piece } from "../../../text/word-diff.ts";
 import { syncControls } from "../controls.ts";
 import { checkProtection, checkWritable, type EditOptions, explained, openDocx } from "../open-docx.ts";
-import { PackagePatch } from "../package-patch.ts";
-import { refusal } from "../refusal.ts";
+import { PackagePatch, withParts } from "../package-patch.ts";
 import { Revisions } from "../revisions.ts";
-import { asUtf8 } from "../xml-source.ts";
 import { type Answer, applyAnswers, removes } from "./apply-answers.ts";
 import { type FoundChange, trackedParts } from "./find-changes.ts";
 import { type Review, reviewOf, type Thread, type TrackedChange } from "./list-changes.ts";
@@ -171,7 +168,6 @@ export function carryOut(
   word: WordDocument,
   chosen: Map<Pick<FoundChange, "elements" | "part">, Answer>,
 ): { bytes: Uint8Array; word: WordDocument } {
-  const { zip, name, parsed } = word.wordPackage;
   const byPart = new Map<string, Map<XmlElement, Answer>>();
   for (const [{ elements, part }, answer] of chosen) {
     const answers = byPart.get(part.path) ?? new Map<XmlElement, Answer>();
@@ -181,12 +177,8 @@ export function carryOut(
   const changed = new Map(
     [...byPart].map(([path, answers]) => [path, asUtf8(applyAnswers(word.wordPackage.part(path).root, answers))]),
   );
-  const bytes = writeZip(zip, changed);
-  const parts = parsed.map(({ path, root }) => ({
-    path,
-    root: changed.has(path) ? parseXml(changed.get(path) ?? "", name) : root,
-  }));
-  const after = loadDocx(new WordPackage(openZip(bytes, name), name, parts));
+  const { bytes, reopened } = withParts(word.wordPackage, changed);
+  const after = loadDocx(reopened);
   if (bodyWords(word, byPart.get(word.wordPackage.main.path)) !== bodyWords(after)) {
     throw refusal(
       "The result failed its check: it would not have had the expected words. Answer these changes in Word.",

@@ -1,10 +1,11 @@
 // Rewrites one part with some of its tracked changes accepted or rejected. XML that holds no answered element is copied
 // as it is, so whatever was not chosen stays the same to the character.
+
+import { endTag, sourceOf, startTag } from "../../../containers/write-xml.ts";
 import type { XmlElement } from "../../../containers/xml.ts";
+import { refusal } from "../../../errors.ts";
 import { stringOf } from "../../../formats/docx/properties.ts";
 import { lastAtMost } from "../../../text/places.ts";
-import { refusal } from "../refusal.ts";
-import { endTag, sourceOf, startTag } from "../xml-source.ts";
 
 export type Answer = "accept" | "reject";
 

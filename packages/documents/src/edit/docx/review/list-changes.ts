@@ -1,4 +1,5 @@
 // A Word file's tracked changes and comments, as a person reviews them.
+
 import { createHash } from "node:crypto";
 import type { XmlElement } from "../../../containers/xml.ts";
 import { allParagraphs, type WordDocument } from "../../../formats/docx/load-docx.ts";
@@ -6,9 +7,10 @@ import type { WordMark, WordParagraph } from "../../../formats/docx/paragraphs.t
 import { citeDocx } from "../../../formats/docx/read-docx.ts";
 import type { Comment, Document } from "../../../model/document.ts";
 import { contentOf, hasMark, paragraphsIn, wordsOf } from "../../../model/query.ts";
-import { shortenContext } from "../../../text/line-changes.ts";
 import { lastAtMost } from "../../../text/places.ts";
+import { printNoteReference } from "../../../text/print.ts";
 import type { Piece } from "../../../text/word-diff.ts";
+import { shortenContext } from "../../../text/word-diff.ts";
 import { type ChangeKind, type FoundChange, findChanges } from "./find-changes.ts";
 
 export interface TrackedChange {
@@ -124,7 +126,7 @@ function piecesOf({ elements }: FoundChange, paragraphs: WordParagraph[]): Piece
   for (const [index, { inlines, endMarks, cell, drawings }] of paragraphs.entries()) {
     if (index > 0 && cell?.column) add(" | ", []);
     for (const { text, marks, note, format } of inlines) {
-      const shown = note ? `[${note.kind} ${note.number}]` : text.replaceAll("\v", " ");
+      const shown = note ? printNoteReference(note) : text.replaceAll("\v", " ");
       add(shown, marks, isFormatting && own.has(format?.child("w:rPrChange")));
     }
     for (const { what, marks } of drawings) if (marks.some(({ element }) => own.has(element))) add(`[${what}]`, marks);
