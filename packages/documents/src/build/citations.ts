@@ -26,7 +26,7 @@ class Outline {
   #steps: Step[] = [];
   #attachment = "";
   #heading = "";
-  /** The last top-level number, by which a mere list of schedules is told from their start. */
+  /** The last top-level number. If the clauses go on from it after "Schedule 1", that line only listed the schedule. */
   #lastClause = 0;
   #hasClauses = false;
 
@@ -67,7 +67,7 @@ class Outline {
     this.#heading = heading;
   }
 
-  /** Text after a list of sub-clauses may close any of them, so only the clause above them is certain. */
+  /** Text after a list of sub-clauses may belong to any level, so it is cited by the main clause above them. */
   cite(isWithinLast: boolean): string {
     const steps = isWithinLast ? this.#steps : this.#steps.slice(0, this.#steps.findLastIndex(isMain) + 1);
     let citation = "";
@@ -165,7 +165,7 @@ function labelEntries(entries: Entry[]): void {
     const label = labelOf(entry, entries[index + 1]);
     entry.isLedIn = (entries[index - 1]?.text || entries[index - 2]?.text)?.endsWith(":");
     if (label && entry.column === 0) numberedRows.add(entry.row);
-    // A list inside one cell of a table is that cell's own affair. A number such as 4.1 is a clause's anywhere.
+    // A list inside a later cell of a row does not number clauses, but a number such as 4.1 does so anywhere.
     if (entry.column === 0 || numberedRows.has(entry.row) || label?.value.includes(".")) entry.label = label;
   }
   const main = entries.filter(({ label, isDeleted }) => label && isMain(label) && !isDeleted);

@@ -14,7 +14,7 @@ export interface CommentHeading {
   isReply?: boolean;
 }
 
-/** A body and all that hangs on it. Each `add` method returns a story, which the caller fills and ends. */
+/** A body with its notes, headers, text boxes and comments. Each `add` method returns a story, which the caller fills and ends. */
 export class DocumentBuilder {
   readonly body = new Story();
   readonly #notes = { footnote: [] as Margin[], endnote: [] as Margin[] };

@@ -10,7 +10,7 @@ export interface Level {
   format: string;
   /** Such as `%1.%2`. */
   pattern: string;
-  /** It starts again after any of the first so many levels. */
+  /** It starts again after a paragraph at any level whose index is lower than this. */
   restartAfter: number;
   /** Legal numbering: every level in the label is in Arabic numerals. */
   isLegal: boolean;

@@ -17,7 +17,7 @@ export interface CellRange {
 }
 
 /** What the sheets of one workbook have spelled out so far. */
-export class Allowance {
+export class CellBudget {
   readonly #name: string;
   #cells = 0;
   #characters = 0;
@@ -47,15 +47,15 @@ export class SheetBuilder {
   readonly hiddenColumns = new Uint8Array(16_384);
   readonly merges: CellRange[] = [];
   readonly #rows = new Map<number, { columns: number[]; cells: Run[][] }>();
-  readonly #allowance: Allowance;
+  readonly #budget: CellBudget;
 
-  constructor(allowance: Allowance) {
-    this.#allowance = allowance;
+  constructor(budget: CellBudget) {
+    this.#budget = budget;
   }
 
   put(row: number, column: number, runs: Run[]): void {
     if (!runs.some(({ text, unread }) => unread || /\S/.test(text))) return;
-    this.#allowance.spend(
+    this.#budget.spend(
       1,
       runs.reduce((total, { text }) => total + text.length, 0),
     );
@@ -83,7 +83,7 @@ export class SheetBuilder {
       while ((waiting.at(-1)?.top ?? Number.POSITIVE_INFINITY) <= number) merges.push(waiting.pop() as CellRange);
       merges = merges.filter(({ bottom }) => bottom >= number);
       for (const range of merges) merge(grid, range, number, columns);
-      this.#allowance.spend(grid.length - own.columns.length + merges.length);
+      this.#budget.spend(grid.length - own.columns.length + merges.length);
       rows.push({ cells: cellsOf(grid) });
       this.#rows.delete(number);
     }

@@ -126,7 +126,7 @@ export class Story {
     this.endTable(1);
   }
 
-  /** Starts to note the wording that a comment is about. */
+  /** Starts to collect the wording that a comment is about. */
   openRange(id: string): void {
     const range = { text: "" };
     this.#ranges.set(id, range);
@@ -183,7 +183,7 @@ export function inheritMarks(blocks: Block[], anchorMarks: readonly Mark[] = [])
   }
 }
 
-/** The model leaves out what is undefined, false or an empty list. */
+/** A Document has no field that is undefined, false or an empty list. */
 function withoutUnset<Fields extends object>(fields: Fields): Fields {
   const kept: Partial<Fields> = {};
   for (const key in fields) {

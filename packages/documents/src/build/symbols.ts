@@ -60,7 +60,7 @@ export function isSymbolFont(font: string | undefined): boolean {
   return font !== undefined && /^(?:symbol|w[ie]n?[gb]dings(?: \d)?)$/i.test(font);
 }
 
-/** What `text` shows in `font`. A picture with no Unicode twin becomes a bullet. */
+/** What `text` shows in `font`. A picture that Unicode lacks becomes a bullet. */
 export function symbolText(text: string, font: string | undefined): string {
   const signs = FONTS.get(font?.toLowerCase() ?? "");
   // Word stores a symbol font's codes either as they are or moved up to U+F000.

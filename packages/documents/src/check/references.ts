@@ -1,5 +1,5 @@
 // References that lead nowhere, or to another clause than the one that they name.
-import { numberForms, shownNumber } from "../build/number-forms.ts";
+import { numberForms, shownNumber } from "../build/cross-references.ts";
 import type { Run } from "../model/document.ts";
 import { isInVersion } from "../model/query.ts";
 import type { Clause, Finding } from "./clauses.ts";

@@ -191,7 +191,7 @@ function comparedWords(before: Passage | undefined, after: Passage | undefined, 
 }
 
 /** Completes a difference. `original` is what the original has in its place, marks and all. */
-function flagged(difference: Omit<Difference, "untracked">, original: Run[], { checksMarks }: Drafts): Difference {
+function withFlags(difference: Omit<Difference, "untracked">, original: Run[], { checksMarks }: Drafts): Difference {
   const takesBack = reversalTest(original);
   const isReversal = (piece: ComparedPiece): boolean => (!checksMarks || piece.untracked === true) && takesBack(piece);
   const undoes = difference.pieces.some(isReversal);
@@ -205,7 +205,7 @@ function flagged(difference: Omit<Difference, "untracked">, original: Run[], { c
 function reworded(before: Passage, after: Passage, moved: boolean, drafts: Drafts): Difference {
   const number = before.number === after.number ? [] : diffWords(before.number, after.number);
   const lead: Piece[] = [...number, { kind: "same", text: number.length ? " " : after.number && `${after.number} ` }];
-  const difference = flagged(
+  const difference = withFlags(
     {
       kind: moved ? (before.key === after.key ? "moved" : "moved and changed") : "changed",
       place: after.place,
@@ -231,7 +231,7 @@ function addedOrDeleted(kind: "added" | "deleted", passage: Passage, drafts: Dra
   const original = (isAdded ? mostAlike(passage, drafts.deleted.old) : passage)?.runs ?? [];
   const text = withNumber({ number: passage.number, text: first?.text ?? "" });
   const pieces: ComparedPiece[] = [{ ...first, kind: isAdded ? "inserted" : "deleted", text }, ...rest];
-  return flagged({ kind, place: passage.place, pieces }, original, drafts);
+  return withFlags({ kind, place: passage.place, pieces }, original, drafts);
 }
 
 function differencesIn(gap: Gap, drafts: Drafts): Difference[] {
@@ -278,7 +278,7 @@ function regrouped(gap: Gap, drafts: Drafts, apart: Difference[]): Difference[] 
     2 * lengthOf([{ pieces }], counts) < lengthOf(apart, counts);
   if (!isShorter(({ kind }) => kind !== "same") && !isShorter(({ untracked }) => untracked)) return undefined;
   if (plain.every((piece) => piece.kind === "same")) return [];
-  return [flagged({ kind: "changed", place: after[0].place, pieces }, original, drafts)];
+  return [withFlags({ kind: "changed", place: after[0].place, pieces }, original, drafts)];
 }
 
 /** What the revised draft claims stood in a gap, which its deleted paragraphs are part of. */

@@ -118,7 +118,7 @@ function fieldSign(element: XmlElement): string | undefined {
 }
 
 /** The children of a paragraph as one side has them. */
-function contentOf(paragraph: XmlElement, side: Side): XmlElement[] {
+function childrenOnSide(paragraph: XmlElement, side: Side): XmlElement[] {
   const [own, other] = side === "old" ? ["w:del", "w:ins"] : ["w:ins", "w:del"];
   return paragraph.elements().flatMap((child) => {
     if (child.name === "w:pPr" || child.name === other) return [];
@@ -128,12 +128,12 @@ function contentOf(paragraph: XmlElement, side: Side): XmlElement[] {
 
 function hasBrokenField(paragraph: XmlElement): boolean {
   const openFields = (side: Side): number =>
-    contentOf(paragraph, side).reduce((open, run) => open + ({ begin: 1, end: -1 }[fieldSign(run) ?? ""] ?? 0), 0);
+    childrenOnSide(paragraph, side).reduce((open, run) => open + ({ begin: 1, end: -1 }[fieldSign(run) ?? ""] ?? 0), 0);
   return openFields("old") !== openFields("new");
 }
 
 function atomsOf(paragraph: XmlElement, side: Side, isBroken: boolean): Atom[] {
-  const content = contentOf(paragraph, side);
+  const content = childrenOnSide(paragraph, side);
   const atoms: Atom[] = [];
   let letters: NonNullable<Atom["letters"]> = [];
   let markers = "";

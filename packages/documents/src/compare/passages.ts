@@ -22,7 +22,7 @@ export interface Passage {
 }
 
 export const PARAGRAPH_SIGN = " ¶ ";
-const CELL_SIGN = " | ";
+const CELL_BAR = " | ";
 // `1.5 million` and `30 days` start with figures too, and a change to them is no renumbering.
 const MARKER = String.raw`\(?(?:\d{1,3}|[a-z]{1,2}|[A-Z]|[ivxl]{1,6}|[IVXL]{1,6})\)|(?:\d{1,3}\.)+|(?:[a-zA-Z]|[ivxl]{2,6}|[IVXL]{2,6})\.`;
 const DOTTED = String.raw`\d{1,3}(?:\.\d{1,2})+|(?:Article|ARTICLE|Section|SECTION) (?:\d+(?:\.\d+)*|[IVXL]+)\.?`;
@@ -160,7 +160,7 @@ function rowRuns({ cells }: Row, numbered?: Paragraph): Run[] {
       const marks = before?.kind === "paragraph" ? before.endMarks : undefined;
       return before && own.length > 0 ? [{ text: PARAGRAPH_SIGN, marks }, ...own] : own;
     });
-  return cells.flatMap((cell) => [...cellRuns(cell), { text: CELL_SIGN.repeat(cell.span ?? 1) }]);
+  return cells.flatMap((cell) => [...cellRuns(cell), { text: CELL_BAR.repeat(cell.span ?? 1) }]);
 }
 
 /** The same wording by sentence, for a draft such as a PDF, whose paragraphs are only inferred and end with the page. */
@@ -177,7 +177,7 @@ export function sentencesOf(lines: Passage[]): Passage[] {
     if (line.hasColumns || isMargin) close();
     const wording = withNumber(line).replaceAll(PARAGRAPH_SIGN, " ");
     const marked = line.runs.some(({ marks }) => marks?.some(isTracked)) ? line.runs : [];
-    for (const part of (line.hasColumns ? wording : wording.replaceAll(CELL_SIGN, " ")).split(between)) {
+    for (const part of (line.hasColumns ? wording : wording.replaceAll(CELL_BAR, " ")).split(between)) {
       if (!part) continue;
       open = open
         ? { ...open, text: `${open.text} ${part}`, runs: open.runs.concat(marked) }

@@ -1,5 +1,5 @@
 // A Document as the model reads it: plain text, with our own words in square brackets. The spans say which words are
-// ours, so nothing needs to parse the brackets. Only `withoutMarks` does, for text that a model has copied.
+// ours, so nothing needs to parse the brackets. Only an edit does, for text that a model has copied into it.
 import type {
   Attachment,
   Block,
@@ -282,7 +282,7 @@ class Printer {
   }
 
   #paragraph({ runs, label, endMarks = [] }: Paragraph, inOneLine: boolean): void {
-    // A tracked end speaks for the whole paragraph only when the wording went the same way.
+    // A tracked paragraph end needs no mark of its own when all the wording has the same kind of change.
     const whole = endMarks.filter(({ kind }) => runs.every(({ marks }) => hasMark(marks, kind)));
     let all = runs;
     if (label) {

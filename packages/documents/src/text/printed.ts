@@ -13,7 +13,7 @@ export interface Anchor {
 
 /**
  * A stretch of the text that is more than plain wording.
- * `markup` is what the reader added, such as a page marker or the `[deleted by Ann: ` and `]` around a change.
+ * `markup` is what the printer added, such as a page marker or the `[deleted by Ann: ` and `]` around a change.
  * `layout` is the document's own text that stands in no sentence, such as a running header or a line number.
  * The other kinds cover the wording between such markup, and may nest. Moved text is deleted here and inserted there.
  */

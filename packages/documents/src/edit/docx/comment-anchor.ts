@@ -1,10 +1,10 @@
 import { refusal } from "../../errors.ts";
 import { fullText, type WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { type Plan, planFor } from "./plan.ts";
-import type { Match } from "./search-index.ts";
+import type { WordingMatch } from "./search-index.ts";
 
 /** Attaches a comment to the new clause or row when that is all the edit does, and otherwise to the wording it named. */
-export function attachComment(plan: Plan, match: Match, commentId: number, paragraphs: WordParagraph[]): void {
+export function attachComment(plan: Plan, match: WordingMatch, commentId: number, paragraphs: WordParagraph[]): void {
   const [first, last] = [match.wordings[0], match.wordings.at(-1)];
   if (!first || !last) return;
   const attach = (opening: WordParagraph, from: number, closing: WordParagraph, to: number): void => {

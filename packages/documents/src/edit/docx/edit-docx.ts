@@ -8,11 +8,11 @@ import { quoteStyleOf } from "../quotes.ts";
 import { syncControls } from "./controls.ts";
 import { followClauses } from "./follow-clauses.ts";
 import { Locator } from "./locate.ts";
-import { checkProtection, checkWritable, type EditOptions, explained, openDocx } from "./open-docx.ts";
+import { checkProtection, checkWritable, type EditOptions, openDocx, withErrorPrefix } from "./open-docx.ts";
 import { type NewComment, PackagePatch } from "./package-patch.ts";
 import type { Plan } from "./plan.ts";
 import { type DocxEdit, mergePlan, planEdit } from "./plan-edit.ts";
-import { carryOut } from "./review/answer-changes.ts";
+import { withAnswersApplied } from "./review/answer-changes.ts";
 import { findChanges } from "./review/find-changes.ts";
 import { Revisions } from "./revisions.ts";
 import { isFaithful } from "./self-check.ts";
@@ -53,26 +53,29 @@ export function editDocx(
   const comments: NewComment[] = [];
 
   const changes = edits.flatMap((edit, index) =>
-    explained(`${name} was not changed.${edits.length > 1 ? ` Edit ${index + 1} of ${edits.length}:` : ""}`, () => {
-      const { oldText, newText } = edit;
-      checkWritable(newText + (edit.comment ?? ""));
-      const places = edit.all ? locator.locateAll(oldText, newText) : [locator.locate(oldText, newText)];
-      return places.map((located, nth) => {
-        const text = nth === 0 ? edit.comment?.trim() : undefined;
-        const comment = text ? { id: revisions.freshId(), text } : undefined;
-        const { place, pieces, plan: own } = planEdit(edit, located, comment?.id, context);
-        mergePlan(plan, own);
-        if (comment) comments.push(comment);
-        return { place, pieces, ...(text && { comment: text }) };
-      });
-    }),
+    withErrorPrefix(
+      `${name} was not changed.${edits.length > 1 ? ` Edit ${index + 1} of ${edits.length}:` : ""}`,
+      () => {
+        const { oldText, newText } = edit;
+        checkWritable(newText + (edit.comment ?? ""));
+        const places = edit.all ? locator.locateAll(oldText, newText) : [locator.locate(oldText, newText)];
+        return places.map((located, nth) => {
+          const text = nth === 0 ? edit.comment?.trim() : undefined;
+          const comment = text ? { id: revisions.freshId(), text } : undefined;
+          const { place, pieces, plan: own } = planEdit(edit, located, comment?.id, context);
+          mergePlan(plan, own);
+          if (comment) comments.push(comment);
+          return { place, pieces, ...(text && { comment: text }) };
+        });
+      },
+    ),
   );
 
-  return explained(`${name} was not changed.`, () => {
+  return withErrorPrefix(`${name} was not changed.`, () => {
     if (edits.length === 0) throw refusal("No edit was given.");
     const changesWording = changes.some(({ pieces }) => pieces.some(({ kind }) => kind !== "same"));
     checkProtection(word, !changesWording ? "comments" : track ? "edits" : "answers");
-    let stage = tracked(word, plan, comments, revisions);
+    let stage = writeTracked(word, plan, comments, revisions);
     if (!changesWording || (track && isOnlyProse(changes, plan))) {
       return { bytes: stage.bytes, changes, followed: [], warnings: [] };
     }
@@ -80,13 +83,13 @@ export function editDocx(
     let edited = citeDocx(stage.word);
     const followed = followClauses(paragraphs, allParagraphs(stage.word), revisions.ownIds);
     if (followed.plan.size > 0) {
-      stage = tracked(stage.word, followed.plan, [], revisions);
+      stage = writeTracked(stage.word, followed.plan, [], revisions);
       edited = citeDocx(stage.word);
     }
     const warnings = [...new Set([...followed.warnings, ...newFindings(original, edited)])];
     const patch = new PackagePatch(stage.word.wordPackage);
     syncControls(allParagraphs(stage.word), patch, revisions.ownIds);
-    if (!patch.isEmpty) stage = finished(patch);
+    if (!patch.isEmpty) stage = stageOf(patch);
     return {
       bytes: track ? stage.bytes : withoutTracking(stage, revisions.ownIds),
       changes,
@@ -96,7 +99,10 @@ export function editDocx(
   });
 }
 
-/** Changing small words inside a sentence cannot touch a number, a term, a heading or a control, so nothing follows. */
+/**
+ * A change to lower-case words inside a sentence cannot affect a number, a term, a heading or a control, so the slow
+ * checks are skipped. The word "means" is the exception, since it makes a definition.
+ */
 function isOnlyProse(changes: Change[], plan: Plan): boolean {
   const words = changes.flatMap(({ pieces }) => pieces.filter(({ kind }) => kind !== "same"));
   const isSentence = (paragraph: WordParagraph): boolean =>
@@ -112,19 +118,19 @@ function isOnlyProse(changes: Change[], plan: Plan): boolean {
   );
 }
 
-function finished(patch: PackagePatch): Stage {
+function stageOf(patch: PackagePatch): Stage {
   const { bytes, reopened } = patch.finish();
   return { bytes, word: loadDocx(reopened) };
 }
 
-function tracked(word: WordDocument, plan: Plan, comments: NewComment[], revisions: Revisions): Stage {
+function writeTracked(word: WordDocument, plan: Plan, comments: NewComment[], revisions: Revisions): Stage {
   const earlier = new Set(revisions.ownIds);
   for (const [paragraph, own] of [...plan]) for (const twin of paragraph.twins) plan.set(twin, own);
   const patch = new PackagePatch(word.wordPackage);
   for (const [paragraph, own] of plan)
     new ParagraphWriter(revisions, patch.story(paragraph.part)).write(paragraph, own);
   patch.addComments(comments, revisions);
-  const stage = finished(patch);
+  const stage = stageOf(patch);
   const ownIds = new Set([...revisions.ownIds].filter((id) => !earlier.has(id)));
   if (!isFaithful(allParagraphs(word), allParagraphs(stage.word), plan, ownIds)) {
     throw refusal(
@@ -140,6 +146,8 @@ function withoutTracking({ word }: Stage, ownIds: Set<string>): Uint8Array {
     part,
     elements: elements.filter((element) => ownIds.has(element.attribute("w:id") ?? "")),
   }));
-  return carryOut(word, new Map(ours.filter(({ elements }) => elements.length > 0).map((change) => [change, "accept"])))
-    .bytes;
+  return withAnswersApplied(
+    word,
+    new Map(ours.filter(({ elements }) => elements.length > 0).map((change) => [change, "accept"])),
+  ).bytes;
 }

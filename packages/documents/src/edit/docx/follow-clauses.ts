@@ -1,15 +1,15 @@
 // Adding or deleting a clause renumbers others. This brings the cross-references and the table of contents into line,
 // as tracked changes inside their fields, and finds the typed references that it cannot safely change.
-import { numberForms, shownNumber } from "../../build/number-forms.ts";
+import { numberForms, shownNumber } from "../../build/cross-references.ts";
 import { typedReferences } from "../../check/references.ts";
 import { referenceOf } from "../../formats/docx/fields.ts";
 import { type Field, liveText, type WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { hasMark } from "../../model/query.ts";
 import { type Change, diffWords, type Piece } from "../../text/word-diff.ts";
-import { replacingFormat } from "./formats.ts";
+import { LiveWording } from "./live-wording.ts";
 import { hasFollower, type Plan, planFor } from "./plan.ts";
 import { Planner } from "./planner.ts";
-import { LiveWording } from "./wording.ts";
+import { replacingFormat } from "./run-formats.ts";
 
 export interface Followed {
   plan: Plan;

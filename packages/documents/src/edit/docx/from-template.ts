@@ -10,11 +10,11 @@ import { FIRST_NOTE_ID, SEPARATORS } from "../../write/markdown/notes.ts";
 import { listsXml } from "../../write/markdown/numbering.ts";
 import type { PageSetup } from "../../write/markdown/pages.ts";
 import { A4, OWN_STYLES } from "../../write/markdown/styles.ts";
-import { explained, openDocx } from "./open-docx.ts";
+import { openDocx, withErrorPrefix } from "./open-docx.ts";
 import { prepareDocx } from "./outgoing/prepare-docx.ts";
 import { PackagePatch } from "./package-patch.ts";
 
-/** These tell of the template's own drafting, and would lock or track the new document. */
+/** These settings were for drafting the template, and would lock or track the new document. */
 const NOT_INHERITED = /^w:(?:documentProtection|trackRevisions)$/;
 
 /** As `markdownToDocx`, in the look of `template`. The template's properties, comments and hidden text are left behind. */
@@ -26,7 +26,7 @@ export function markdownInTemplate(markdown: string, template: { name: string; b
   const [styles, numbering, notes, settings] = ["styles", "numbering", "footnotes", "settings"].map((type) =>
     wordPackage.related(type),
   );
-  const body = explained(`${name} cannot be used as a template.`, () => {
+  const body = withErrorPrefix(`${name} cannot be used as a template.`, () => {
     const isUsual = [main, styles, numbering, notes].every(
       (part) => !part || part.root.attribute("xmlns:w") === WORD_NAMESPACE,
     );

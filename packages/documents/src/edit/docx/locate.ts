@@ -3,20 +3,20 @@ import { DocumentError, refusal } from "../../errors.ts";
 import { fullText, type WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { hasMark } from "../../model/query.ts";
 import { placeForError } from "../../text/places.ts";
+import { fold, liveWordingsOf } from "./live-wording.ts";
 import { withoutMarks } from "./printed-marks.ts";
-import { MAX_MATCHES, type Match, SearchIndex } from "./search-index.ts";
-import { fold, liveWordingsOf } from "./wording.ts";
+import { MAX_MATCHES, SearchIndex, type WordingMatch } from "./search-index.ts";
 
 /** The one place that an edit names, with its texts cleaned of whatever was not the document's wording. */
 export interface Located {
-  match: Match;
+  match: WordingMatch;
   oldText: string;
   newText: string;
 }
 
-const STRAYS = ["literal", "ends kept text", "ends deleted text"] as const;
+const UNMATCHED_BRACKETS = ["literal", "ends kept text", "ends deleted text"] as const;
 
-/** Finds `oldText` as a model would copy it from the reader's output. */
+/** Finds `oldText` as a model would copy it from the printed text. */
 export class Locator {
   readonly #paragraphs: WordParagraph[];
   readonly #indexes: SearchIndex[];
@@ -29,7 +29,7 @@ export class Locator {
     this.#indexes = (hasHidden ? [true, false] : [true]).flatMap((showsHidden) => {
       const wordings = liveWordingsOf(paragraphs, showsHidden);
       const folded = wordings.map(({ text }) => fold(text));
-      return [false, true].map((hasLeads) => new SearchIndex(wordings, folded, hasLeads));
+      return [false, true].map((hasLabelsAndBars) => new SearchIndex(wordings, folded, hasLabelsAndBars));
     });
   }
 
@@ -37,12 +37,12 @@ export class Locator {
     // The document's own words may look like one of our marks.
     const literal = withoutMarks(oldText, "literal") === oldText ? [] : this.#find(oldText);
     if (literal.length > 0) return { match: only(literal), oldText, newText };
-    for (const stray of STRAYS) {
-      const cleaned = { oldText: withoutMarks(oldText, stray), newText: withoutMarks(newText, stray) };
+    for (const unmatched of UNMATCHED_BRACKETS) {
+      const cleaned = { oldText: withoutMarks(oldText, unmatched), newText: withoutMarks(newText, unmatched) };
       const matches = this.#find(cleaned.oldText);
       if (matches.length === 0) continue;
       // Deleted words that were copied along may tell two places apart.
-      const withDeleted = fold(withoutMarks(oldText, stray, true)).trim();
+      const withDeleted = fold(withoutMarks(oldText, unmatched, true)).trim();
       const agreeing = matches.filter(({ wordings }) =>
         plainText(wordings.map(({ paragraph }) => paragraph)).includes(withDeleted),
       );
@@ -71,10 +71,10 @@ export class Locator {
     throw new DocumentError("edit_not_found", "oldText occurs only inside longer words. Give a whole word.");
   }
 
-  #find(text: string): Match[] {
+  #find(text: string): WordingMatch[] {
     const sought = fold(text.replaceAll("\u00ad", ""));
     if (!sought.trim()) return [];
-    const byPlace = new Map<string, Match>();
+    const byPlace = new Map<string, WordingMatch>();
     for (const match of this.#indexes.flatMap((index) => index.find(sought))) {
       const [first] = match.wordings;
       const key = `${first?.paragraph.part} ${first?.paragraph.element.start} ${first?.offsets[match.start]}`;
@@ -126,7 +126,7 @@ function plainText(paragraphs: WordParagraph[]): string {
   );
 }
 
-function only(matches: Match[]): Match {
+function only(matches: WordingMatch[]): WordingMatch {
   const [match] = matches;
   if (match && matches.length === 1) return match;
   const places = [...new Set(matches.map(({ wordings }) => placeForError(wordings[0]?.paragraph.place)))];

@@ -1,8 +1,8 @@
 import { labelShape, parseComputedLabel, parseTypedLabel, shapeAfter } from "../../build/clause-labels.ts";
 import { liveText, type WordParagraph } from "../../formats/docx/paragraphs.ts";
-import { runsLike } from "./formats.ts";
+import { liveLabel } from "./live-wording.ts";
 import type { NewParagraph } from "./plan.ts";
-import { liveLabel } from "./wording.ts";
+import { runsLike } from "./run-formats.ts";
 
 const BULLET = /^[•◦▪*-]\s+/;
 

@@ -14,7 +14,7 @@ export interface EditOptions {
 
 /** An encrypted Word file is wrapped in a compound file, which starts so. */
 const COMPOUND_FILE = "d0cf11e0";
-/** What XML cannot hold, and the signs that stand for other things here. */
+/** What XML cannot hold, and the character that stands for a note's reference in our text. */
 const UNWRITABLE = /[^\t\n\r\u0020-\ud7ff\ue000-\ufffb\ufffd\u{10000}-\u{10ffff}]/u;
 /** What each kind of protection still allows. `answers` is anything that leaves no tracked change behind. */
 const ALLOWED: Record<string, string[]> = {
@@ -30,7 +30,7 @@ export function openDocx(bytes: Uint8Array, name: string): WordDocument {
 }
 
 /** Puts `opening` before the message of a change that cannot be made. */
-export function explained<Result>(opening: string, work: () => Result): Result {
+export function withErrorPrefix<Result>(opening: string, work: () => Result): Result {
   try {
     return work();
   } catch (error) {

@@ -1,13 +1,13 @@
 import { refusal } from "../../errors.ts";
 import type { WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { alignLines, type Pair } from "./align.ts";
-import { runsLike } from "./formats.ts";
+import type { LiveWording } from "./live-wording.ts";
 import { newClause, withoutOwnNumber } from "./new-clauses.ts";
 import { planFor, textOf } from "./plan.ts";
 import type { Planner } from "./planner.ts";
 import { changedLength, joinedText, type Replacement, replacementsFor } from "./replacements.ts";
+import { runsLike } from "./run-formats.ts";
 import type { Rewrite } from "./wanted-rows.ts";
-import type { LiveWording } from "./wording.ts";
 
 /** Splitting or joining paragraphs must spare this much retyping to be preferred to adding and removing whole ones. */
 const REFLOW_GAIN = 0.6;

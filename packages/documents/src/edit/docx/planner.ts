@@ -5,10 +5,10 @@ import { hasMark } from "../../model/query.ts";
 import { printNoteReference } from "../../text/print.ts";
 import type { Piece } from "../../text/word-diff.ts";
 import type { QuoteStyle } from "../quotes.ts";
-import { addingFormat, replacingFormat } from "./formats.ts";
+import { inlineAt, type LiveWording } from "./live-wording.ts";
 import { hasFollower, type Plan, planFor } from "./plan.ts";
 import { joinedText, type Replacement } from "./replacements.ts";
-import { inlineAt, type LiveWording } from "./wording.ts";
+import { addingFormat, replacingFormat } from "./run-formats.ts";
 
 /** Turns changes to wording into one edit's plan, and keeps the account of them that an approval shows. */
 export class Planner {

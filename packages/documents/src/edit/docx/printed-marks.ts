@@ -1,5 +1,5 @@
 const MARGIN = "(?:(?:first-page |even-page )?(?:header|footer)|(?:foot|end)note [^\\s\\],]+)";
-/** What the reader prints that holds no wording at all. */
+/** What the printer adds that holds no wording at all. */
 const NOTICES = [
   /(?:^|\n)\[row deleted by .*(?=\n|$)/g,
   /(?:^|\n)\[(?:resolved )?(?:comment|reply) by .*(?=\n|$)/g,
@@ -16,11 +16,11 @@ const NOTICES = [
 const BRACKET =
   /\[(?:(deleted|moved away) by [^[\]\n]*?: |((?:inserted|moved here) by [^[\]\n]*?|hidden|struck through): )?|\]/g;
 
-/** What to make of a `]` that closes nothing: a copy may begin inside one of the reader's marks. */
-export type Stray = "literal" | "ends kept text" | "ends deleted text";
+/** What to make of a `]` that closes nothing: a copy may begin inside one of the printer's marks. */
+export type UnmatchedBracket = "literal" | "ends kept text" | "ends deleted text";
 
-/** Text copied from the reader's output, without the reader's marks and without what they call deleted. */
-export function withoutMarks(copied: string, stray: Stray, keepsDeleted = false): string {
+/** Text copied from the printer's output, without the printer's marks and without what they call deleted. */
+export function withoutMarks(copied: string, unmatched: UnmatchedBracket, keepsDeleted = false): string {
   const text = NOTICES.reduce((rest, notice) => rest.replace(notice, ""), copied)
     .replace(/ ?\[¶\] ?/g, "\n")
     .replaceAll("[|]", "|");
@@ -34,7 +34,7 @@ export function withoutMarks(copied: string, stray: Stray, keepsDeleted = false)
     write(text.slice(at, index));
     at = index + sign.length;
     if (sign === "]") {
-      const closed = open.pop() ?? stray;
+      const closed = open.pop() ?? unmatched;
       if (closed === "literal") write(sign);
       if (closed === "ends deleted text" && !keepsDeleted) result = "";
     } else {

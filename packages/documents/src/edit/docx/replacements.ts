@@ -1,7 +1,7 @@
 import type { Field } from "../../formats/docx/paragraphs.ts";
 import { diffWords } from "../../text/word-diff.ts";
+import { inlineAt, type LiveWording } from "./live-wording.ts";
 import { looseForm } from "./wanted-rows.ts";
-import { inlineAt, type LiveWording } from "./wording.ts";
 
 /** `text` takes the place of `[from, to)` in some wordings joined by newlines. */
 export interface Replacement {

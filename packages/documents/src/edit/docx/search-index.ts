@@ -1,13 +1,13 @@
 import { lastAtMost } from "../../text/places.ts";
-import { fold, type LiveWording, liveLabel } from "./wording.ts";
+import { fold, type LiveWording, liveLabel } from "./live-wording.ts";
 
 /** Where some text was found. `start` indexes the first wording's text and `end` the last one's. */
-export interface Match {
+export interface WordingMatch {
   wordings: LiveWording[];
   start: number;
   end: number;
-  /** The text that was sought held clause numbers and cell bars, as the reader prints them. */
-  hasLeads: boolean;
+  /** It was found in the text that has clause numbers and cell bars, as the printer gives them. */
+  hasLabelsAndBars: boolean;
   /** It began with the first wording's clause number. */
   opensWithLabel: boolean;
 }
@@ -18,19 +18,19 @@ export const MAX_MATCHES = 2000;
 export class SearchIndex {
   readonly text: string;
   readonly #wordings: LiveWording[];
-  readonly #hasLeads: boolean;
+  readonly #hasLabelsAndBars: boolean;
   /** For each wording: where its bar, its label and its own text begin. */
   readonly #places: { bar: number; label: number; words: number }[] = [];
 
-  constructor(wordings: LiveWording[], folded: string[], hasLeads: boolean) {
+  constructor(wordings: LiveWording[], folded: string[], hasLabelsAndBars: boolean) {
     this.#wordings = wordings;
-    this.#hasLeads = hasLeads;
+    this.#hasLabelsAndBars = hasLabelsAndBars;
     let text = " ";
     for (const [index, wording] of wordings.entries()) {
       const bar = text.length;
-      if (hasLeads && wording !== wording.row[0]) text += "| ";
+      if (hasLabelsAndBars && wording !== wording.row[0]) text += "| ";
       const label = text.length;
-      if (hasLeads && liveLabel(wording.paragraph)) text += `${fold(liveLabel(wording.paragraph))} `;
+      if (hasLabelsAndBars && liveLabel(wording.paragraph)) text += `${fold(liveLabel(wording.paragraph))} `;
       this.#places.push({ bar, label, words: text.length });
       if (folded[index]) text += `${folded[index]} `;
     }
@@ -38,8 +38,8 @@ export class SearchIndex {
   }
 
   /** `sought` is folded. A space at either end of it also matches the edge of a paragraph. */
-  find(sought: string): Match[] {
-    const matches: Match[] = [];
+  find(sought: string): WordingMatch[] {
+    const matches: WordingMatch[] = [];
     const lead = sought.length - sought.trimStart().length;
     let at = this.text.indexOf(sought);
     for (; at >= 0 && matches.length < MAX_MATCHES; at = this.text.indexOf(sought, at + 1)) {
@@ -57,7 +57,7 @@ export class SearchIndex {
     return lastAtMost(this.#places, position, ({ bar }) => bar);
   }
 
-  #matchAt(from: number, to: number): Match | undefined {
+  #matchAt(from: number, to: number): WordingMatch | undefined {
     const [first, last] = [this.#indexAt(from), this.#indexAt(to - 1)];
     const [opening, closing] = [this.#places[first], this.#places[last]];
     if (!opening || !closing) return undefined;
@@ -71,7 +71,7 @@ export class SearchIndex {
       wordings,
       start: opensWithBar ? head.length : unfolded(head, from - opening.words),
       end: unfolded(wordings.at(-1)?.text ?? "", to - closing.words),
-      hasLeads: this.#hasLeads,
+      hasLabelsAndBars: this.#hasLabelsAndBars,
       opensWithLabel: !opensWithBar && from < opening.words,
     };
   }

@@ -1,8 +1,8 @@
 import { LINE_BREAK } from "../../formats/docx/paragraphs.ts";
 import { foldTypography } from "../../text/look-alikes.ts";
 import { gapsBetween } from "../../text/word-diff.ts";
+import { CELL_BREAK, type LiveWording, liveLabel } from "./live-wording.ts";
 import type { Located } from "./locate.ts";
-import { CELL_BREAK, type LiveWording, liveLabel } from "./wording.ts";
 
 /** The printed lines that an edit touches, whole: as they are and as they should read. A paragraph is a row of one. */
 export interface Rewrite {
@@ -40,7 +40,7 @@ export function rewriteOf({ match, oldText, newText }: Located): Rewrite {
   };
   const [before, after] = [prepared(oldText), prepared(newText)];
   const shown = wordings.map((wording) => {
-    const hasLabel = wording === first ? match.opensWithLabel : match.hasLeads;
+    const hasLabel = wording === first ? match.opensWithLabel : match.hasLabelsAndBars;
     const label = hasLabel ? liveLabel(wording.paragraph) : "";
     const words = wording.text.slice(wording === first ? start : 0, wording === last ? end : undefined);
     const separator = wording === wording.row[0] ? "\n" : CELL_BREAK;
@@ -51,7 +51,7 @@ export function rewriteOf({ match, oldText, newText }: Located): Rewrite {
   let middle = isTypographic ? after : rebase(before, after, shown.join(""));
   // Within an address or the like, a new line is one more line of the same paragraph.
   if (wordings.length === 1 && shown[0]?.includes(LINE_BREAK)) middle = middle.replaceAll("\n", LINE_BREAK);
-  if (end === 0 && match.hasLeads && liveLabel(last.paragraph)) middle += " ";
+  if (end === 0 && match.hasLabelsAndBars && liveLabel(last.paragraph)) middle += " ";
   // An edit within one cell has nothing to do with the rest of its row.
   const rows = hasCells ? [...new Set(wordings.map(({ row }) => row))] : wordings.map((wording) => [wording]);
   const texts = (cells: LiveWording[]): string[] => (hasCells ? cells.map(({ text }) => text) : []);

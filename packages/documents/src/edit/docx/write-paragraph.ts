@@ -1,9 +1,9 @@
 import { childrenXml, endTag, sourceOf, startTag, wrap, type XmlPatch } from "../../containers/write-xml.ts";
 import type { XmlElement } from "../../containers/xml.ts";
 import type { WordParagraph } from "../../formats/docx/paragraphs.ts";
+import { inlineAt } from "./live-wording.ts";
 import { hasFollower, type NewParagraph, type ParagraphPlan } from "./plan.ts";
 import { commentEndXml, commentStartXml, type Revisions } from "./revisions.ts";
-import { inlineAt } from "./wording.ts";
 import { writeContent } from "./write-content.ts";
 
 const AFTER_LAYOUT = /^w:(?:rPr|sectPr|pPrChange)$/;
@@ -49,9 +49,9 @@ export class ParagraphWriter {
       content: this.#content(fresh),
     });
     const all = [...plan.before.map(added), ...own, ...plan.after.map(added)];
-    const heir = (hasFollower(paragraph) ? own : all).at(-1);
+    const keepsOldEnd = (hasFollower(paragraph) ? own : all).at(-1);
     const written = all.map((entry) => {
-      if (entry !== heir) return `<w:p>${this.#insertedProperties(entry.model)}${entry.content}</w:p>`;
+      if (entry !== keepsOldEnd) return `<w:p>${this.#insertedProperties(entry.model)}${entry.content}</w:p>`;
       return startTag(element) + this.#keptProperties(paragraph, entry.model, plan) + entry.content + endTag(element);
     });
     return written.join("");

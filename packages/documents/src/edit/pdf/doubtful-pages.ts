@@ -10,7 +10,7 @@ import { drawPage, loadPage, type PdfPage, type Pixels, scaleWithin, wholePage }
 import { switchesLayerOff } from "../../formats/pdf/survey.ts";
 import type { ReadOptions } from "../../formats/reader.ts";
 import { foldAccents } from "../../text/look-alikes.ts";
-import { type PlacedSign, readSigns, textOf } from "./find-signs.ts";
+import { type PlacedToken, readTokens, textOf } from "./read-tokens.ts";
 
 const DOTS_PER_INCH = 200;
 const MAX_PIXELS = 16_000_000;
@@ -18,10 +18,10 @@ const MAX_PIXELS = 16_000_000;
 const FAINT = 32;
 /** A shorter replacement stands for a ligature or a hyphen. */
 const WORDS = /[\p{L}\p{N}].*[\p{L}\p{N}].*[\p{L}\p{N}].*[\p{L}\p{N}]/su;
-/** The letters that fonts join into one sign, and then often name wrongly. */
+/** The letters that fonts join into one glyph, and then often name wrongly. */
 const LIGATURE = /ff[il]|tti|f[fijlt]|t[fit]/gi;
 /** With fewer letters beside its ligatures, a word is too like other words. */
-const TELLING = 4;
+const MIN_OTHER_LETTERS = 4;
 
 export interface DrawnPage {
   size: [width: number, height: number];
@@ -60,17 +60,17 @@ export function isBlank(rows: Buffer[]): boolean {
   return rows.every((row) => row.every((value, at) => Math.abs(value - (first?.[at % 4] ?? 0)) < FAINT));
 }
 
-/** What OCR reads on each page whose stored text cannot be trusted. `signs` are those that pass for visible. */
+/** What OCR reads on each page whose stored text cannot be trusted. `tokens` are those that pass for visible. */
 export async function readDoubtfulPages(
   pdf: Pdf,
-  signs: PlacedSign[],
+  tokens: PlacedToken[],
   texts: string[],
   options: ReadOptions,
-): Promise<Map<number, PlacedSign[]>> {
+): Promise<Map<number, PlacedToken[]>> {
   const hasLayerOff = switchesLayerOff(savePdf(pdf));
   const misspellings = texts.flatMap(misspellingsOf);
   const stored = groupBy(
-    signs.filter(({ isRecognised }) => !isRecognised),
+    tokens.filter(({ isRecognised }) => !isRecognised),
     ({ page }) => page,
   );
   const doubtful = [...stored].flatMap(([number, own]) =>
@@ -80,17 +80,17 @@ export async function readDoubtfulPages(
         hasLayerOff ||
         misspellings.some((pattern) => pattern.test(foldAccents(text))) ||
         hasReplacedText(page) ||
-        own.some((sign) => /[\p{L}\p{N}]/u.test(sign.text) && isBlank(rowsOf(pixels, middleOf(sign), scale)));
+        own.some((token) => /[\p{L}\p{N}]/u.test(token.text) && isBlank(rowsOf(pixels, middleOf(token), scale)));
       return isDoubtful ? { number, size, picture: packPicture(pixels.width, pixels.height, pixels.data) } : [];
     }),
   );
   if (doubtful.length === 0) return new Map();
-  const read = await withPdf(writePicturePdf(doubtful), options.name, (copy) => readSigns(copy, options, "thorough"));
-  const byPage = groupBy(read.signs, ({ page }) => page);
+  const read = await withPdf(writePicturePdf(doubtful), options.name, (copy) => readTokens(copy, options, "thorough"));
+  const byPage = groupBy(read.tokens, ({ page }) => page);
   return new Map(
     doubtful.map(({ number }, index) => [
       number,
-      (byPage.get(index + 1) ?? []).map((sign) => ({ ...sign, page: number })),
+      (byPage.get(index + 1) ?? []).map((token) => ({ ...token, page: number })),
     ]),
   );
 }
@@ -105,7 +105,7 @@ function middleOf({ left, top, right, bottom }: Rect): Rect {
 function misspellingsOf(text: string): RegExp[] {
   const words = foldAccents(text).match(/\p{L}{4,}/gu) ?? [];
   return words.flatMap((word) => {
-    if (word.search(LIGATURE) < 0 || word.replace(LIGATURE, "").length < TELLING) return [];
+    if (word.search(LIGATURE) < 0 || word.replace(LIGATURE, "").length < MIN_OTHER_LETTERS) return [];
     const pattern = word.replace(LIGATURE, (letters) => `(?:${letters}|.{0,${letters.length - 1}})`);
     return new RegExp(`(?<!\\p{L})(?!.?${word})${pattern}(?!\\p{L})`, "iu");
   });

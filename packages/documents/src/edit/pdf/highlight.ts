@@ -3,12 +3,12 @@ import { DocumentError, damaged, refusal } from "../../errors.ts";
 import { SUBTYPES } from "../../formats/pdf/annotations.ts";
 import { groupBy, invert, moveRect, type Rect, toBox, union } from "../../formats/pdf/geometry.ts";
 import { loadPage } from "../../formats/pdf/page.ts";
-import { stretchesOf } from "../../formats/pdf/signs.ts";
 import { surveyPdf } from "../../formats/pdf/survey.ts";
+import { stretchesOf } from "../../formats/pdf/tokens.ts";
 import type { ReadOptions } from "../../formats/reader.ts";
 import type { Box } from "../../model/document.ts";
 import { Phrase } from "../../text/match.ts";
-import { type PlacedSign, readSigns, signsIn, textOf } from "./find-signs.ts";
+import { type PlacedToken, readTokens, textOf, tokensIn } from "./read-tokens.ts";
 
 const MAY_ANNOTATE = 1 << 5;
 const PRINTS = 1 << 2;
@@ -43,8 +43,8 @@ export async function highlightPdf(
   if (surveyPdf(bytes, name).hasBrokenStream) throw damaged(name, "a part of it does not unpack");
   return withPdf(bytes, name, async (pdf) => {
     refuseIfProtected(pdf, name);
-    const { signs } = await readSigns(pdf, options, "usual");
-    const wording = signs.filter(({ isLayout, mark }) => !isLayout && mark?.kind !== "hidden");
+    const { tokens } = await readTokens(pdf, options, "usual");
+    const wording = tokens.filter(({ isLayout, mark }) => !isLayout && mark?.kind !== "hidden");
     const places = highlights.map((highlight, index) => {
       const found = locate(
         wording,
@@ -76,13 +76,13 @@ function refuseIfProtected({ api, document }: Pdf, name: string): void {
   }
 }
 
-function locate(wording: PlacedSign[], { phrase, page }: Highlight, subject: string, name: string): PlacedSign[] {
+function locate(wording: PlacedToken[], { phrase, page }: Highlight, subject: string, name: string): PlacedToken[] {
   const words = phrase.replace(/\s+/g, " ").trim();
-  const versions = [wording, wording.filter(({ mark }) => !mark)].map((signs) => textOf(signs));
+  const versions = [wording, wording.filter(({ mark }) => !mark)].map((tokens) => textOf(tokens));
   const matches = words
-    ? versions.flatMap((text) => [...new Phrase(words).find(text.text)].map((range) => signsIn(text, range)))
+    ? versions.flatMap((text) => [...new Phrase(words).find(text.text)].map((range) => tokensIn(text, range)))
     : [];
-  const found = [...new Map(matches.map((signs) => [signs[0], signs])).values()].filter(
+  const found = [...new Map(matches.map((tokens) => [tokens[0], tokens])).values()].filter(
     ([first]) => page === undefined || first?.page === page,
   );
   const [only, other] = found;

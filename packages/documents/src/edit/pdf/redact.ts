@@ -8,16 +8,16 @@ import { pictureKindOf } from "../../formats/detect.ts";
 import { groupBy, holdsCentre, type Rect, toBox, touches, union } from "../../formats/pdf/geometry.ts";
 import type { PageContent } from "../../formats/pdf/page-content.ts";
 import { hasRightToLeft, inReadingOrder } from "../../formats/pdf/right-to-left.ts";
-import { type Sign, stretchesOf, wordsOf } from "../../formats/pdf/signs.ts";
 import { surveyPdf } from "../../formats/pdf/survey.ts";
+import { groupIntoWords, stretchesOf, type Token } from "../../formats/pdf/tokens.ts";
 import { pictureToPdf } from "../../formats/picture/picture-to-pdf.ts";
 import type { ReadOptions } from "../../formats/reader.ts";
 import type { Box } from "../../model/document.ts";
 import { foldAccents } from "../../text/look-alikes.ts";
 import { BLACK_BOX, CONTEXT, checkTextsToRedact, patternFor } from "../redaction.ts";
 import { isBlank, readDoubtfulPages, rowsOf, withDrawnPage } from "./doubtful-pages.ts";
-import { type PlacedSign, readSigns, signsIn, textOf } from "./find-signs.ts";
 import { type Flattening, flatten } from "./flatten.ts";
+import { type PlacedToken, readTokens, textOf, tokensIn } from "./read-tokens.ts";
 
 /** How far ink may stray outside the box of a character, and of a word that OCR found, in ems. */
 const MARGINS = { stored: 0.06, recognised: 0.15 };
@@ -60,12 +60,12 @@ async function copyPages(bytes: Uint8Array, texts: string[], options: ReadOption
   if (surveyPdf(original, name).hasBrokenStream) throw damaged(name, "a part of it does not unpack");
   const { flat, removed, notes } = await withPdf(original, name, (pdf) => flatten(pdf, name));
   const { pages, places, pagesToCheck } = await withPdf(flat ?? original, name, async (pdf) => {
-    const { signs: read, contents } = await readSigns(pdf, options, "thorough");
-    const visible = read.filter((sign) => !isHidden(sign));
+    const { tokens: read, contents } = await readTokens(pdf, options, "thorough");
+    const visible = read.filter((token) => !isHidden(token));
     const reread = await readDoubtfulPages(pdf, visible, texts, options);
     const all = reread.size > 0 ? read.concat(...reread.values()).sort((a, b) => a.page - b.page) : read;
     const found = findAll(all, texts);
-    const doomed = groupBy(
+    const toPaint = groupBy(
       found.flatMap((place) => place.lines),
       ({ page }) => page,
     );
@@ -73,12 +73,12 @@ async function copyPages(bytes: Uint8Array, texts: string[], options: ReadOption
     const kept = new Map([...groupBy(visible, ({ page }) => page), ...reread]);
     return {
       pages: contents.map(({ number }) => {
-        const [covers = [], faint = [], signs = []] = [doomed.get(number), unseen.get(number), kept.get(number)];
-        return copyPage(pdf, number, { covers, faint: stretchesOf(faint), signs }, name);
+        const [covers = [], faint = [], tokens = []] = [toPaint.get(number), unseen.get(number), kept.get(number)];
+        return copyPage(pdf, number, { covers, faint: stretchesOf(faint), tokens }, name);
       }),
-      places: found.map(({ text, excerpt, signs, lines }) => ({
+      places: found.map(({ text, excerpt, tokens, lines }) => ({
         text,
-        page: signs[0]?.page ?? 0,
+        page: tokens[0]?.page ?? 0,
         excerpt,
         hidden: lines.length === 0,
         boxes: lines.map((line) => ({ page: line.page, box: toBox(line) })),
@@ -107,15 +107,15 @@ export async function checkRedacted(
   pagesToScan: number[],
   options: ReadOptions,
 ): Promise<void> {
-  const { signs } = await withPdf(copy, options.name, (pdf) => readSigns(pdf, options, pagesToScan));
-  const [left] = findAll(signs, texts);
+  const { tokens } = await withPdf(copy, options.name, (pdf) => readTokens(pdf, options, pagesToScan));
+  const [left] = findAll(tokens, texts);
   if (!left) return;
   throw refusal(
-    `Text ${left.text + 1} could still be read on page ${left.signs[0]?.page} of the redacted copy of ${options.name}, so no copy was made. Redact that page in a PDF editor.`,
+    `Text ${left.text + 1} could still be read on page ${left.tokens[0]?.page} of the redacted copy of ${options.name}, so no copy was made. Redact that page in a PDF editor.`,
   );
 }
 
-function isHidden({ mark }: Sign): boolean {
+function isHidden({ mark }: Token): boolean {
   return mark?.kind === "hidden";
 }
 
@@ -126,39 +126,41 @@ function hasPictures({ needsOcr, hasArtwork }: PageContent): boolean {
 interface Found {
   text: number;
   excerpt: string;
-  signs: PlacedSign[];
+  tokens: PlacedToken[];
   /** What must be painted over. */
   lines: (Rect & { page: number })[];
 }
 
 /** Looks in every way of reading the pages, since a name may be cut by a footer, a struck word or a line end. */
-function findAll(signs: PlacedSign[], texts: string[]): Found[] {
-  const wording = signs.filter(({ isLayout }) => !isLayout);
+function findAll(tokens: PlacedToken[], texts: string[]): Found[] {
+  const wording = tokens.filter(({ isLayout }) => !isLayout);
   const readings = [
-    signs,
+    tokens,
     wording,
     wording.filter(({ mark }) => !mark),
     wording.filter(({ isRecognised }) => isRecognised),
     wording.filter(({ isRecognised }) => !isRecognised),
-    signs.toSorted((a, b) => a.page - b.page || a.order - b.order),
-  ].filter((some, index) => index === 0 || some.some((sign, at) => sign !== signs[at]) || some.length < signs.length);
+    tokens.toSorted((a, b) => a.page - b.page || a.order - b.order),
+  ].filter(
+    (some, index) => index === 0 || some.some((token, at) => token !== tokens[at]) || some.length < tokens.length,
+  );
   const found: Found[] = [];
-  const seen = texts.map(() => new Set<Sign>());
+  const seen = texts.map(() => new Set<Token>());
   for (const reading of readings.flatMap((some) => [textOf(some), textOf(some, true)])) {
     // One character at a time, so that offsets stay as they are.
     const folded = reading.text.replace(/[^\0-\x7f]/g, (character) => foldAccents(character)[0] ?? character);
     for (const [text, words] of texts.entries()) {
       for (const { index: start, 0: match } of folded.matchAll(patternFor(words))) {
-        const own = signsIn(reading, { start, end: start + match.length });
-        const known = seen[text] as Set<Sign>;
-        if (own.every((sign) => known.has(sign))) continue;
-        for (const sign of own) known.add(sign);
+        const own = tokensIn(reading, { start, end: start + match.length });
+        const known = seen[text] as Set<Token>;
+        if (own.every((token) => known.has(token))) continue;
+        for (const token of own) known.add(token);
         const around = reading.text.slice(Math.max(start - CONTEXT, 0), start + match.length + CONTEXT);
-        found.push({ text, excerpt: around.replace(/\s+/g, " ").trim(), signs: own, lines: linesToPaint(own) });
+        found.push({ text, excerpt: around.replace(/\s+/g, " ").trim(), tokens: own, lines: linesToPaint(own) });
       }
     }
   }
-  return withoutDoubles(found).sort((a, b) => (a.signs[0]?.page ?? 0) - (b.signs[0]?.page ?? 0));
+  return withoutDoubles(found).sort((a, b) => (a.tokens[0]?.page ?? 0) - (b.tokens[0]?.page ?? 0));
 }
 
 /** A scan's own text layer and our OCR find the same place twice. */
@@ -169,7 +171,7 @@ function withoutDoubles(found: Found[]): Found[] {
     const [line] = place.lines;
     const near = byPage.get(line?.page ?? 0) ?? [];
     const same = line && near.find(({ text, lines }) => text === place.text && holdsCentre(lines[0] as Rect, line));
-    same?.signs.push(...place.signs);
+    same?.tokens.push(...place.tokens);
     same?.lines.push(...place.lines);
     if (same) continue;
     kept.push(place);
@@ -178,10 +180,10 @@ function withoutDoubles(found: Found[]): Found[] {
   return kept;
 }
 
-function linesToPaint(signs: PlacedSign[]): Found["lines"] {
+function linesToPaint(tokens: PlacedToken[]): Found["lines"] {
   return [
     ...groupBy(
-      signs.filter((sign) => !isHidden(sign)),
+      tokens.filter((token) => !isHidden(token)),
       ({ page }) => page,
     ),
   ].flatMap(([page, own]) => {
@@ -200,43 +202,43 @@ interface PagePlan {
   /** Where words stand that the eye cannot see. */
   faint: Rect[];
   /** All that can be seen, whether it stays or goes. */
-  signs: Sign[];
+  tokens: Token[];
 }
 
-function copyPage(pdf: Pdf, number: number, { covers, faint, signs }: PagePlan, name: string): PicturePage {
+function copyPage(pdf: Pdf, number: number, { covers, faint, tokens }: PagePlan, name: string): PicturePage {
   return withDrawnPage(pdf, number, name, ({ size, pixels, scale }) => {
     for (const rect of faint) evenOut(rowsOf(pixels, rect, scale));
     for (const cover of covers) for (const row of rowsOf(pixels, cover, scale)) row.fill(0);
-    return { size, picture: packPicture(pixels.width, pixels.height, pixels.data), words: layerOf(signs, covers) };
+    return { size, picture: packPicture(pixels.width, pixels.height, pixels.data), words: layerOf(tokens, covers) };
   });
 }
 
-/** Words in nearly the shade of their ground would show to anyone who raised the contrast. */
+/** Words in nearly the colour of their background would show to anyone who raised the contrast. */
 function evenOut(rows: Buffer[]): void {
   const ground = Buffer.from(rows[0]?.subarray(0, 4) ?? []);
   if (isBlank(rows)) for (const row of rows) row.fill(ground);
 }
 
 /** The words that are left, with a mark where others were, so that no reader takes a sentence for whole. */
-function layerOf(signs: Sign[], covers: Rect[]): LayerWord[] {
-  const stored = signs.filter(({ isRecognised }) => !isRecognised);
-  const left: Sign[] = [];
-  for (const sign of signs) {
+function layerOf(tokens: Token[], covers: Rect[]): LayerWord[] {
+  const stored = tokens.filter(({ isRecognised }) => !isRecognised);
+  const left: Token[] = [];
+  for (const token of tokens) {
     // Where a scan had a text layer and OCR read it again, the first is kept.
-    if (sign.isRecognised && stored.some((other) => holdsCentre(sign, other))) continue;
+    if (token.isRecognised && stored.some((other) => holdsCentre(token, other))) continue;
     const last = left.at(-1);
-    if (!covers.some((cover) => holdsCentre(cover, sign))) left.push(sign);
-    else if (last?.text !== BLACK_BOX || sign.before === "\n" || !touches(last, sign, 2 * sign.size)) {
-      left.push({ ...sign, text: BLACK_BOX, mark: undefined });
+    if (!covers.some((cover) => holdsCentre(cover, token))) left.push(token);
+    else if (last?.text !== BLACK_BOX || token.before === "\n" || !touches(last, token, 2 * token.size)) {
+      left.push({ ...token, text: BLACK_BOX, mark: undefined });
     } else {
-      const isBackwards = sign.baseline[0] < last.baseline[0] && sign.baseline[0] < sign.baseline[2];
-      Object.assign(last, union([last, sign]), { baseline: baselineOf(isBackwards ? [sign, last] : [last, sign]) });
+      const isBackwards = token.baseline[0] < last.baseline[0] && token.baseline[0] < token.baseline[2];
+      Object.assign(last, union([last, token]), { baseline: baselineOf(isBackwards ? [token, last] : [last, token]) });
     }
   }
-  const words = wordsOf(left);
+  const words = groupIntoWords(left);
   return words.map((word, index): LayerWord => {
-    const text = word.map((sign) => sign.text).join("");
-    const [{ size, mark }] = word as [Sign];
+    const text = word.map((token) => token.text).join("");
+    const [{ size, mark }] = word as [Token];
     const isStruck = mark?.kind === "struck";
     if (hasRightToLeft(text)) {
       const printed = inReadingOrder(text).map(({ character }) => character);
@@ -251,7 +253,7 @@ function layerOf(signs: Sign[], covers: Rect[]): LayerWord[] {
   });
 }
 
-function baselineOf(signs: Sign[]): Box {
-  const [[x1, y1], [, , x2, y2]] = [(signs[0] as Sign).baseline, (signs.at(-1) as Sign).baseline];
+function baselineOf(tokens: Token[]): Box {
+  const [[x1, y1], [, , x2, y2]] = [(tokens[0] as Token).baseline, (tokens.at(-1) as Token).baseline];
   return [x1, y1, x2, y2];
 }

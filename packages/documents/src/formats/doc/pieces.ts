@@ -1,4 +1,5 @@
 import { decodeCodePage } from "../../containers/encoding.ts";
+import type { Range } from "../../text/places.ts";
 import {
   characterFormatting,
   type NumberProperty,
@@ -7,7 +8,7 @@ import {
   readProperties,
   readStyles,
 } from "./properties.ts";
-import { type Range, rangeAt, ranges, type WordFile } from "./word-file.ts";
+import { rangeAt, ranges, type WordFile } from "./word-file.ts";
 
 const ONE_BYTE_TEXT = 0x40000000;
 /** A quick save may put one small change straight into a piece (Prm0). */

@@ -1,5 +1,6 @@
 import type { CellShape } from "../../build/grid.ts";
-import { type Range, ranges, type WordFile } from "./word-file.ts";
+import type { Range } from "../../text/places.ts";
+import { ranges, type WordFile } from "./word-file.ts";
 
 const TABLE_DEFINITION = 0xd608;
 const VERTICAL_MERGE = 0xd62b;

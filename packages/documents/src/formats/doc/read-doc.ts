@@ -6,11 +6,12 @@ import { runsOfInstruction, scriptOfPosition } from "../../build/word-97.ts";
 import type { Storage } from "../../containers/compound-file.ts";
 import type { Document, Mark } from "../../model/document.ts";
 import { HIDDEN, STRUCK } from "../../model/query.ts";
+import type { Range } from "../../text/places.ts";
 import { readLists } from "./lists.ts";
 import { type TextRun, textRuns } from "./pieces.ts";
 import type { Properties } from "./properties.ts";
 import { type Reference, readReferences, storyParts } from "./references.ts";
-import { countedString, type Range, ranges, WordFile } from "./word-file.ts";
+import { countedString, ranges, WordFile } from "./word-file.ts";
 
 const [FIELD_START, FIELD_RESULT, FIELD_END] = ["\x13", "\x14", "\x15"];
 const [PARAGRAPH_END, CELL_END, PAGE_BREAK, OBJECT] = ["\r", "\x07", "\f", "\x01"];

@@ -1,5 +1,6 @@
 import { packedDay } from "../../build/word-97.ts";
-import { countedString, type Range, ranges, type Table, type WordFile } from "./word-file.ts";
+import type { Range } from "../../text/places.ts";
+import { countedString, ranges, type TableName, type WordFile } from "./word-file.ts";
 
 /** Something that belongs at one position of the body. */
 export type Reference =
@@ -40,7 +41,7 @@ export function readReferences(file: WordFile): Map<number, Reference[]> {
 }
 
 /** The ranges into which a table cuts a story. */
-export function storyParts(file: WordFile, table: Table, story: Range): Range[] {
+export function storyParts(file: WordFile, table: TableName, story: Range): Range[] {
   return ranges(file.table(table), 0).map(({ start, end }) => {
     return { start: story.start + start, end: Math.min(story.start + end, story.end) };
   });

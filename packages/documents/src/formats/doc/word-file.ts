@@ -1,5 +1,6 @@
 import type { Storage } from "../../containers/compound-file.ts";
 import { damaged, passwordProtected, unsupported } from "../../errors.ts";
+import { lastAtMost, type Range } from "../../text/places.ts";
 
 // The Word 97-2003 binary format: [MS-DOC]. These are places in its FibRgFcLcb97.
 const TABLES = {
@@ -30,13 +31,7 @@ const FIRST_WORD_97_VERSION = 106;
 const ENCRYPTED = 0x100;
 const SECOND_TABLE = 0x200;
 
-export type Table = keyof typeof TABLES;
-
-/** A stretch of character positions, `end` excluded. */
-export interface Range {
-  start: number;
-  end: number;
-}
+export type TableName = keyof typeof TABLES;
 
 /** The streams of a .doc file. A read outside them throws a RangeError. */
 export class WordFile {
@@ -65,7 +60,7 @@ export class WordFile {
   }
 
   /** With `openEnded`, also what follows the table: list levels lie outside its stated size. */
-  table(name: Table, openEnded = false): Buffer {
+  table(name: TableName, openEnded = false): Buffer {
     // Each version of Word added tables at the end.
     if (TABLES[name] >= this.main.readUInt16LE(152)) return Buffer.alloc(0);
     const at = this.main.readUInt32LE(154 + 8 * TABLES[name]);
@@ -84,7 +79,7 @@ export class WordFile {
   }
 
   /** A table of strings (Sttb), each with the data that follows it. */
-  strings(name: Table): { text: string; extra: Buffer }[] {
+  strings(name: TableName): { text: string; extra: Buffer }[] {
     const table = this.table(name);
     if (table.length < 6) return [];
     const entries = [];
@@ -114,12 +109,6 @@ export function countedString(bytes: Buffer, at: number): string {
 
 /** The one of these sorted ranges that holds `position`. */
 export function rangeAt<T extends Range>(sorted: T[], position: number): T | undefined {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((sorted[middle]?.end ?? 0) <= position) low = middle + 1;
-    else high = middle;
-  }
-  const found = sorted[low];
+  const found = sorted[lastAtMost(sorted, position, ({ end }) => end) + 1];
   return found && found.start <= position ? found : undefined;
 }

@@ -23,7 +23,7 @@ export class Annotations {
     this.#settings = settings;
   }
 
-  /** A note with a mark of the author's choosing is not counted. */
+  /** A note whose sign was typed by its author, such as an asterisk, takes no number. */
   noteReference(reference: Omit<Note, "number">, isCounted: boolean): Note {
     const note = { ...reference, number: "*" };
     this.notes.push(note);

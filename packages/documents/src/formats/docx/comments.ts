@@ -4,7 +4,7 @@ import { ANCHOR_LENGTH } from "./annotations.ts";
 import type { StoryContext } from "./inlines.ts";
 import type { WordStory } from "./paragraphs.ts";
 import { isOn } from "./properties.ts";
-import { Story } from "./story.ts";
+import { StoryReader } from "./read-story.ts";
 
 export interface WordComment {
   id: string;
@@ -36,7 +36,10 @@ export function readComments(context: StoryContext): Map<string, WordComment> {
     const id = element.attribute("w:id") ?? "";
     const ids = element.descendants("w:p").flatMap((paragraph) => paragraph.attribute("w14:paraId") ?? []);
     const extension = extensions.get(ids.findLast((paragraphId) => extensions.has(paragraphId)));
-    const story = new Story({ ...context, counters: new TrackedListCounter(), annotations: undefined }, part.path);
+    const story = new StoryReader(
+      { ...context, counters: new TrackedListCounter(), annotations: undefined },
+      part.path,
+    );
     const comment: WordComment = {
       id,
       author: element.attribute("w:author") ?? "",

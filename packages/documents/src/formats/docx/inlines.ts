@@ -9,7 +9,7 @@ import { computedResult, fieldType, isOneValue } from "./fields.ts";
 import type { Numbering } from "./numbering.ts";
 import { type Inline, LINE_BREAK, NOTE_SIGN, type WordMark, type WordParagraph, type WordStory } from "./paragraphs.ts";
 import { isOn, withRevision } from "./properties.ts";
-import type { Look, Style, Styles } from "./styles.ts";
+import type { RunProperties, Style, Styles } from "./styles.ts";
 import type { WordPackage } from "./word-package.ts";
 
 export interface StoryContext {
@@ -31,7 +31,7 @@ export interface StoryInProgress {
 }
 
 /** What holds for everything inside an element. */
-export type Setting = Pick<Inline, "marks" | "format" | "emphasis" | "control" | "inEquation"> & { font?: string };
+export type Inherited = Pick<Inline, "marks" | "format" | "emphasis" | "control" | "inEquation"> & { font?: string };
 
 /** A field whose end has not been reached. */
 export interface OpenField {
@@ -65,31 +65,31 @@ export class InlineReader {
     this.#style = style;
   }
 
-  readChildren(parent: XmlElement, setting: Setting): void {
-    for (const child of parent.children) if (typeof child !== "string") this.#read(child, setting);
+  readChildren(parent: XmlElement, inherited: Inherited): void {
+    for (const child of parent.children) if (typeof child !== "string") this.#read(child, inherited);
   }
 
-  #read(node: XmlElement, setting: Setting): void {
+  #read(node: XmlElement, inherited: Inherited): void {
     switch (node.name) {
       case "w:r":
       case "m:r": {
         const format = node.child("w:rPr");
         const look = this.#story.context.styles.look(this.#style, format);
-        const marks = withLook(setting.marks, look);
-        this.readChildren(node, { ...setting, format, marks, emphasis: look, font: look.font });
+        const marks = withLook(inherited.marks, look);
+        this.readChildren(node, { ...inherited, format, marks, emphasis: look, font: look.font });
         return;
       }
       case "w:ruby":
-        this.#readRuby(node, setting);
+        this.#readRuby(node, inherited);
         return;
       case "w:t":
       case "w:delText":
       case "m:t":
-        this.#readText(node, setting);
+        this.#readText(node, inherited);
         return;
       case "w:sym": {
         const sign = characterAt(Number.parseInt(node.attribute("w:char") ?? "", 16));
-        this.#add(symbolText(sign, node.attribute("w:font")), node, setting);
+        this.#add(symbolText(sign, node.attribute("w:font")), node, inherited);
         return;
       }
       case "w:instrText":
@@ -99,17 +99,17 @@ export class InlineReader {
         return;
       }
       case "w:fldChar":
-        this.#readFieldSign(node, setting);
+        this.#readFieldSign(node, inherited);
         return;
       case "w:fldSimple": {
         const field = this.#beginField(node, node.attribute("w:instr") ?? "", true);
-        this.readChildren(node, setting);
-        if (this.#story.fields.at(-1) === field) this.#endField(node, setting);
+        this.readChildren(node, inherited);
+        if (this.#story.fields.at(-1) === field) this.#endField(node, inherited);
         return;
       }
       case "w:footnoteReference":
       case "w:endnoteReference":
-        this.#readNoteReference(node, setting);
+        this.#readNoteReference(node, inherited);
         return;
       case "w:commentRangeStart":
       case "w:commentRangeEnd":
@@ -120,44 +120,44 @@ export class InlineReader {
         this.#paragraph.bookmarks.push(node.attribute("w:name") ?? "");
         return;
       case "w:sdt":
-        this.readChildren(node, { ...setting, control: node.child("w:sdtPr") });
+        this.readChildren(node, { ...inherited, control: node.child("w:sdtPr") });
         return;
       case "mc:AlternateContent":
-        this.#readAlternatives(node, setting);
+        this.#readAlternatives(node, inherited);
         return;
       case "w:drawing":
       case "w:pict":
       case "w:object":
-        this.#readDrawing(node, setting.marks);
+        this.#readDrawing(node, inherited.marks);
         return;
       case "w:subDoc":
-        this.#paragraph.drawings.push({ what: "linked document", marks: setting.marks });
+        this.#paragraph.drawings.push({ what: "linked document", marks: inherited.marks });
         return;
       default:
-        this.#readOther(node, setting);
+        this.#readOther(node, inherited);
     }
   }
 
-  #readOther(node: XmlElement, setting: Setting): void {
+  #readOther(node: XmlElement, inherited: Inherited): void {
     if (WITHOUT_TEXT.has(node.name)) return;
     const sign = SIGNS.get(node.name);
-    if (sign) this.#add(sign, node, setting);
+    if (sign) this.#add(sign, node, inherited);
     else if (node.name.startsWith("m:")) {
-      const inside = { ...setting, inEquation: true };
+      const inside = { ...inherited, inEquation: true };
       for (const part of linearForm(node)) {
         if (typeof part === "string") this.#add(part, node, inside);
         else this.#read(part, inside);
       }
     } else if (node.children.length > 0) {
       // Links, smart tags and wrappers that we have never heard of all hold ordinary runs.
-      this.readChildren(node, { ...setting, marks: withRevision(setting.marks, node) });
+      this.readChildren(node, { ...inherited, marks: withRevision(inherited.marks, node) });
     }
   }
 
-  #readRuby(node: XmlElement, setting: Setting): void {
+  #readRuby(node: XmlElement, inherited: Inherited): void {
     const { inlines } = this.#paragraph;
     const before = inlines.length;
-    this.readChildren(node.child("w:rubyBase") ?? node, setting);
+    this.readChildren(node.child("w:rubyBase") ?? node, inherited);
     const last = inlines.length > before ? inlines.at(-1) : undefined;
     const reading = node
       .child("w:rt")
@@ -166,36 +166,36 @@ export class InlineReader {
     if (last && reading?.length) last.ruby = reading.join("");
   }
 
-  #readText(node: XmlElement, setting: Setting): void {
-    const { font, emphasis } = setting;
+  #readText(node: XmlElement, inherited: Inherited): void {
+    const { font, emphasis } = inherited;
     // One character stands for one, so that an offset in the text is an offset in the element.
     let text = node.text().replace(UNSHOWN, (sign) => (sign === "\u00ad" ? sign : " "));
     if (isSymbolFont(font)) text = symbolText(text, font);
-    this.#add(emphasis.script ? scriptText(text, emphasis.script) : text, node, setting);
+    this.#add(emphasis.script ? scriptText(text, emphasis.script) : text, node, inherited);
   }
 
-  #add(text: string, node: XmlElement, setting: Setting, note?: Inline["note"]): void {
-    // A code that outlives its paragraph is more likely broken than long, and must not swallow the document.
+  #add(text: string, node: XmlElement, inherited: Inherited, note?: Inline["note"]): void {
+    // A field's code is not shown. One that runs past its paragraph is probably broken, so it hides no later text.
     if (!text || this.#story.fields.some((field) => !field.inResult && field.paragraph === this.#paragraph)) return;
-    const { marks, format, emphasis, control, inEquation } = setting;
+    const { marks, format, emphasis, control, inEquation } = inherited;
     const inline: Inline = { text, node, format, emphasis, marks, field: undefined, note, control, inEquation };
     this.#paragraph.inlines.push(inline);
     this.#story.context.annotations?.noteText(inline);
   }
 
-  #readNoteReference(node: XmlElement, setting: Setting): void {
+  #readNoteReference(node: XmlElement, inherited: Inherited): void {
     const kind = node.name === "w:footnoteReference" ? "footnote" : "endnote";
     const isCounted = !isOn(node.attribute("w:customMarkFollows"));
-    const reference = { kind, id: node.attribute("w:id") ?? "", marks: setting.marks } as const;
+    const reference = { kind, id: node.attribute("w:id") ?? "", marks: inherited.marks } as const;
     const note = this.#story.context.annotations?.noteReference(reference, isCounted);
-    this.#add(NOTE_SIGN, node, setting, note ?? { ...reference, number: "" });
+    this.#add(NOTE_SIGN, node, inherited, note ?? { ...reference, number: "" });
   }
 
-  #readFieldSign(node: XmlElement, setting: Setting): void {
+  #readFieldSign(node: XmlElement, inherited: Inherited): void {
     const type = node.attribute("w:fldCharType");
     const field = this.#story.fields.at(-1);
     if (type === "begin") this.#beginField(node, "", false);
-    else if (type === "end") this.#endField(node, setting);
+    else if (type === "end") this.#endField(node, inherited);
     else if (field) field.inResult = true;
   }
 
@@ -206,15 +206,15 @@ export class InlineReader {
     return field;
   }
 
-  #endField(end: XmlElement, setting: Setting): void {
+  #endField(end: XmlElement, inherited: Inherited): void {
     const open = this.#story.fields.pop();
     if (open?.paragraph !== this.#paragraph) return;
     const { inlines, outlineLevel } = this.#paragraph;
     if (inlines.length === open.firstInline) {
       const { numbering, counters } = this.#story.context;
-      const counter = hasMark(setting.marks, "deleted") ? counters.original : counters.current;
+      const counter = hasMark(inherited.marks, "deleted") ? counters.original : counters.current;
       const form = open.begin.child("w:ffData");
-      this.#add(computedResult(open.code, { numbering, counter, outlineLevel, form }), end, setting);
+      this.#add(computedResult(open.code, { numbering, counter, outlineLevel, form }), end, inherited);
     }
     if (fieldType(open.code) === "TOC") this.#paragraph.inContents = true;
     if (!isOneValue(open.code)) return;
@@ -222,15 +222,15 @@ export class InlineReader {
     for (const inline of inlines.slice(open.firstInline)) inline.field = field;
   }
 
-  #readAlternatives(node: XmlElement, setting: Setting): void {
+  #readAlternatives(node: XmlElement, inherited: Inherited): void {
     const choices = node.elements();
     if (choices.some((choice) => choice.child("w:drawing") ?? choice.child("w:pict"))) {
-      this.#readDrawing(node, setting.marks);
+      this.#readDrawing(node, inherited.marks);
       return;
     }
-    // The fallback says the same in the vocabulary that every reader knows.
+    // The last choice is the fallback, which has the same content in standard elements.
     const chosen = choices.findLast((choice) => choice.elements().length > 0);
-    if (chosen) this.readChildren(chosen, setting);
+    if (chosen) this.readChildren(chosen, inherited);
   }
 
   #readDrawing(node: XmlElement, marks: readonly WordMark[]): void {
@@ -245,7 +245,7 @@ export class InlineReader {
   }
 }
 
-function withLook(marks: readonly WordMark[], { hidden, struck }: Partial<Look>): readonly WordMark[] {
+function withLook(marks: readonly WordMark[], { hidden, struck }: Partial<RunProperties>): readonly WordMark[] {
   if (!hidden && !struck) return marks;
   const showsStruck = struck && !hasMark(marks, "deleted") && !marks.includes(STRUCK);
   return [...marks, ...(hidden && !marks.includes(HIDDEN) ? [HIDDEN] : []), ...(showsStruck ? [STRUCK] : [])];

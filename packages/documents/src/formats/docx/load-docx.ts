@@ -12,7 +12,7 @@ import {
   type WordParagraph,
   type WordStory,
 } from "./paragraphs.ts";
-import { Story } from "./story.ts";
+import { StoryReader } from "./read-story.ts";
 import { Styles } from "./styles.ts";
 import type { WordPackage } from "./word-package.ts";
 
@@ -41,7 +41,7 @@ export function loadDocx(wordPackage: WordPackage): WordDocument {
   const numbering = new Numbering(wordPackage.related("numbering")?.root, styles);
   const annotations = new Annotations(() => wordPackage.related("settings")?.root);
   const context = { wordPackage, styles, numbering, annotations, counters: new TrackedListCounter() };
-  const body = new Story(context, path).read(root);
+  const body = new StoryReader(context, path).read(root);
   annotations.endSection(undefined);
   const margins = [...readNotes(context, annotations), ...readHeaders(context, annotations)];
   return { wordPackage, styles, body, margins, comments: readComments(context) };
@@ -65,7 +65,7 @@ function readNotes(context: StoryContext, annotations: Annotations): WordMargin[
     return notes.flatMap(({ id, number, marks }) => {
       const element = elements.get(id);
       elements.delete(id);
-      return element ? [{ title: `${kind} ${number}`, marks, ...new Story(own, part.path).read(element) }] : [];
+      return element ? [{ title: `${kind} ${number}`, marks, ...new StoryReader(own, part.path).read(element) }] : [];
     });
   });
 }
@@ -81,7 +81,7 @@ function readHeaders(context: StoryContext, annotations: Annotations): WordMargi
       const path = wordPackage.target(wordPackage.main.path, reference.attribute("r:id"));
       if (path === undefined || paths.has(path)) continue;
       paths.add(path);
-      const story = new Story({ ...context, counters: new TrackedListCounter() }, path).read(
+      const story = new StoryReader({ ...context, counters: new TrackedListCounter() }, path).read(
         wordPackage.part(path).root,
       );
       const key = kind + fingerprint(story.paragraphs);

@@ -28,7 +28,7 @@ export async function readDocx(zip: Zip, context: Pick<ReadContext, "name" | "re
   for (const [index, { path, blocks, at }] of converter.embedded.entries()) {
     const bytes = zip.read(path);
     const inner = bytes && (await context.readInner(bytes));
-    if (inner) blocks[at] = { kind: "inset", what: "embedded document", blocks: absorb(document, inner, index) };
+    if (inner) blocks[at] = { kind: "inset", what: "embedded document", blocks: mergeEmbedded(document, inner, index) };
   }
   return document;
 }
@@ -42,7 +42,7 @@ export function citeDocx(word: WordDocument): Document {
 }
 
 /** Word merges an embedded file in on opening, with its notes and comments. Returns its body. */
-function absorb(document: Document, inner: Document, index: number): Block[] {
+function mergeEmbedded(document: Document, inner: Document, index: number): Block[] {
   const rename = (id: string): string => `embedded ${index} ${id}`;
   for (const block of allBlocks(contentOf(inner))) {
     if ("threadIds" in block) block.threadIds = block.threadIds?.map(rename);

@@ -11,11 +11,11 @@ export interface Style {
   level?: number | undefined;
   outlineLevel?: number | undefined;
   align?: string | undefined;
-  look: Partial<Look>;
+  look: Partial<RunProperties>;
 }
 
 /** What a run's formatting means for how it reads. */
-export interface Look extends Record<(typeof TOGGLES)[number], boolean> {
+export interface RunProperties extends Record<(typeof TOGGLES)[number], boolean> {
   underline: boolean;
   script: Emphasis["script"];
   font: string | undefined;
@@ -27,8 +27,8 @@ const SCRIPTS: Record<string, Emphasis["script"]> = { superscript: "super", subs
 const MAX_INHERITANCE = 50;
 
 /** Only what this `w:rPr` itself sets. */
-function lookOf(format: XmlElement | undefined): Partial<Look> {
-  const look: Partial<Look> = {};
+function lookOf(format: XmlElement | undefined): Partial<RunProperties> {
+  const look: Partial<RunProperties> = {};
   for (const property of format?.children ?? []) {
     if (typeof property === "string") continue;
     const value = (): string => property.attribute("w:val") ?? "1";
@@ -53,7 +53,7 @@ export class Styles {
   readonly #elements = new Map<string, XmlElement>();
   readonly #resolved = new Map<string, Style>();
   readonly #defaultParagraph: string = "";
-  readonly #defaults: Partial<Look>;
+  readonly #defaults: Partial<RunProperties>;
 
   constructor(root: XmlElement | undefined) {
     for (const element of root?.elements("w:style") ?? []) {
@@ -93,7 +93,7 @@ export class Styles {
   }
 
   /** Direct formatting decides. Between a paragraph's style and a run's, each one toggles (ECMA-376, 17.7.3). */
-  look(paragraph: Style, format: XmlElement | undefined): Partial<Look> {
+  look(paragraph: Style, format: XmlElement | undefined): Partial<RunProperties> {
     const id = stringOf(format, "w:rStyle");
     const run = id === undefined ? {} : this.get(id).look;
     const styled = { ...this.#defaults, ...paragraph.look, ...run };

@@ -5,7 +5,7 @@ import { isSymbolFont, symbolText } from "../../build/symbols.ts";
 import type { Block, CommentThread, Run } from "../../model/document.ts";
 import { paragraphOf, STRUCK } from "../../model/query.ts";
 
-/** ECMA-376 part 1, 18.8.30. Excel shows 14 and 22 in its user's own order, so we take the one that nobody misreads. */
+/** ECMA-376 part 1, 18.8.30. Excel shows 14 and 22 in its user's own order, so we use year, month and day. */
 const BUILT_IN_FORMATS: Record<string, string> = {
   1: "0",
   2: "0.00",

@@ -1,4 +1,4 @@
-import { Allowance, SheetBuilder } from "../../build/sheet.ts";
+import { CellBudget, SheetBuilder } from "../../build/sheet.ts";
 import { damaged, passwordProtected, unsupported } from "../../errors.ts";
 import type { Block, CommentThread, Document, Run, Sheet } from "../../model/document.ts";
 import { paragraphOf } from "../../model/query.ts";
@@ -50,9 +50,9 @@ export function readXls(stream: Buffer, name: string): Document {
   const workbook = readWorkbook(stream, name);
   const starts = new Set(workbook.sheets.map(({ start }) => start));
   if (starts.size === 0 || starts.size < workbook.sheets.length) throw damaged(name, "its list of sheets is broken");
-  const allowance = new Allowance(name);
+  const budget = new CellBudget(name);
   const sheets = workbook.sheets.map(({ name: title, hidden, start }, index) => {
-    const { blocks, threads } = readSheet(recordsAt(stream, start), index, workbook, new SheetBuilder(allowance));
+    const { blocks, threads } = readSheet(recordsAt(stream, start), index, workbook, new SheetBuilder(budget));
     const threadIds = threads.map(({ id }) => id);
     return { threads, sheet: { kind: "sheet", name: title, ...(hidden && { hidden }), blocks, threadIds } as Sheet };
   });

@@ -1,4 +1,4 @@
-import { Allowance, MAX_CELLS, SheetBuilder, tooManyCells } from "../../build/sheet.ts";
+import { CellBudget, MAX_CELLS, SheetBuilder, tooManyCells } from "../../build/sheet.ts";
 import { relationshipsOf } from "../../containers/relationships.ts";
 import { type ElementTaker, isTrue, parseXml, type XmlElement } from "../../containers/xml.ts";
 import type { Zip } from "../../containers/zip.ts";
@@ -35,12 +35,12 @@ export function readXlsx(zip: Zip, path: string, name: string): Document {
   const workbook: Workbook = { name, strings, styles: cellStyles(related(path, "styles")[0]), date1904 };
   const people = related(path, "person").flatMap((list) => list.elements());
   const names = new Map(people.map((person) => [person.attribute("id"), person.attribute("displayName")]));
-  const allowance = new Allowance(name);
+  const budget = new CellBudget(name);
   const threads: CommentThread[] = [];
 
   const body = entries.map((entry, index): Sheet => {
     const sheetPath = sheetPaths[index] ?? "";
-    const cells = new SheetBuilder(allowance);
+    const cells = new SheetBuilder(budget);
     let last = 0;
     const take = (row: XmlElement): void => {
       last = readRow(row, last, cells, workbook);

@@ -6,7 +6,7 @@ import { type Look, MAX_TABLE_DEPTH, type ParagraphEnd } from "../../build/story
 import { isSymbolFont, symbolText } from "../../build/symbols.ts";
 import type { Document, ListLabel, Mark, Unread } from "../../model/document.ts";
 import { HIDDEN, STRUCK } from "../../model/query.ts";
-import { type Style, StyleSheet } from "./styles.ts";
+import { type CssStyle, StyleSheet } from "./styles.ts";
 
 const UNSEEN = /^(?:script|style|title|template|xml|rp|datalist|noembed|type|sequence|filename|description)$/;
 const BLOCK =
@@ -124,7 +124,7 @@ class HtmlReader {
     this.#afterSpace = true;
   }
 
-  #within(tag: string, attributes: Attributes, style: Style): Context {
+  #within(tag: string, attributes: Attributes, style: CssStyle): Context {
     const outer = this.#context;
     const inner: Context = { ...outer, cell: undefined, look: lookWithin(outer.look, tag, attributes, style) };
     inner.font = (style.get("font-family") ?? attributes.face)?.split(",")[0]?.trim() ?? outer.font;
@@ -172,7 +172,7 @@ class HtmlReader {
   }
 }
 
-function lookWithin(outer: Look, tag: string, attributes: Attributes, style: Style): Look {
+function lookWithin(outer: Look, tag: string, attributes: Attributes, style: CssStyle): Look {
   const own: Look = {};
   const mark = (added: Mark): void => {
     const { marks = outer.marks ?? [] } = own;

@@ -1,6 +1,6 @@
 import { Parser } from "htmlparser2";
 
-export type Style = Map<string, string>;
+export type CssStyle = Map<string, string>;
 
 /** A tag, a class or an id, or a tag with one of those. Rules that depend on an element's surroundings are not read. */
 const SIMPLE_SELECTOR = /^(?:[a-z][a-z\d]*)?(?:[.#][\w-]+)?$/i;
@@ -10,7 +10,7 @@ const PROPERTIES =
 
 /** The rules of a page's own style sheets. Those inside `@media` hold only on some screens, and are left out. */
 export class StyleSheet {
-  readonly #rules = new Map<string, Style>();
+  readonly #rules = new Map<string, CssStyle>();
 
   constructor(html: string) {
     if (!/<style/i.test(html)) return;
@@ -30,7 +30,7 @@ export class StyleSheet {
   }
 
   /** The properties that an element sets itself. Later entries win, as in CSS. */
-  of(tag: string, attributes: Record<string, string>): Style {
+  of(tag: string, attributes: Record<string, string>): CssStyle {
     const classes = attributes.class?.toLowerCase().split(/\s+/) ?? [];
     const id = `#${attributes.id?.toLowerCase()}`;
     const selectors = [tag, ...classes.flatMap((name) => [`.${name}`, `${tag}.${name}`]), id, tag + id];

@@ -30,7 +30,7 @@ export function messageBlocks({ headers, text = "", formatted, attachments }: Me
   );
   const head = lines.length > 0 ? [verbatim([...lines, { text: "\n" }])] : [];
   const rich = formatted && contentOf(formatted);
-  return [...head, ...(rich && saysMore(rich, text) ? rich : [plainBody(text)]), ...attachments];
+  return [...head, ...(rich && prefersFormatted(rich, text) ? rich : [plainBody(text)]), ...attachments];
 }
 
 function verbatim(runs: Run[]): Paragraph {
@@ -44,7 +44,7 @@ function plainBody(text: string): Paragraph {
 }
 
 /** The plain form may be a stub. It also cannot show struck words, raised figures or the columns of a table. */
-function saysMore(blocks: Block[], plain: string): boolean {
+function prefersFormatted(blocks: Block[], plain: string): boolean {
   const runs = paragraphsIn(blocks).flatMap((paragraph) => paragraph.runs);
   const length = wordsOf(runs, "full").length;
   if (!plain.trim() || length > 2 * plain.length + 40) return true;

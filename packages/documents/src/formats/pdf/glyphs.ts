@@ -20,7 +20,7 @@ const DINGBATS: Record<string, string> = { H: "★", l: "●", n: "■", s: "▲
 const EMPTY_BOX = /[\u274f-\u2752]/;
 
 /** What the characters of one text object share. */
-export interface Style {
+export interface TextStyle {
   object: number;
   depth: number;
   size: number;
@@ -39,7 +39,7 @@ export interface Glyph extends Rect {
   /** Where it starts, on its baseline. */
   x: number;
   y: number;
-  style: Style;
+  style: TextStyle;
   /** What PDFium finds between it and the character before. A `gap` is a space that only the distance shows. */
   after: "nothing" | "space" | "gap" | "line";
   mark: Mark | undefined;
@@ -52,7 +52,7 @@ export interface Glyph extends Rect {
  * In the order of drawing, without white space. Where `mayJoin` says that nothing will ask about single characters,
  * neighbours are joined into one glyph, spaces included. That halves the time that a contract takes to read.
  */
-export function readGlyphs(page: PdfPage, { texts }: Drawing, mayJoin: (style: Style) => boolean): Glyph[] {
+export function readGlyphs(page: PdfPage, { texts }: Drawing, mayJoin: (style: TextStyle) => boolean): Glyph[] {
   const { engine, api } = page;
   const { out } = engine;
   const { FPDFText_GetUnicode, FPDFText_GetTextObject, FPDFText_GetLooseCharBox, FPDFText_GetCharOrigin } = api;
@@ -63,7 +63,7 @@ export function readGlyphs(page: PdfPage, { texts }: Drawing, mayJoin: (style: S
   const styleOf = styleReader(page, text, texts);
   const glyphs: Glyph[] = [];
   let after: Glyph["after"] = "line";
-  let style: Style | undefined;
+  let style: TextStyle | undefined;
   let isSymbolic = false;
   let view = engine.view;
   /** Where the text object began, while its characters are being joined. */
@@ -168,10 +168,14 @@ function characterFor(code: number, font: string, hasWidth: boolean): string {
   return text.normalize(PRESENTATION_FORM.test(text) ? "NFKC" : "NFC").replace(EMPTY_BOX, "☐");
 }
 
-function styleReader(page: PdfPage, text: number, texts: Drawing["texts"]): (object: number, index: number) => Style {
+function styleReader(
+  page: PdfPage,
+  text: number,
+  texts: Drawing["texts"],
+): (object: number, index: number) => TextStyle {
   const { engine, api } = page;
-  const fonts = new Map<number, Pick<Style, "font" | "bold" | "italic">>();
-  const styles = new Map<number, Style>();
+  const fonts = new Map<number, Pick<TextStyle, "font" | "bold" | "italic">>();
+  const styles = new Map<number, TextStyle>();
   return (object, index) => {
     const known = styles.get(object);
     if (known) return known;
@@ -185,7 +189,7 @@ function styleReader(page: PdfPage, text: number, texts: Drawing["texts"]): (obj
     const quarters = Math.atan2(b * Math.sign(fontSize || 1), a * Math.sign(fontSize || 1)) / (Math.PI / 2);
     const mode = api.FPDFTextObj_GetTextRenderMode(object);
     const paint = mode === STROKED ? api.FPDFPageObj_GetStrokeColor : api.FPDFPageObj_GetFillColor;
-    const style: Style = {
+    const style: TextStyle = {
       object,
       depth: texts.get(object)?.depth ?? 0,
       size: sizeOf(page, text, index, Math.abs((fontSize * (a * d - b * c)) / Math.hypot(a, b))),
@@ -208,7 +212,7 @@ function sizeOf({ engine, api }: PdfPage, text: number, index: number, stated: n
   return (measured < 2 * stated && measured > stated / 2 ? stated : measured) || 10;
 }
 
-function faceOf({ engine, api }: PdfPage, handle: number): Pick<Style, "font" | "bold" | "italic"> {
+function faceOf({ engine, api }: PdfPage, handle: number): Pick<TextStyle, "font" | "bold" | "italic"> {
   const name = engine
     .fetch((buffer, length) => api.FPDFFont_GetBaseFontName(handle, buffer, length))
     .toString("latin1");
@@ -222,7 +226,7 @@ function faceOf({ engine, api }: PdfPage, handle: number): Pick<Style, "font" | 
 
 /** Chinese and Japanese may be written downwards in upright characters. That reads as a page turned on its side. */
 function turnVerticalWriting(glyphs: Glyph[]): void {
-  const vertical = new Set<Style>();
+  const vertical = new Set<TextStyle>();
   for (let index = 1; index < glyphs.length; index++) {
     const glyph = glyphs[index] as Glyph;
     if (glyph.text.charCodeAt(0) < 0x3000 || glyph.style.turns !== 0) continue;

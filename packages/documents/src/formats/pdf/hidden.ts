@@ -1,9 +1,9 @@
-// Finds text that is in the file and cannot be seen. The page's objects only raise the suspicion: what settles it is
-// drawing the page with and without the text, since calling visible wording hidden would be the worse mistake.
+// Finds text that is in the file and cannot be seen. The page's objects only show which text to suspect. The page is
+// then drawn with and without that text, since calling visible wording hidden would be the worse mistake.
 import { HIDDEN } from "../../model/query.ts";
 import { type Drawing, lightness, type Shape } from "./drawing.ts";
 import { area, groupBy, holds, holdsCentre, intersection, moveRect, type Rect, touches, union } from "./geometry.ts";
-import type { Glyph, Style } from "./glyphs.ts";
+import type { Glyph, TextStyle } from "./glyphs.ts";
 import { drawPage, drawWithout, type PdfPage, type Pixels, scaleWithin, viewMatrix, wholePage } from "./page.ts";
 
 const SCALE = 2;
@@ -65,9 +65,9 @@ export function markHidden(page: PdfPage, glyphs: Glyph[], drawing: Drawing, sus
     for (const glyph of unseen.concat(alone)) glyph.mark = HIDDEN;
   }
   if (unpainted.length > 0) {
-    // Unpainted text over ink that is not text spells out that ink: a picture of words, or their outlines.
+    // Invisible text over a picture of words, or over their outlines, is a transcript of them and is not hidden.
     const bare = drawWithout(page, drawing.texts.keys(), view);
-    for (const word of wordsOf(unpainted)) {
+    for (const word of groupIntoWords(unpainted)) {
       const rect = moveRect(matrix, union(word.map(coreOf)));
       let first = -1;
       const hasInk = somePixel(bare, rect, (at) => {
@@ -81,12 +81,12 @@ export function markHidden(page: PdfPage, glyphs: Glyph[], drawing: Drawing, sus
 }
 
 /** Whether text of this style shows on bare paper. */
-export function isLegible({ colour, size }: Style): boolean {
+export function isLegible({ colour, size }: TextStyle): boolean {
   return colour !== undefined && lightness(colour) <= PALE && size >= MIN_LEGIBLE_SIZE;
 }
 
-/** Whether the shape is drawn over text of this style, or is a ground of its colour. */
-export function mayHide({ kind, depth, colour }: Shape, style: Style): boolean {
+/** Whether the shape is drawn over text of this style, or is a background of the same colour. */
+export function mayHide({ kind, depth, colour }: Shape, style: TextStyle): boolean {
   return depth > style.depth || (kind === "area" && Math.abs(lightness(colour) - lightness(style.colour ?? 0)) < 20);
 }
 
@@ -142,7 +142,7 @@ function sides({ left, right }: Rect): Partial<Rect> {
   return { left, right };
 }
 
-function wordsOf(glyphs: Glyph[]): Glyph[][] {
+function groupIntoWords(glyphs: Glyph[]): Glyph[][] {
   const words: Glyph[][] = [];
   for (const glyph of glyphs) if (glyph.after !== "nothing" || !words.at(-1)?.push(glyph)) words.push([glyph]);
   return words;

@@ -4,7 +4,7 @@ import { type Fragment, type Line, lineText } from "./fragments.ts";
 import { type Rect, union } from "./geometry.ts";
 import type { Grid } from "./grids.ts";
 import { findOpenTables, type OpenTable } from "./open-tables.ts";
-import { type Setting, toParagraphs } from "./paragraphs.ts";
+import { type PageContext, toParagraphs } from "./paragraphs.ts";
 import { readingOrder } from "./reading-order.ts";
 import { readsRightToLeft } from "./right-to-left.ts";
 import { type RuledCell, type RuledTable, ruledTables } from "./ruled-tables.ts";
@@ -14,16 +14,16 @@ export interface Placed extends Rect {
   block: Block;
 }
 
-export function layOut(fragments: Fragment[], grids: Grid[], pictures: Placed[], setting: Setting): Block[] {
+export function layOut(fragments: Fragment[], grids: Grid[], pictures: Placed[], context: PageContext): Block[] {
   const { tables, rest } = ruledTables(grids, fragments);
-  const waiting = [...tables.map((table) => ({ ...table, block: ruledTable(table, setting) })), ...pictures];
+  const waiting = [...tables.map((table) => ({ ...table, block: ruledTable(table, context) })), ...pictures];
   waiting.sort((a, b) => a.top - b.top);
   const blocks: Block[] = [];
   for (const lines of readingOrder(rest)) {
     const column = union(lines.flat());
     let start = 0;
     const addLines = (end: number): void => {
-      blocks.push(...flow(lines.slice(start, end), column, setting));
+      blocks.push(...flow(lines.slice(start, end), column, context));
       start = end;
     };
     // A table or picture comes before the first line that is under it.
@@ -42,27 +42,27 @@ export function layOut(fragments: Fragment[], grids: Grid[], pictures: Placed[],
   return blocks.concat(waiting.map(({ block }) => block));
 }
 
-function flow(lines: Line[], column: Rect, setting: Setting): Block[] {
+function flow(lines: Line[], column: Rect, context: PageContext): Block[] {
   const blocks: Block[] = [];
   let prose: Line[] = [];
   for (const found of findOpenTables(lines)) {
     if (Array.isArray(found)) prose.push(found);
     else {
-      blocks.push(...toParagraphs(prose, setting, column), openTable(found, setting));
+      blocks.push(...toParagraphs(prose, context, column), openTable(found, context));
       prose = [];
     }
   }
-  return blocks.concat(toParagraphs(prose, setting, column));
+  return blocks.concat(toParagraphs(prose, context, column));
 }
 
-function openTable({ rows }: OpenTable, setting: Setting): Table {
-  const cells = rows.map((row) => row.map((lines): Cell => ({ blocks: toParagraphs(lines, setting) })));
+function openTable({ rows }: OpenTable, context: PageContext): Table {
+  const cells = rows.map((row) => row.map((lines): Cell => ({ blocks: toParagraphs(lines, context) })));
   return tableOf(cells, rows.flat(2));
 }
 
-function ruledTable({ rows }: RuledTable, setting: Setting): Table {
+function ruledTable({ rows }: RuledTable, context: PageContext): Table {
   const cellOf = ({ fragments, span, isMerged }: RuledCell): Cell => ({
-    blocks: readingOrder(fragments).flatMap((lines) => toParagraphs(lines, setting)),
+    blocks: readingOrder(fragments).flatMap((lines) => toParagraphs(lines, context)),
     ...(span > 1 && { span }),
     ...(isMerged && { filler: "merged" }),
   });

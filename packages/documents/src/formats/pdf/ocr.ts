@@ -44,7 +44,7 @@ function foreignLanguageOf(text: string): string | undefined {
 const DOTS_PER_INCH = 250;
 const MAX_PIXELS = 12_000_000;
 /** Tesseract's mean confidence, out of 100. Clean print scores about 90, and a page on its side under 50. */
-const SURE = 65;
+const MIN_CONFIDENCE = 65;
 /** How many of the user's languages are tried on a page that English data cannot read at all. */
 const MAX_GUESSES = 4;
 
@@ -106,17 +106,17 @@ export class Ocr {
       ...others.map((one) => [one, givenTurns ?? 0] as const),
     ];
     for (const [language, turns] of guesses) {
-      if (best.confidence >= SURE) break;
+      if (best.confidence >= MIN_CONFIDENCE) break;
       const next = await attempt(language, turns);
       if (next.confidence > best.confidence) best = next;
     }
     const wanted = foreignLanguageOf(best.data.text) ?? best.language;
     if (wanted !== best.language && installed.includes(wanted)) best = await attempt(wanted, best.turns);
-    if (best.confidence >= SURE) this.#language = best.language;
+    if (best.confidence >= MIN_CONFIDENCE) this.#language = best.language;
     const { turns } = best;
     const toDisplay = invert(viewMatrix(page, { region, scale, turns }));
-    const words = wordsOf(best.data, multiply(toDisplay, quarterTurns(turns, page.width, page.height)), scale);
-    const state = wanted !== best.language ? "other_language" : best.confidence >= SURE ? "ocr" : "poor_ocr";
+    const words = recognisedWords(best.data, multiply(toDisplay, quarterTurns(turns, page.width, page.height)), scale);
+    const state = wanted !== best.language ? "other_language" : best.confidence >= MIN_CONFIDENCE ? "ocr" : "poor_ocr";
     this.#known.set(key, { words, turns, state });
     return this.#known.get(key);
   }
@@ -205,7 +205,7 @@ function looksLikePrint({ width, height, shades }: Grey, scale: number): boolean
   return paper > 150 && inkInLines > 0.4 * allInk;
 }
 
-function wordsOf({ blocks }: Tesseract.Page, toUpright: Matrix, scale: number): OcrWord[] {
+function recognisedWords({ blocks }: Tesseract.Page, toUpright: Matrix, scale: number): OcrWord[] {
   const lines = (blocks ?? []).flatMap(({ paragraphs }) => paragraphs.flatMap((paragraph) => paragraph.lines));
   const usual = median(lines.map(({ rowAttributes }) => rowAttributes.rowHeight));
   return lines.flatMap(({ words, baseline, rowAttributes: { rowHeight } }) => {

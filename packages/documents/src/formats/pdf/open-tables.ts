@@ -12,7 +12,7 @@ export interface OpenTable {
   rows: Line[][][];
 }
 
-interface Span {
+interface ColumnRange {
   left: number;
   right: number;
 }
@@ -121,7 +121,7 @@ function isDrawnBefore(part: Cell, other: Cell | undefined): boolean {
   return !!own && !!next && own.order < next.order && next.field === undefined && !isLabel(textOf(part));
 }
 
-function overlap(a: Span, b: Span): boolean {
+function overlap(a: ColumnRange, b: ColumnRange): boolean {
   return a.left < b.right && b.left < a.right;
 }
 
@@ -142,8 +142,8 @@ function isFullRow(row: Row): boolean {
 /** The longest table that starts at this row, if there is one. */
 function tableFrom(rows: Row[], start: number): OpenTable | undefined {
   if (!isFullRow(rows[start] as Row)) return undefined;
-  let columns: Span[] = [];
-  let widened: Span[] | undefined = columns;
+  let columns: ColumnRange[] = [];
+  let widened: ColumnRange[] | undefined = columns;
   let end = start;
   for (let next = start; next < rows.length && next - end <= MAX_THIN_ROWS; next++) {
     const row = rows[next] as Row;
@@ -158,11 +158,10 @@ function tableFrom(rows: Row[], start: number): OpenTable | undefined {
     }
   }
   const own = rows.slice(start, end);
-  let grid = own.map((row) => columns.map((column) => row.find((cell) => overlap(cell, column))));
+  const grid = own.map((row) => columns.map((column) => row.find((cell) => overlap(cell, column))));
   const isAligned = columns.every((_, index) => lineUp(grid.flatMap((row) => row[index] ?? [])));
   const full = own.filter(isFullRow).length;
   const cells = grid.map((row) => row.map((cell) => cell?.lines ?? []));
-  grid = [];
   const joined = joinColumns(cells, columns);
   const width = joined[0]?.length ?? 0;
   const hasAmounts = own.slice(1).every((row) => isAmount(textOf(row.at(-1) as Cell)));
@@ -170,7 +169,7 @@ function tableFrom(rows: Row[], start: number): OpenTable | undefined {
 }
 
 /** The columns with room for this row too. Undefined when a cell bridges two of them, or two cells share one. */
-function withRow(columns: Span[], row: Row): Span[] | undefined {
+function withRow(columns: ColumnRange[], row: Row): ColumnRange[] | undefined {
   const next = [...columns];
   const taken = new Set<number>();
   for (const cell of row) {
@@ -198,7 +197,7 @@ function lineUp(cells: Cell[]): boolean {
 }
 
 /** Joins hanging numbers to their words, and a heading to the values that stand a little to one side of it. */
-function joinColumns(rows: Line[][][], columns: Span[]): Line[][][] {
+function joinColumns(rows: Line[][][], columns: ColumnRange[]): Line[][][] {
   const has = (column: number, from: number, to?: number): boolean =>
     rows.slice(from, to).some((row) => (row[column]?.length ?? 0) > 0);
   const isHeadingOnly = (column: number): boolean => has(column, 0, 1) && !has(column, 1);

@@ -22,7 +22,7 @@ import {
   touches,
   union,
 } from "./geometry.ts";
-import { characterCount, type Glyph, readGlyphs, type Style } from "./glyphs.ts";
+import { characterCount, type Glyph, readGlyphs, type TextStyle } from "./glyphs.ts";
 import { findGrids, type Grid } from "./grids.ts";
 import { isLegible, markHidden, mayHide } from "./hidden.ts";
 import type { Recognition } from "./ocr.ts";
@@ -101,7 +101,7 @@ export function readPageContent(
   { keepGlyphs, hasLayerOff }: PageOptions = {},
 ): PageContent {
   const drawing = readDrawing(page);
-  const found = readGlyphs(page, drawing, keepGlyphs ? () => false : undisturbedText(page, drawing, annotations));
+  const found = readGlyphs(page, drawing, keepGlyphs ? () => false : joinableText(page, drawing, annotations));
   const { garbled, hasLostWords } = garbledObjects(found);
   const legible = hasLostWords ? found.filter(({ style }) => !garbled.has(style.object)) : found;
   const ofKinds = (kinds: number[]): Rect[] => annotations.filter(({ subtype }) => kinds.includes(subtype));
@@ -173,12 +173,12 @@ export function recognisedText({ words, turns }: Recognition, [width, height]: P
   return { fragments, turns, toDisplay: invert(quarterTurns(turns, width, height)) };
 }
 
-/** Tells the plain, upright text that no line, cover, annotation or other text comes near. */
-function undisturbedText(
+/** Returns a test for plain, upright text that no line, cover, annotation or other text comes near. */
+function joinableText(
   page: PdfPage,
   { shapes, texts }: Drawing,
   annotations: Annotation[],
-): (style: Style) => boolean {
+): (style: TextStyle) => boolean {
   if (shapes.length > MAX_COMPARED_SHAPES) return () => false;
   const overlapping = new Set<Rect>();
   const downwards = [...texts.values()].filter((text) => area(text) > 0).sort((a, b) => a.top - b.top);

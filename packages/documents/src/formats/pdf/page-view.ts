@@ -8,7 +8,7 @@ import { toBox, union } from "./geometry.ts";
 import { drawPage, loadPage, type Pixels, scaleWithin, wholePage } from "./page.ts";
 import type { PageContent } from "./page-content.ts";
 import { layOutPages, readContents } from "./read-pdf.ts";
-import { signsOf, wordsOf } from "./signs.ts";
+import { groupIntoWords, tokensOfPage } from "./tokens.ts";
 
 const MAX_PIXELS = 16_000_000;
 const PNG_COMPRESSION = 3;
@@ -56,8 +56,8 @@ export function renderPdfPage(
       keepGlyphs: true,
       ocr: options.ocr === false ? "never" : "usual",
     });
-    const signs = signsOf(contents[0] as PageContent, layOutPages(contents)[0] as Page);
-    const words = wordsOf(signs.filter(({ mark }) => mark?.kind !== "hidden")).map((word) => ({
+    const tokens = tokensOfPage(contents[0] as PageContent, layOutPages(contents)[0] as Page);
+    const words = groupIntoWords(tokens.filter(({ mark }) => mark?.kind !== "hidden")).map((word) => ({
       text: word.map(({ text }) => text).join(""),
       box: toBox(union(word)),
     }));

@@ -14,7 +14,7 @@ const BULLET = /^[•●○◦▪■◆➢·☐☒☑✓✔✗]/;
 const CONTENTS_LINE = /(?:\. ?){5,} ?(?:\d+|[ivx]+)$/;
 
 /** What a paragraph needs to know of its page. */
-export interface Setting {
+export interface PageContext {
   number: number;
   /** From the upright page, in which layout works, to the page as it is displayed. */
   toDisplay: Matrix;
@@ -31,7 +31,7 @@ interface Measured extends Rect {
 }
 
 /** Groups lines that follow one another in a column. `column` is where its lines could start and end. */
-export function toParagraphs(lines: Line[], setting: Setting, column?: Rect): Paragraph[] {
+export function toParagraphs(lines: Line[], context: PageContext, column?: Rect): Paragraph[] {
   const measured = lines.map(measure);
   const bounds = column ?? union(measured);
   const drops = measured.slice(1).map(({ y, size }, index) => (y - (measured[index] as Measured).y) / size);
@@ -44,26 +44,26 @@ export function toParagraphs(lines: Line[], setting: Setting, column?: Rect): Pa
     else groups.push([line]);
   }
   return groups.map((group) => {
-    const paragraph = paragraphOf(
+    const paragraph = linesAsParagraph(
       group.map(({ line }) => line),
-      setting,
+      context,
     );
     if (CONTENTS_LINE.test(group.at(-1)?.text ?? "")) paragraph.inContents = true;
-    else if (column) addLook(paragraph, group, column, setting.bodySize);
+    else if (column) addLook(paragraph, group, column, context.bodySize);
     if (column && numberHangs(group[0] as Measured)) paragraph.numberHangs = true;
     return paragraph;
   });
 }
 
 /** These lines as one paragraph. With `role`, all of it is only layout. */
-export function paragraphOf(lines: Line[], setting: Setting, role?: "layout"): Paragraph {
+export function linesAsParagraph(lines: Line[], context: PageContext, role?: "layout"): Paragraph {
   const runs = lines.flatMap((line, index) => {
-    const own = runsOf(line, setting);
+    const own = runsOf(line, context);
     if (index < lines.length - 1) addSpace(own, "\n");
     return own;
   });
   if (role) for (const run of runs) run.role = role;
-  return { kind: "paragraph", runs, source: sourceOf(union(lines.flat()), setting) };
+  return { kind: "paragraph", runs, source: sourceOf(union(lines.flat()), context) };
 }
 
 function measure(line: Line): Measured {
@@ -124,27 +124,27 @@ function addLook(paragraph: Paragraph, group: Measured[], column: Rect, bodySize
   }
 }
 
-function sourceOf(rect: Rect, { number, toDisplay }: Setting): Run["source"] {
+function sourceOf(rect: Rect, { number, toDisplay }: PageContext): Run["source"] {
   return { page: number, box: toBox(moveRect(toDisplay, rect)) };
 }
 
-function runsOf(line: Line, setting: Setting): Run[] {
+function runsOf(line: Line, context: PageContext): Run[] {
   const lead = leadOf(line);
   const runs: Run[] = [];
   let open: Fragment[] = [];
   const number = line.find(({ lineNumber }) => lineNumber)?.lineNumber;
-  if (number) runs.push({ text: `${number.text} `, role: "layout", source: sourceOf(number, setting) });
+  if (number) runs.push({ text: `${number.text} `, role: "layout", source: sourceOf(number, context) });
   for (const { fragment, text, isAfterSpace } of piecesOf(line)) {
     const run = runOf(fragment, text, lead);
     const last = runs.at(-1);
     if (last && open.length > 0 && looksAlike(last, run)) {
       last.text += isAfterSpace ? ` ${text}` : text;
       open.push(fragment);
-      last.source = sourceOf(union(open), setting);
+      last.source = sourceOf(union(open), context);
       continue;
     }
     if (isAfterSpace) addSpace(runs, " ");
-    run.source = sourceOf(fragment, setting);
+    run.source = sourceOf(fragment, context);
     runs.push(run);
     open = [fragment];
   }

@@ -19,7 +19,7 @@ import {
   readPageContent,
   recognisedText,
 } from "./page-content.ts";
-import { paragraphOf, type Setting } from "./paragraphs.ts";
+import { linesAsParagraph, type PageContext } from "./paragraphs.ts";
 import { findRunningLines, markOldPageNumbers, type RunningLines, takeLineNumbers } from "./running-lines.ts";
 import { surveyPdf } from "./survey.ts";
 
@@ -56,7 +56,7 @@ export function refuseDynamicForm({ api, document, pageCount }: Pdf, name: strin
   }
 }
 
-export interface Reading extends PageOptions {
+export interface ContentOptions extends PageOptions {
   /** Default: all of them. */
   pages?: number[];
   /**
@@ -69,7 +69,7 @@ export interface Reading extends PageOptions {
 export async function readContents(
   pdf: Pdf,
   { onProgress }: ReadOptions,
-  reading: Reading = {},
+  reading: ContentOptions = {},
 ): Promise<PageContent[]> {
   const { pages = Array.from({ length: pdf.pageCount }, (_, index) => index + 1), ocr: effort = "usual" } = reading;
   const seen = new Set<string>();
@@ -147,32 +147,32 @@ export function layOutPages(contents: PageContent[]): Page[] {
     const fragments = main?.fragments ?? [];
     return grids.length > 0 ? { rest: fragments, spare: [] } : takeLineNumbers(fragments);
   });
-  const sheets = contents.map(({ directions: [main], size, grids }, index) => ({
+  const pageLines = contents.map(({ directions: [main], size, grids }, index) => ({
     lines: toLines(numbered[index]?.rest ?? []),
     height: (main?.turns ?? 0) % 2 ? size[0] : size[1],
     tables: grids,
   }));
-  const running = findRunningLines(sheets);
-  markOldPageNumbers(sheets);
+  const running = findRunningLines(pageLines);
+  markOldPageNumbers(pageLines);
   return contents.map((content, index) => {
     const { number, size, directions, slanted, grids, threads } = content;
     const [main, ...others] = directions;
     if (!main) return { kind: "page", number, state: "damaged", blocks: [] };
     const { rest = [], spare = [] } = numbered[index] ?? {};
     const { above, below } = running[index] as RunningLines;
-    const setting: Setting = { number, bodySize, toDisplay: main.toDisplay };
-    const asLayout = (line: Line): Block => paragraphOf([line], setting, "layout");
+    const context: PageContext = { number, bodySize, toDisplay: main.toDisplay };
+    const asLayout = (line: Line): Block => linesAsParagraph([line], context, "layout");
     const taken = new Set([...above, ...below].flat());
     const body = rest.filter((fragment) => !taken.has(fragment));
-    const pictures = content.pictures.map((picture) => placePicture(picture, content, setting));
+    const pictures = content.pictures.map((picture) => placePicture(picture, content, context));
     const blocks = [
       ...above.map(asLayout),
-      ...layOut(body, grids, pictures, setting),
+      ...layOut(body, grids, pictures, context),
       ...spare.map((fragment) => asLayout([fragment])),
       ...below.map(asLayout),
       // Each direction is laid out alone, so that a watermark or a margin stamp cuts through no sentence.
-      ...others.flatMap(({ fragments, toDisplay }) => layOut(fragments, [], [], { ...setting, toDisplay })),
-      ...slanted.map((line) => paragraphOf([[line]], { ...setting, toDisplay: quarterTurns(0, ...size) })),
+      ...others.flatMap(({ fragments, toDisplay }) => layOut(fragments, [], [], { ...context, toDisplay })),
+      ...slanted.map((line) => linesAsParagraph([[line]], { ...context, toDisplay: quarterTurns(0, ...size) })),
     ];
     const state = content.state ?? (blocks.length === 0 ? "blank" : undefined);
     const threadIds = threads.map(({ id }) => id);
@@ -180,14 +180,14 @@ export function layOutPages(contents: PageContent[]): Page[] {
   });
 }
 
-function placePicture(picture: Picture, content: PageContent, setting: Setting): Placed {
-  const rect = moveRect(invert(setting.toDisplay), picture);
+function placePicture(picture: Picture, content: PageContent, context: PageContext): Placed {
+  const rect = moveRect(invert(context.toDisplay), picture);
   const { recognition } = picture;
   // What OCR is unsure of in a photograph or a signature is noise, and would pass for wording.
   if (!recognition || recognition.state === "poor_ocr") return { ...rect, block: { kind: "unread", what: "picture" } };
   if (recognition.state === "other_language") content.state = recognition.state;
   const { fragments, toDisplay } = recognisedText(recognition, content.size);
-  const blocks = layOut(fragments, [], [], { ...setting, toDisplay });
+  const blocks = layOut(fragments, [], [], { ...context, toDisplay });
   return { ...rect, block: { kind: "inset", what: "picture, read by OCR", blocks } };
 }
 

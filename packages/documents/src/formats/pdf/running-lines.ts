@@ -14,7 +14,7 @@ const NAMES_A_PART = /(?:schedule|exhibit|annex|appendix|attachment|article|sect
 const ROMAN = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii"];
 
 /** A page's lines, upright, with the places of its ruled tables. */
-export interface Sheet {
+export interface PageLines {
   lines: Line[];
   height: number;
   tables: Rect[];
@@ -40,23 +40,24 @@ interface Candidate {
 }
 
 /** The running lines of each page. */
-export function findRunningLines(sheets: Sheet[]): RunningLines[] {
-  const edges = sheets.map(candidatesOf);
+export function findRunningLines(pages: PageLines[]): RunningLines[] {
+  const edges = pages.map(candidatesOf);
   const all = edges.flat(2);
-  const pages = sheets.filter(({ lines }) => lines.length > 0).length;
+  const pageCount = pages.filter(({ lines }) => lines.length > 0).length;
   const numbers = new Set(pageNumbers(all));
   const repeats = new Set<Candidate>();
   const everywhere = new Set<Candidate>();
   const keyOf = ({ edge, text, line }: Candidate): string => `${edge} ${Math.round(leadOf(line).size)} ${text}`;
   for (const same of groupBy(all, keyOf).values()) {
     const count = new Set(same.map(({ page }) => page)).size;
-    if (count < Math.min(Math.max(pages, 2), 3) || isAmount(same[0]?.text ?? "")) continue;
+    if (count < Math.min(Math.max(pageCount, 2), 3) || isAmount(same[0]?.text ?? "")) continue;
     for (const one of same) {
       const near = same.length > 200 ? same : same.filter(({ page }) => Math.abs(page - one.page) <= 4);
       const isFixed = near.filter(({ distance }) => Math.abs(distance - one.distance) < 3).length >= 3;
-      if (count >= pages / 2 || (one.isInMargin && isFixed)) repeats.add(one);
+      if (count >= pageCount / 2 || (one.isInMargin && isFixed)) repeats.add(one);
       // A title on every page needs no gap. A sentence or the heading of a table does.
-      if (count === pages && one.rank === 0 && one.line.length === 1 && !/[.:;,]$/.test(one.text)) everywhere.add(one);
+      if (count === pageCount && one.rank === 0 && one.line.length === 1 && !/[.:;,]$/.test(one.text))
+        everywhere.add(one);
     }
   }
   return edges.map((sides) => {
@@ -71,7 +72,7 @@ export function findRunningLines(sheets: Sheet[]): RunningLines[] {
 }
 
 /** The lines at the top of a page and those at its foot, each from the edge inwards. */
-function candidatesOf({ lines, height, tables }: Sheet, page: number): Candidate[][] {
+function candidatesOf({ lines, height, tables }: PageLines, page: number): Candidate[][] {
   const baselines = lines.map((line) => leadOf(line).y);
   const usual = median(baselines.slice(1).map((y, index) => y - (baselines[index] as number)));
   return (["above", "below"] as const).map((edge) => {
@@ -118,8 +119,8 @@ function pageNumbers(candidates: Candidate[]): Candidate[] {
     same.flatMap(({ candidate, value, isBare, isNamed }, index) => {
       // A filing that was printed from a web page may take two sheets for one numbered page.
       const keepsStep = [same[index - 1], same[index + 1]].some((other) => {
-        const [sheets, step] = other ? [other.candidate.page - candidate.page, other.value - value] : [0, 0];
-        return sheets !== 0 && (step === sheets || (isBare && step === Math.sign(sheets) && Math.abs(sheets) <= 3));
+        const [apart, step] = other ? [other.candidate.page - candidate.page, other.value - value] : [0, 0];
+        return apart !== 0 && (step === apart || (isBare && step === Math.sign(apart) && Math.abs(apart) <= 3));
       });
       const standsAlone = candidate.endsBlock || candidate.isInMargin || candidate.rank > 0;
       const isSure = isBare && (isNamed || (value === candidate.page + 1 && candidate.isInMargin));
@@ -132,9 +133,9 @@ function pageNumbers(candidates: Candidate[]): Candidate[] {
  * A filing that was printed afresh has the numbers of its old pages in the middle of the new ones. They are centred
  * and count upwards, as the numbers of articles may too, but only page numbers ever cut into a sentence.
  */
-export function markOldPageNumbers(sheets: Sheet[]): void {
+export function markOldPageNumbers(pages: PageLines[]): void {
   const chains: { value: number; page: number; line: Line; cutsSentence: boolean }[][] = [];
-  for (const [page, { lines, tables }] of sheets.entries()) {
+  for (const [page, { lines, tables }] of pages.entries()) {
     for (const [index, line] of lines.entries()) {
       const figure = line.length <= 3 && (line[0]?.text.length ?? 9) < 9 && /^-? ?(\d{1,3}) ?-?$/.exec(lineText(line));
       if (!figure) continue;

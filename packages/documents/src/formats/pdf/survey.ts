@@ -9,7 +9,7 @@ const FLUSH_MARK = Buffer.from([0, 0, 0xff, 0xff]);
 
 /** What the raw file shows and PDFium does not tell. */
 export interface Survey {
-  /** A stream does not unpack. PDFium reads such a stream as far as it can, without a word. */
+  /** A stream does not unpack. PDFium reads such a stream as far as it can, and reports no error. */
   hasBrokenStream: boolean;
   /** PDFium gives the text of a layer that is switched off like any other. */
   hasLayerOff: boolean;

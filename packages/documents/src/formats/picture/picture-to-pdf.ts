@@ -21,7 +21,7 @@ export async function pictureToPdf(bytes: Uint8Array, name: string, onlyPage?: n
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const kind = pictureKindOf(file);
   if (kind === "tiff") return writePicturePdf(tiffPages(file, name, onlyPage));
-  // PDFium would draw as much of a cut file as there is, without a word.
+  // PDFium would draw as much of a cut file as there is, and report no error.
   const isWhole =
     kind === "png"
       ? file.includes("IEND")

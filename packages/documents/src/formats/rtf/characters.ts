@@ -1,6 +1,6 @@
 import { isSymbolFont, symbolText } from "../../build/symbols.ts";
 import { decodeCodePage } from "../../containers/encoding.ts";
-import { type Control, controlValue, type Group, isControl, subgroups } from "./groups.ts";
+import { type ControlWord, controlValue, type Group, isControl, subgroups } from "./groups.ts";
 
 const CHARSET_CODE_PAGES = new Map([
   [77, 10000],
@@ -45,10 +45,10 @@ const NAMED = new Map(
 );
 
 /** The part of a group's state that decides which characters its bytes stand for. */
-export interface Typing {
+export interface Decoding {
   font: number | undefined;
-  /** How many stand-in characters follow each `\u`. */
-  standIns: number;
+  /** How many fallback characters follow each `\u`. */
+  fallbackLength: number;
 }
 
 /** Turns the bytes and character controls of one document into text. */
@@ -76,8 +76,8 @@ export class Characters {
   }
 
   /** The text that an item stands for, or undefined for a control of another kind. */
-  read(item: Control | string, typing: Typing): string | undefined {
-    const font = this.#fonts.get(typing.font ?? this.#defaultFont);
+  read(item: ControlWord | string, decoding: Decoding): string | undefined {
+    const font = this.#fonts.get(decoding.font ?? this.#defaultFont);
     const skip = this.#toSkip;
     if (typeof item === "string") {
       this.#toSkip = Math.max(0, skip - item.length);
@@ -88,28 +88,28 @@ export class Characters {
     }
     this.#toSkip = 0;
     if (item.word === "u") {
-      this.#toSkip = typing.standIns;
+      this.#toSkip = decoding.fallbackLength;
       const character = String.fromCharCode((item.value ?? 0xfffd) & 0xffff);
       return /[\uf020-\uf0ff]/.test(character)
         ? symbolText(character, isSymbolFont(font?.name) ? font?.name : "Symbol")
         : character;
     }
-    if (item.word === "uc") typing.standIns = Math.max(0, item.value ?? 1);
-    if (item.word === "f") typing.font = item.value;
-    if (item.word === "plain") typing.font = undefined;
+    if (item.word === "uc") decoding.fallbackLength = Math.max(0, item.value ?? 1);
+    if (item.word === "f") decoding.font = item.value;
+    if (item.word === "plain") decoding.font = undefined;
     return skip > 0 && NAMED.has(item.word) ? "" : NAMED.get(item.word);
   }
 
-  /** Stand-in characters never reach across a brace. */
+  /** Fallback characters never reach across a brace. */
   passBrace(): void {
     this.#toSkip = 0;
   }
 
   /** The text of a small group, such as a name or a list label. */
-  textOf(group: Group, inherited: Typing = { font: undefined, standIns: 1 }): string {
-    const typing = { ...inherited };
+  textOf(group: Group, inherited: Decoding = { font: undefined, fallbackLength: 1 }): string {
+    const decoding = { ...inherited };
     this.passBrace();
-    const parts = group.map((item) => (Array.isArray(item) ? this.textOf(item, typing) : this.read(item, typing)));
+    const parts = group.map((item) => (Array.isArray(item) ? this.textOf(item, decoding) : this.read(item, decoding)));
     this.passBrace();
     return parts.join("");
   }

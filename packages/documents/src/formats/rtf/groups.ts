@@ -1,12 +1,12 @@
 import { bomb, damaged } from "../../errors.ts";
 
-export interface Control {
+export interface ControlWord {
   word: string;
   value: number | undefined;
 }
 
 /** A string holds one byte a character, in a code page that depends on the font. */
-export type Item = Group | Control | string;
+export type Item = Group | ControlWord | string;
 export type Group = Item[];
 
 /** Low enough that readers may recurse. */
@@ -42,7 +42,7 @@ export function parseGroups(bytes: Uint8Array, name: string): Group {
   throw damaged(name, "it is cut short");
 }
 
-export function isControl(item: Item | undefined): item is Control {
+export function isControl(item: Item | undefined): item is ControlWord {
   return typeof item === "object" && !Array.isArray(item);
 }
 
@@ -63,7 +63,7 @@ export function subgroups(group: Group | undefined, word?: string): Group[] {
 
 /** The number after the first `word` directly inside. */
 export function controlValue(group: Group | undefined, word: string): number | undefined {
-  return group?.find((item): item is Control => isControl(item) && item.word === word)?.value;
+  return group?.find((item): item is ControlWord => isControl(item) && item.word === word)?.value;
 }
 
 export function hasControl(group: Group, word: string): boolean {

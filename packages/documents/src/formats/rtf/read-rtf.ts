@@ -6,9 +6,9 @@ import { packedDay, runsOfInstruction, scriptOfPosition } from "../../build/word
 import type { Document, ListLabel, Mark, Paragraph, Run } from "../../model/document.ts";
 import { HIDDEN, STRUCK } from "../../model/query.ts";
 import type { ReadContext } from "../reader.ts";
-import { Characters, type Typing } from "./characters.ts";
+import { Characters, type Decoding } from "./characters.ts";
 import {
-  type Control,
+  type ControlWord,
   controlValue,
   destination,
   type Group,
@@ -62,7 +62,7 @@ interface RowDefinition {
 }
 
 /** What a group inherits, and what its closing brace restores. */
-interface State extends Typing {
+interface State extends Decoding {
   story: Story;
   character: CharacterState;
   paragraph: ParagraphState;
@@ -92,9 +92,9 @@ class RtfReader {
     this.#story(root, this.builder.body);
   }
 
-  #story(group: Group, story: Story, standIns = 1): void {
+  #story(group: Group, story: Story, fallbackLength = 1): void {
     const row = { cells: [], left: 0 };
-    const state = this.#items(group, { story, font: undefined, standIns, character: {}, paragraph: {}, row });
+    const state = this.#items(group, { story, font: undefined, fallbackLength, character: {}, paragraph: {}, row });
     if (story.hasWords) this.#endParagraph(state, 0);
     story.end();
   }
@@ -127,7 +127,7 @@ class RtfReader {
     const { story } = state;
     const margin = MARGIN.exec(word);
     const text = (of = group): string => this.#characters.textOf(of, state).trim();
-    const fill = (inner: Story): void => this.#story(group, inner, state.standIns);
+    const fill = (inner: Story): void => this.#story(group, inner, state.fallbackLength);
     if (word === "listtext" || word === "pntext") this.#labels.set(story, text());
     else if (word === "footnote") {
       fill(builder.addNote(hasControl(group, "ftnalt") ? "endnote" : "footnote", story, this.#marks(state)));
@@ -170,7 +170,7 @@ class RtfReader {
     return type === 2 ? this.#characters.textOf(subgroups(field, "ffl")[value] ?? []) : "";
   }
 
-  #control(control: Control, state: State): void {
+  #control(control: ControlWord, state: State): void {
     const { word } = control;
     const { story, paragraph, row } = state;
     const { depth = 0 } = paragraph;
@@ -224,7 +224,7 @@ class RtfReader {
   }
 }
 
-function setCharacter(character: CharacterState, { word, value }: Control): void {
+function setCharacter(character: CharacterState, { word, value }: ControlWord): void {
   const name = SWITCHES.get(word);
   if (name) character[name] = value !== 0;
   else if (/^ul(?!c$)/.test(word)) character.underline = word !== "ulnone" && value !== 0;
@@ -235,7 +235,7 @@ function setCharacter(character: CharacterState, { word, value }: Control): void
   else if (word === "revauthdel") character.deleter = value;
 }
 
-function setParagraph(paragraph: ParagraphState, { word, value }: Control): void {
+function setParagraph(paragraph: ParagraphState, { word, value }: ControlWord): void {
   if (word === "intbl") paragraph.depth ||= 1;
   else if (word === "itap") paragraph.depth = value ?? 1;
   else if (word === "ls") paragraph.list = value;
@@ -245,7 +245,7 @@ function setParagraph(paragraph: ParagraphState, { word, value }: Control): void
   else if (word === "pagebb") paragraph.pageBreak = value === 0 ? undefined : "before";
 }
 
-function setRow(row: RowDefinition, { word, value = 0 }: Control): void {
+function setRow(row: RowDefinition, { word, value = 0 }: ControlWord): void {
   if (word === "trowd") Object.assign(row, { cells: [], left: 0, joins: undefined });
   else if (word === "trleft") row.left = value;
   else if (word === "clvmrg") row.joins ??= "above";
@@ -260,7 +260,7 @@ function setRow(row: RowDefinition, { word, value = 0 }: Control): void {
 function wrappedHtml(root: Group): string {
   const characters = new Characters(root);
   let html = "";
-  const read = (group: Group, inherited: Typing & { isRtfOnly: boolean }): void => {
+  const read = (group: Group, inherited: Decoding & { isRtfOnly: boolean }): void => {
     const state = { ...inherited };
     for (const item of group) {
       if (Array.isArray(item)) {
@@ -276,6 +276,6 @@ function wrappedHtml(root: Group): string {
       }
     }
   };
-  read(root, { font: undefined, standIns: 1, isRtfOnly: false });
+  read(root, { font: undefined, fallbackLength: 1, isRtfOnly: false });
   return html;
 }

@@ -11,7 +11,7 @@ import { HIDDEN, paragraphOf, paragraphsIn, STRUCK } from "../../model/query.ts"
 
 const NUMBERS = { alphaLc: "lowerLetter", alphaUc: "upperLetter", romanLc: "lowerRoman", romanUc: "upperRoman" };
 /** Places on a slide that the program fills in, and that say nothing of their own. */
-const FURNITURE = /^(?:sldNum|sldImg)$/;
+const AUTOMATIC_PLACEHOLDER = /^(?:sldNum|sldImg)$/;
 
 type PartReader = (link: Relationship | undefined) => XmlElement | undefined;
 
@@ -40,8 +40,8 @@ export function readPptx(zip: Zip, path: string, name: string): Document {
     const linked = (id: string | undefined): XmlElement | undefined => part(own.find((one) => one.id === id));
     const blocks = shapeBlocks(slide.child("p:cSld")?.child("p:spTree"), linked);
     const notes = part(own.find(({ type }) => type === "notesSlide"));
-    const spoken = shapeBlocks(notes?.child("p:cSld")?.child("p:spTree"), () => undefined);
-    if (spoken.length > 0) blocks.push({ kind: "inset", what: "speaker's notes", blocks: spoken });
+    const noteBlocks = shapeBlocks(notes?.child("p:cSld")?.child("p:spTree"), () => undefined);
+    if (noteBlocks.length > 0) blocks.push({ kind: "inset", what: "speaker's notes", blocks: noteBlocks });
     const comments = own.flatMap((one) => (one.type === "comments" && part(one)?.elements()) || []);
     const first = threads.length;
     for (const comment of comments) threads.push(threadOf(comment, String(threads.length), authors));
@@ -62,7 +62,7 @@ function shapeBlocks(tree: XmlElement | undefined, linked: (id?: string) => XmlE
       const description = identity?.attribute("descr");
       if (shape.name === "p:pic") return [{ kind: "unread", what: "picture", ...(description && { description }) }];
       const role = shape.descendants("p:ph")[0]?.attribute("type") ?? "";
-      const lines = FURNITURE.test(role) ? [] : paragraphsOf(shape.child("p:txBody"));
+      const lines = AUTOMATIC_PLACEHOLDER.test(role) ? [] : paragraphsOf(shape.child("p:txBody"));
       return /^(?:ctrT|t)itle$/.test(role) ? lines.map((line) => ({ ...line, headingLevel: 0 })) : lines;
     })();
     if (isTrue(identity?.attribute("hidden"))) {

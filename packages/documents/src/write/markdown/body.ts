@@ -18,7 +18,7 @@ interface Item {
   hasNumbers: boolean;
 }
 
-interface Setting {
+interface BlockContext {
   lists: ListDefinition[];
   firstListId: number;
   notes: Notes;
@@ -36,26 +36,26 @@ const markdown = new Marked({
   tokenizer: { def: () => undefined, html: () => undefined, code: () => undefined },
 });
 
-function indentOf({ item, quoted }: Setting): number {
+function indentOf({ item, quoted }: BlockContext): number {
   return INDENT * ((item ? item.level + 1 : 0) + (quoted ? 1 : 0));
 }
 
-function paragraphXml(runs: string, setting: Setting, style?: string, borders = ""): string {
-  const { item, quoted } = setting;
+function paragraphXml(runs: string, context: BlockContext, style?: string, borders = ""): string {
+  const { item, quoted } = context;
   const name = style ?? (quoted ? "Quote" : item && "ListParagraph");
   let properties = name ? `<w:pStyle w:val="${name}"/>` : "";
   if (item && !item.marked) {
-    properties += `<w:numPr><w:ilvl w:val="${item.level}"/><w:numId w:val="${setting.firstListId + item.listId - 1}"/></w:numPr>${borders}`;
+    properties += `<w:numPr><w:ilvl w:val="${item.level}"/><w:numId w:val="${context.firstListId + item.listId - 1}"/></w:numPr>${borders}`;
     item.marked = true;
   } else {
-    properties += borders + (item ? `<w:ind w:left="${indentOf(setting)}"/>` : "");
+    properties += borders + (item ? `<w:ind w:left="${indentOf(context)}"/>` : "");
   }
   return `<w:p>${properties && `<w:pPr>${properties}</w:pPr>`}${runs}</w:p>`;
 }
 
 /** The marker of an item that does not begin with a paragraph. */
-function pendingMarker(setting: Setting): string {
-  return setting.item?.marked === false ? paragraphXml("", setting) : "";
+function pendingMarker(context: BlockContext): string {
+  return context.item?.marked === false ? paragraphXml("", context) : "";
 }
 
 /** Markdown would count 1, 2, 3 where the author cited clauses 1, 4 and 9. Only `1. 1. 1.` is left to be counted. */
@@ -64,8 +64,8 @@ function numbersOf(list: Tokens.List): number[] {
   return written.every((number) => number === 1) ? written.map((_, index) => index + 1) : written;
 }
 
-function listXml(list: Tokens.List, setting: Setting): string {
-  const { lists, item: parent } = setting;
+function listXml(list: Tokens.List, context: BlockContext): string {
+  const { lists, item: parent } = context;
   const level = Math.min(parent ? parent.level + 1 : 0, DEEPEST_LEVEL);
   const outer = parent && parent.level < level ? parent.numbers : [];
   const numbers = list.ordered ? numbersOf(list) : [];
@@ -85,49 +85,49 @@ function listXml(list: Tokens.List, setting: Setting): string {
       marked: false,
       hasNumbers: false,
     };
-    const inner = { ...setting, item };
+    const inner = { ...context, item };
     return blocksXml(tokens, inner) + pendingMarker(inner);
   });
   return items.join("");
 }
 
-function blockXml(token: MarkedToken, setting: Setting, lead: string): string {
-  const { notes, width } = setting;
+function blockXml(token: MarkedToken, context: BlockContext, lead: string): string {
+  const { notes, width } = context;
   switch (token.type) {
     case "space":
     case "checkbox":
       return "";
     case "heading":
-      return paragraphXml(runsXml(token.tokens, { notes }), setting, `Heading${token.depth}`);
+      return paragraphXml(runsXml(token.tokens, { notes }), context, `Heading${token.depth}`);
     case "paragraph":
     case "text":
-      return paragraphXml(lead + runsXml(token.tokens ?? [token], { notes }), setting);
+      return paragraphXml(lead + runsXml(token.tokens ?? [token], { notes }), context);
     case "code":
-      return paragraphXml(runXml(token.text), setting, "SourceCode");
+      return paragraphXml(runXml(token.text), context, "SourceCode");
     case "blockquote":
-      return blocksXml(token.tokens, { ...setting, quoted: true });
+      return blocksXml(token.tokens, { ...context, quoted: true });
     case "list":
-      return pendingMarker(setting) + listXml(token, setting);
+      return pendingMarker(context) + listXml(token, context);
     case "table":
-      return pendingMarker(setting) + tableXml(token, width, indentOf(setting), notes);
+      return pendingMarker(context) + tableXml(token, width, indentOf(context), notes);
     case "hr":
       // A long row of underscores is a line to sign on.
-      if (token.raw.includes("____")) return paragraphXml(runXml(token.raw.trim()), setting);
+      if (token.raw.includes("____")) return paragraphXml(runXml(token.raw.trim()), context);
       return paragraphXml(
         "",
-        setting,
+        context,
         undefined,
         '<w:pBdr><w:bottom w:val="single" w:sz="4" w:space="1" w:color="A6A6A6"/></w:pBdr>',
       );
     default:
-      return paragraphXml(runXml(token.raw.trim()), setting);
+      return paragraphXml(runXml(token.raw.trim()), context);
   }
 }
 
-function blocksXml(tokens: Token[], setting: Setting): string {
+function blocksXml(tokens: Token[], context: BlockContext): string {
   const blocks = tokens.map((token, index) => {
     const previous = tokens[index - 1];
-    return blockXml(token as MarkedToken, setting, previous?.type === "checkbox" ? runsXml([previous]) : "");
+    return blockXml(token as MarkedToken, context, previous?.type === "checkbox" ? runsXml([previous]) : "");
   });
   return blocks.join("");
 }

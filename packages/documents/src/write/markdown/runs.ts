@@ -3,7 +3,7 @@ import type { MarkedToken, Token, Tokens } from "marked";
 import { escapeXml } from "../../containers/write-xml.ts";
 import type { Notes, NoteToken } from "./notes.ts";
 
-interface Look {
+interface RunFormat {
   style?: "VerbatimChar";
   bold?: boolean;
   italic?: boolean;
@@ -14,7 +14,7 @@ interface Look {
 /** Text in one look. A note's sign has `note`, and its text is the sign as it was typed. */
 interface MarkdownRun {
   text: string;
-  look: Look;
+  look: RunFormat;
   note?: NoteToken;
 }
 
@@ -28,7 +28,7 @@ function decodeEntities(text: string): string {
 }
 
 /** One run of text. A line end stays a line end, since addresses and signature blocks depend on it. */
-export function runXml(text: string, look: Look = {}): string {
+export function runXml(text: string, look: RunFormat = {}): string {
   const properties =
     (look.style ? `<w:rStyle w:val="${look.style}"/>` : "") +
     (look.bold ? "<w:b/><w:bCs/>" : "") +
@@ -44,13 +44,13 @@ export function runXml(text: string, look: Look = {}): string {
 }
 
 /** Links are inert text with their address in sight: a click on a hidden address could send document text out. */
-function linkRuns(link: Tokens.Link, look: Look): MarkdownRun[] {
+function linkRuns(link: Tokens.Link, look: RunFormat): MarkdownRun[] {
   if (!link.raw.startsWith("[")) return [{ text: link.text, look }];
   const label = runsOf(link.tokens, look);
   return link.href && link.href !== link.text ? [...label, { text: ` (${link.href})`, look }] : label;
 }
 
-function tokenRuns(token: MarkedToken | NoteToken, look: Look): MarkdownRun[] {
+function tokenRuns(token: MarkedToken | NoteToken, look: RunFormat): MarkdownRun[] {
   const plain = (text: string): MarkdownRun[] => [{ text, look }];
   switch (token.type) {
     case "noteSign":
@@ -83,12 +83,12 @@ function tokenRuns(token: MarkedToken | NoteToken, look: Look): MarkdownRun[] {
   }
 }
 
-function runsOf(tokens: Token[], look: Look): MarkdownRun[] {
+function runsOf(tokens: Token[], look: RunFormat): MarkdownRun[] {
   return tokens.flatMap((token) => tokenRuns(token as MarkedToken, look));
 }
 
 /** The runs of one paragraph. `notes` is absent where a footnote cannot stand. */
-export function runsXml(tokens: Token[], { notes, ...base }: Look & { notes?: Notes } = {}): string {
+export function runsXml(tokens: Token[], { notes, ...base }: RunFormat & { notes?: Notes } = {}): string {
   return runsOf(tokens, base)
     .map(({ text, look, note }) => (note && notes?.signXml(note, runsXml)) ?? runXml(text, look))
     .join("");

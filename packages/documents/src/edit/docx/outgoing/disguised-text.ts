@@ -15,7 +15,7 @@ function isAlike(colour: string, other: string): boolean {
   return own.length === 3 && own.every((shade, at) => Math.abs(shade - (others[at] ?? -255)) < FAINT);
 }
 
-/** The runs that are tiny, or in the shade of their ground, by their own formatting or by a style. */
+/** The runs that are tiny, or the same colour as their background, by their own formatting or by a style. */
 export function faintRuns(root: XmlElement, stylesRoot: XmlElement | undefined): XmlElement[] {
   const styles = new Styles(stylesRoot);
   const byId = new Map(stylesRoot?.elements("w:style").map((style) => [style.attribute("w:styleId"), style]));

@@ -1,4 +1,4 @@
-// Finds the texts to redact in the XML of a Word file, however its runs, changes and attributes cut or spell them.
+// Finds the texts to redact in the XML of a Word file, even where runs or tracked changes split them, or a name spells them otherwise.
 import type { XmlElement } from "../../../containers/xml.ts";
 import { foldAccents, INVISIBLES, LOOSE_ACCENTS } from "../../../text/look-alikes.ts";
 import { CONTEXT, patternFor } from "../../redaction.ts";
@@ -170,17 +170,17 @@ function storiesOf(root: XmlElement): Leaf[][] {
       return;
     }
     if (name === "w:pPr" || name === "w:rPr") return;
-    const setting = { ...outer };
-    if (name === "w:p" || name === "a:p") setting.paragraph = element;
-    else if (name === "w:ins" || name === "w:moveTo") setting.insertedBy = element.attribute("w:author") ?? "";
-    else if (name === "w:del" || name === "w:moveFrom") setting.isDeleted = true;
-    else if (name === "mc:Fallback") setting.isCopy = true;
+    const inner = { ...outer };
+    if (name === "w:p" || name === "a:p") inner.paragraph = element;
+    else if (name === "w:ins" || name === "w:moveTo") inner.insertedBy = element.attribute("w:author") ?? "";
+    else if (name === "w:del" || name === "w:moveFrom") inner.isDeleted = true;
+    else if (name === "mc:Fallback") inner.isCopy = true;
     const own = name === "w:txbxContent" || name === "w:rt" ? (stories[stories.push([]) - 1] as Leaf[]) : story;
-    for (const child of element.elements()) visit(child, own, setting);
-    if (setting.paragraph !== element) return;
+    for (const child of element.elements()) visit(child, own, inner);
+    if (inner.paragraph !== element) return;
     const mark = element.child("w:pPr")?.child("w:rPr");
     const insertedBy = mark?.child("w:ins")?.attribute("w:author");
-    own.push({ ...setting, element, text: "\n", insertedBy, isDeleted: mark?.child("w:del") !== undefined });
+    own.push({ ...inner, element, text: "\n", insertedBy, isDeleted: mark?.child("w:del") !== undefined });
   };
   visit(root, stories[0] as Leaf[], { paragraph: undefined, insertedBy: undefined, isDeleted: false, isCopy: false });
   return stories;

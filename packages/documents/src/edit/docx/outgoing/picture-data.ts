@@ -1,4 +1,4 @@
-// Cameras and editors store names, places and small copies of the uncropped picture beside its pixels.
+// Cameras and editors store names, places and thumbnails of the uncropped picture beside its pixels.
 import { pictureKindOf } from "../../../formats/detect.ts";
 
 /** The chunks that say how a PNG looks. */
@@ -35,7 +35,7 @@ function bareJpeg(file: Buffer): Buffer | undefined {
     const isMarker = (next = 0): boolean => next !== 0 && (next < 0xd0 || next > 0xd7);
     while (marker === JPEG.scan && end < file.length && !(file[end] === 0xff && isMarker(file[end + 1]))) end++;
     const isData = marker === JPEG.comment || (marker > JPEG.jfif && marker <= 0xef && marker !== JPEG.adobe);
-    // The opening segment is longer than this only when it holds a small copy.
+    // The opening segment is longer than this only when it holds a thumbnail.
     const hasThumbnail = marker === JPEG.jfif && end - at > JFIF_BYTES;
     if (!isData && !hasThumbnail) kept.push(file.subarray(at, end));
     at = end;

@@ -5,8 +5,8 @@ import type { WordDocument } from "../../../formats/docx/load-docx.ts";
 import { switchOf } from "../../../formats/docx/properties.ts";
 import type { WordPackage } from "../../../formats/docx/word-package.ts";
 import { hasMark } from "../../../model/query.ts";
-import { checkProtection, explained, openDocx } from "../open-docx.ts";
-import { carryOut } from "../review/answer-changes.ts";
+import { checkProtection, openDocx, withErrorPrefix } from "../open-docx.ts";
+import { withAnswersApplied } from "../review/answer-changes.ts";
 import { findChanges, trackedParts } from "../review/find-changes.ts";
 import { reviewOf, type Thread } from "../review/list-changes.ts";
 import { type Copy, copyParts } from "./copy-parts.ts";
@@ -50,12 +50,12 @@ const COMMENT_PARTS = /^(?:comments\w*|people)$/;
 export function prepareDocx(bytes: Uint8Array, options: PrepareOptions): PreparedDocx {
   const { name, changes, keepComments = [], isSecret = () => false } = options;
   let word = openDocx(bytes, name);
-  return explained(`No copy of ${name} was made.`, () => {
+  return withErrorPrefix(`No copy of ${name} was made.`, () => {
     const kept = chooseComments(word, keepComments);
     const accepted = changes === "accept" ? findChanges(word.wordPackage) : [];
     if (accepted.length > 0) {
       checkProtection(word, "answers");
-      word = openDocx(carryOut(word, new Map(accepted.map((change) => [change, "accept"]))).bytes, name);
+      word = openDocx(withAnswersApplied(word, new Map(accepted.map((change) => [change, "accept"]))).bytes, name);
     }
     const scrubber = new Scrubber(word.wordPackage, kept, isSecret);
     const copy = copyParts(word.wordPackage, scrubber);

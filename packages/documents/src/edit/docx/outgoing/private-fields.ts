@@ -33,7 +33,7 @@ function staysLive(code: string): boolean {
   return address === undefined ? LIVE.test(code) : (!address || isPublicAddress(address)) && !/\\o\s/.test(code);
 }
 
-export function sortFields(root: XmlElement, hidden: Set<XmlElement>, isSecret: (text: string) => boolean): Fields {
+export function classifyFields(root: XmlElement, hidden: Set<XmlElement>, isSecret: (text: string) => boolean): Fields {
   const fields: Fields = { dropped: new Set(), droppedCodes: [], keptCodes: [] };
   const open: OpenField[] = [];
   const close = ({ code, elements, isHidden }: Omit<OpenField, "isInCode">): void => {

@@ -5,7 +5,7 @@ import { Styles } from "../../../formats/docx/styles.ts";
 import type { Part, WordPackage } from "../../../formats/docx/word-package.ts";
 import { trackedParts } from "../review/find-changes.ts";
 import type { CopyRules } from "./copy-parts.ts";
-import { sortFields } from "./private-fields.ts";
+import { classifyFields } from "./private-fields.ts";
 import { everyElement, rewriteXml, type Verdict } from "./rewrite-xml.ts";
 
 export type RemovedKind =
@@ -38,7 +38,7 @@ const OFFICE_NAMESPACE =
 const SETTINGS =
   /^(?:w:(?:zoom|mirrorMargins|gutterAtTop|bordersDoNotSurround\w+|alignBordersAndEdges|displayBackgroundShape|trackRevisions|doNotTrack\w+|documentProtection|defaultTabStop|autoHyphenation|consecutiveHyphenLimit|hyphenationZone|doNotHyphenateCaps|evenAndOddHeaders|bookFold\w+|printTwoOnOne|characterSpacingControl|noPunctuationKerning|strictFirstAndLastChars|noLineBreaks\w+|footnotePr|endnotePr|compat|themeFontLang|clrSchemeMapping|decimalSymbol|listSeparator)|m:mathPr)$/;
 /** These only tie the text to data that is removed, or hold an earlier state of a picture. */
-const TIES =
+const HIDDEN_DATA =
   /^(?:w:(?:rsid|divId|placeholder|fldData|movie|entryMacro|exitMacro)|w1?5?:dataBinding|w15:webExtension\w+|a:extLst|o:(?:ink|signatureline)|c:pivotSource)$/;
 const LABELS = /^w:(?:tag|alias|tblCaption|tblDescription|helpText|statusText)$/;
 const LABEL_ATTRIBUTES = /^(?:descr|title|alt|tooltip|w:tooltip|w:docLocation|o:title|href|o:href|o:althref|src)$/;
@@ -85,7 +85,7 @@ export class Scrubber implements CopyRules {
     const roots = trackedParts(wordPackage).map(({ root }) => root);
     for (const root of roots) {
       this.#findHidden(root, styles);
-      const { dropped, droppedCodes, keptCodes } = sortFields(root, this.#hidden, isSecret);
+      const { dropped, droppedCodes, keptCodes } = classifyFields(root, this.#hidden, isSecret);
       for (const element of dropped) this.#dropped.add(element);
       for (const code of droppedCodes) this.#note("field_code", code);
       for (const code of keptCodes) this.codes.push(code);
@@ -207,7 +207,7 @@ export class Scrubber implements CopyRules {
       }
       return "drop";
     }
-    if (TIES.test(name)) return "drop";
+    if (HIDDEN_DATA.test(name)) return "drop";
     if (name.startsWith("c15:filtered")) {
       const values = element.descendants("c:v").map((value) => value.text());
       return this.#drop("unused_text", values.join(", "));

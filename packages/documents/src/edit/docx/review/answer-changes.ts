@@ -7,7 +7,7 @@ import { citeDocx } from "../../../formats/docx/read-docx.ts";
 import type { WordPackage } from "../../../formats/docx/word-package.ts";
 import type { Change, Piece } from "../../../text/word-diff.ts";
 import { syncControls } from "../controls.ts";
-import { checkProtection, checkWritable, type EditOptions, explained, openDocx } from "../open-docx.ts";
+import { checkProtection, checkWritable, type EditOptions, openDocx, withErrorPrefix } from "../open-docx.ts";
 import { PackagePatch, withParts } from "../package-patch.ts";
 import { Revisions } from "../revisions.ts";
 import { type Answer, applyAnswers, removes } from "./apply-answers.ts";
@@ -42,7 +42,7 @@ export function listChanges(bytes: Uint8Array, name: string): { changes: Tracked
 export function answerChanges(bytes: Uint8Array, answers: Answers, { name, author, date }: EditOptions): AnsweredDocx {
   const word = openDocx(bytes, name);
   const review = reviewOf(word);
-  return explained(`${name} was not changed.`, () => {
+  return withErrorPrefix(`${name} was not changed.`, () => {
     const chosen = chooseChanges(review, answers);
     const threads = chooseThreads(review.comments, answers);
     const shown = [...[...chosen].map(([change, answer]) => showAnswer(change, answer)), ...threads.shown];
@@ -67,7 +67,7 @@ export function answerChanges(bytes: Uint8Array, answers: Answers, { name, autho
       );
       if (found.size !== chosen.size)
         throw refusal("A chosen change lies in a comment that is being deleted. Answer them one after the other.");
-      const after = carryOut(now, found);
+      const after = withAnswersApplied(now, found);
       result.bytes = after.bytes;
       // Accepting changes nothing in the live wording, and so cannot break it.
       if ([...chosen.values()].includes("reject")) warnings = newFindings(review.document, citeDocx(after.word));
@@ -164,7 +164,7 @@ function showAnswer({ place, kind, author, pieces }: TrackedChange, answer: Answ
 }
 
 /** The file with these changes answered. It is read again, and refused unless its words are the expected ones. */
-export function carryOut(
+export function withAnswersApplied(
   word: WordDocument,
   chosen: Map<Pick<FoundChange, "elements" | "part">, Answer>,
 ): { bytes: Uint8Array; word: WordDocument } {

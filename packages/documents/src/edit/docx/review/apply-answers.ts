@@ -25,7 +25,7 @@ const ENDS_WITH_PARAGRAPH = /^w:(?:body|tc|hdr|ftr|footnote|endnote|comment|txbx
 const WRAPPERS =
   /^(?:w:(?:hyperlink|smartTag|fldSimple|dir|bdo|ins|del|moveTo|moveFrom|tbl|tr)|m:(?:r|oMath|oMathPara))$/;
 const RESTORED_NAMES: Record<string, string> = { "w:delText": "t", "w:delInstrText": "instrText" };
-/** What a record of earlier properties does not cover, and so stays when they are put back: before them, and after. */
+/** The children that stay when a formatting change is rejected: those that go before the old properties, and after. */
 const OUTLIVES_REJECTION: Record<string, [RegExp | undefined, RegExp | undefined]> = {
   "w:rPr": [/^w:(?:ins|del|moveFrom|moveTo)$/, undefined],
   "w:pPr": [undefined, /^w:(?:rPr|sectPr)$/],

@@ -44,7 +44,7 @@ export function findChanges(wordPackage: WordPackage): FoundChange[] {
 }
 
 /** What an element lies within. */
-interface Setting {
+interface Context {
   paragraph?: XmlElement;
   /** The changes whose elements are around it. */
   within: FoundChange[];
@@ -76,67 +76,67 @@ class Finder {
     return this.#changes.filter(({ elements }) => elements.length > 0);
   }
 
-  #children(parent: XmlElement, setting: Setting): void {
-    for (const child of parent.children) if (typeof child !== "string") this.#visit(child, parent, setting);
+  #children(parent: XmlElement, context: Context): void {
+    for (const child of parent.children) if (typeof child !== "string") this.#visit(child, parent, context);
   }
 
-  #visit(element: XmlElement, parent: XmlElement, setting: Setting): void {
+  #visit(element: XmlElement, parent: XmlElement, context: Context): void {
     const { name } = element;
-    if (name === "w:p") this.#paragraph(element, setting);
-    else if (name === "w:r") this.#run(element, setting);
-    else if (name === "w:tbl") this.#children(element, { ...setting, table: new Map() });
-    else if (name === "w:tr") this.#row(element, setting);
-    else if (name === "mc:AlternateContent") this.#alternatives(element, setting);
+    if (name === "w:p") this.#paragraph(element, context);
+    else if (name === "w:r") this.#run(element, context);
+    else if (name === "w:tbl") this.#children(element, { ...context, table: new Map() });
+    else if (name === "w:tr") this.#row(element, context);
+    else if (name === "mc:AlternateContent") this.#alternatives(element, context);
     else if (VISIBLE.test(name) && element.children.length + Number(name !== "w:t") > 0) {
-      this.#closeAllBut([...setting.within, setting.restyled]);
-      if (name !== "w:t") this.#children(element, setting);
+      this.#closeAllBut([...context.within, context.restyled]);
+      if (name !== "w:t") this.#children(element, context);
     } else if (TEXT_CHANGES.has(name) && parent.name !== "w:numPr") {
-      this.#children(element, { ...setting, within: [...setting.within, this.#textChange(element, setting)] });
-    } else if (/Range(?:Start|End)$/.test(name) && !name.startsWith("w:comment")) this.#range(element, setting);
-    else if (/^w:cell(?:Ins|Del|Merge)$/.test(name)) this.#add(this.#start("cell_change", element), element, setting);
-    else if (name === "w:ins" || (name.endsWith("Change") && name.startsWith("w:"))) this.#formatting(element, setting);
-    else this.#children(element, setting);
+      this.#children(element, { ...context, within: [...context.within, this.#textChange(element, context)] });
+    } else if (/Range(?:Start|End)$/.test(name) && !name.startsWith("w:comment")) this.#range(element, context);
+    else if (/^w:cell(?:Ins|Del|Merge)$/.test(name)) this.#add(this.#start("cell_change", element), element, context);
+    else if (name === "w:ins" || (name.endsWith("Change") && name.startsWith("w:"))) this.#formatting(element, context);
+    else this.#children(element, context);
   }
 
   /** A paragraph's mark is at its end, though its properties come first in the XML. */
-  #paragraph(paragraph: XmlElement, outer: Setting): void {
-    const setting = { ...outer, paragraph };
+  #paragraph(paragraph: XmlElement, outer: Context): void {
+    const context = { ...outer, paragraph };
     const properties = paragraph.child("w:pPr");
     for (const child of paragraph.children) {
-      if (typeof child !== "string" && child !== properties) this.#visit(child, paragraph, setting);
+      if (typeof child !== "string" && child !== properties) this.#visit(child, paragraph, context);
     }
     const before = this.#log.length;
     const mark = properties?.child("w:rPr");
-    if (mark) this.#children(mark, setting);
+    if (mark) this.#children(mark, context);
     const ending = this.#log
       .slice(before)
       .flatMap(([element, change]) => (TEXT_CHANGES.has(element.name) ? change : []));
     for (const child of properties?.children ?? []) {
       if (properties && typeof child !== "string" && child !== mark)
-        this.#visit(child, properties, { ...setting, within: [...setting.within, ...ending] });
+        this.#visit(child, properties, { ...context, within: [...context.within, ...ending] });
     }
-    this.#closeAllBut([...setting.within, ...ending]);
+    this.#closeAllBut([...context.within, ...ending]);
   }
 
-  #run(run: XmlElement, setting: Setting): void {
+  #run(run: XmlElement, context: Context): void {
     const change = run.child("w:rPr")?.child("w:rPrChange");
-    const restyled = change && this.#formatting(change, setting);
+    const restyled = change && this.#formatting(change, context);
     for (const child of run.children) {
       if (typeof child !== "string" && !(change && child.name === "w:rPr"))
-        this.#visit(child, run, restyled ? { ...setting, restyled } : setting);
+        this.#visit(child, run, restyled ? { ...context, restyled } : context);
     }
   }
 
-  #row(row: XmlElement, setting: Setting): void {
+  #row(row: XmlElement, context: Context): void {
     this.#open.clear();
     const properties = row.child("w:trPr");
     const marks = properties?.elements().filter(({ name }) => TEXT_CHANGES.has(name)) ?? [];
     const changes = marks.map((mark) => {
       const change = this.#start(mark.name === "w:ins" ? "row_insertion" : "row_deletion", mark);
-      this.#add(change, mark, setting);
+      this.#add(change, mark, context);
       return change;
     });
-    const inside = { ...setting, within: [...setting.within, ...changes] };
+    const inside = { ...context, within: [...context.within, ...changes] };
     for (const child of row.elements()) {
       if (child !== properties) this.#visit(child, row, inside);
       else for (const property of child.elements("w:trPrChange")) this.#formatting(property, inside);
@@ -145,14 +145,14 @@ class Finder {
   }
 
   /** Word stores a text box twice. The copy's elements are answered with those of the original. */
-  #alternatives(element: XmlElement, setting: Setting): void {
+  #alternatives(element: XmlElement, context: Context): void {
     const [first, ...copies] = element.elements();
     const start = this.#log.length;
-    if (first) this.#children(first, setting);
+    if (first) this.#children(first, context);
     const originals = this.#log.slice(start);
     for (const copy of copies) {
       const from = this.#log.length;
-      this.#children(copy, setting);
+      this.#children(copy, context);
       const found = this.#log.slice(from);
       if (found.length !== originals.length || found.some(([{ name }], at) => name !== originals[at]?.[0].name))
         continue;
@@ -165,19 +165,19 @@ class Finder {
     }
   }
 
-  #textChange(element: XmlElement, setting: Setting): FoundChange {
+  #textChange(element: XmlElement, context: Context): FoundChange {
     const kind = TEXT_CHANGES.get(element.name) ?? "insertion";
     const author = authorOf(element);
-    const row = setting.within.findLast((change) => change.kind === `row_${kind}` && change.author === author);
+    const row = context.within.findLast((change) => change.kind === `row_${kind}` && change.author === author);
     const move = kind === "move" ? this.#currentMove.get(element.name) : undefined;
     const change =
       row ?? (move?.author === author ? move : this.#continue(kind === "move" ? "move" : "text", kind, element));
     if (!row && change.kind !== kind) change.kind = "replacement";
-    this.#add(change, element, setting);
+    this.#add(change, element, context);
     return change;
   }
 
-  #range(element: XmlElement, setting: Setting): void {
+  #range(element: XmlElement, context: Context): void {
     const [, sort = "", edge] = /^(.*)Range(Start|End)$/.exec(element.name) ?? [];
     const key = `${sort} ${element.attribute("w:id")}`;
     let change = this.#ranges.get(key);
@@ -188,26 +188,26 @@ class Finder {
       this.#currentMove.set(sort, change);
     } else if (edge === "Start") {
       // These mark the two ends of a content control that was itself inserted, deleted or moved.
-      const move = this.#currentMove.get(sort.replace("customXmlMove", "w:move").slice(2));
+      const move = this.#currentMove.get(sort.replace("customXmlMove", "move"));
       change = move ?? this.#continue("text", sort.endsWith("Del") ? "deletion" : "insertion", element);
     }
     if (!change) return;
     this.#ranges.set(key, change);
-    this.#add(change, element, setting);
+    this.#add(change, element, context);
   }
 
-  #formatting(element: XmlElement, setting: Setting): FoundChange {
+  #formatting(element: XmlElement, context: Context): FoundChange {
     const author = authorOf(element);
     // Formatting that someone gave to their own new text is part of that text.
-    let change = setting.within.findLast((outer) => outer.author === author && outer.kind !== "deletion");
-    if (!change && TABLE_FORMATTING.test(element.name) && setting.table) {
+    let change = context.within.findLast((outer) => outer.author === author && outer.kind !== "deletion");
+    if (!change && TABLE_FORMATTING.test(element.name) && context.table) {
       // A change to the grid has no author, and follows the change to the table's own properties.
-      change = author ? setting.table.get(author) : setting.table.values().next().value;
+      change = author ? context.table.get(author) : context.table.values().next().value;
       change ??= this.#start("formatting", element);
-      setting.table.set(change.author, change);
+      context.table.set(change.author, change);
     }
     change ??= this.#continue("formatting", "formatting", element);
-    this.#add(change, element, setting);
+    this.#add(change, element, context);
     return change;
   }
 
@@ -230,7 +230,7 @@ class Finder {
     return change;
   }
 
-  #add(change: FoundChange, element: XmlElement, { paragraph }: Setting): void {
+  #add(change: FoundChange, element: XmlElement, { paragraph }: Context): void {
     change.elements.push(element);
     if (paragraph) change.paragraphs.add(paragraph);
     this.#log.push([element, change]);

@@ -30,19 +30,19 @@ export interface TrackedChange {
   markIds: string[];
 }
 
-export interface Remark {
+export interface ListedComment {
   id: string;
   author: string;
   day?: string;
   text: string;
 }
 
-export interface Thread extends Remark {
+export interface Thread extends ListedComment {
   place: string;
   /** The start of the wording that it is attached to. */
   about: string;
   resolved: boolean;
-  replies: Remark[];
+  replies: ListedComment[];
 }
 
 export interface Review {
@@ -141,7 +141,7 @@ function threadsOf(document: Document): Thread[] {
   const places = new Map<string, string>();
   for (const { threadIds = [], place = "" } of paragraphsIn(contentOf(document)))
     for (const id of threadIds) places.set(id, place);
-  const remarkOf = ({ id, author = "", day, blocks }: Comment): Remark => {
+  const remarkOf = ({ id, author = "", day, blocks }: Comment): ListedComment => {
     const text = paragraphsIn(blocks).map(({ runs }) => wordsOf(runs, "unhidden"));
     return { id, author, ...(day && { day }), text: text.join("\n") };
   };

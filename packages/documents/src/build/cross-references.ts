@@ -1,3 +1,4 @@
+// The clause numbers that cross-references show.
 import type { ListLabel } from "../model/document.ts";
 
 /**

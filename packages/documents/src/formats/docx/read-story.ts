@@ -3,7 +3,7 @@ import type { XmlElement } from "../../containers/xml.ts";
 import type { ListLabel } from "../../model/document.ts";
 import { hasMark } from "../../model/query.ts";
 import { fieldType } from "./fields.ts";
-import { InlineReader, type OpenField, type Setting, type StoryContext, type StoryInProgress } from "./inlines.ts";
+import { type Inherited, InlineReader, type OpenField, type StoryContext, type StoryInProgress } from "./inlines.ts";
 import type { WordBlock, WordMark, WordParagraph, WordStory, WordTable } from "./paragraphs.ts";
 import { integerOf, NO_MARKS, stringOf, withRevision, withRevisionsIn } from "./properties.ts";
 import type { Style } from "./styles.ts";
@@ -21,7 +21,7 @@ interface OpenRow {
 }
 
 /** One flow of paragraphs: the body, a note, a header, a comment or a text box. */
-export class Story implements StoryInProgress {
+export class StoryReader implements StoryInProgress {
   readonly context: StoryContext;
   readonly part: string;
   readonly fields: OpenField[] = [];
@@ -49,7 +49,7 @@ export class Story implements StoryInProgress {
     const context = isCopy
       ? { ...this.context, counters: new TrackedListCounter(), annotations: undefined }
       : this.context;
-    return new Story(context, this.part).read(content, marks);
+    return new StoryReader(context, this.part).read(content, marks);
   }
 
   noteComment(node: XmlElement, paragraph: WordParagraph | undefined): void {
@@ -58,50 +58,50 @@ export class Story implements StoryInProgress {
     else this.context.annotations?.noteRange(id, node.name === "w:commentRangeStart");
   }
 
-  #readBlocks(parent: XmlElement, setting: Setting, row?: OpenRow): void {
+  #readBlocks(parent: XmlElement, inherited: Inherited, row?: OpenRow): void {
     for (const node of parent.children) {
       if (typeof node === "string") continue;
-      if (node.name === "w:p") this.#readParagraph(node, parent, setting);
-      else if (node.name === "w:tbl") this.#readTable(node, setting);
-      else if (node.name === "w:tr") this.#readRow(node, setting);
-      else if (node.name === "w:tc" && row) this.#readCell(node, setting, row);
+      if (node.name === "w:p") this.#readParagraph(node, parent, inherited);
+      else if (node.name === "w:tbl") this.#readTable(node, inherited);
+      else if (node.name === "w:tr") this.#readRow(node, inherited);
+      else if (node.name === "w:tc" && row) this.#readCell(node, inherited, row);
       else if (node.name === "w:sectPr") this.context.annotations?.endSection(node);
-      else if (node.name === "w:altChunk") this.#readEmbedded(node, parent, setting.marks);
+      else if (node.name === "w:altChunk") this.#readEmbedded(node, parent, inherited.marks);
       else if (node.name.startsWith("w:commentRange")) this.noteComment(node, undefined);
       else if (node.name === "w:bookmarkStart") this.#bookmarks.push(node.attribute("w:name") ?? "");
-      else if (node.name === "w:sdt") this.#readBlocks(node, { ...setting, control: node.child("w:sdtPr") }, row);
-      else if (node.name === "mc:AlternateContent") this.#readBlocks(node.elements()[0] ?? node, setting, row);
-      else if (LOOSE_CONTENT.has(node.name)) this.#readLoose(node, parent, setting);
+      else if (node.name === "w:sdt") this.#readBlocks(node, { ...inherited, control: node.child("w:sdtPr") }, row);
+      else if (node.name === "mc:AlternateContent") this.#readBlocks(node.elements()[0] ?? node, inherited, row);
+      else if (LOOSE_CONTENT.has(node.name)) this.#readLoose(node, parent, inherited);
       else if (!node.name.endsWith("Pr")) {
-        this.#readBlocks(node, { ...setting, marks: withRevision(setting.marks, node) }, row);
+        this.#readBlocks(node, { ...inherited, marks: withRevision(inherited.marks, node) }, row);
       }
     }
   }
 
-  #readTable(element: XmlElement, setting: Setting): void {
+  #readTable(element: XmlElement, inherited: Inherited): void {
     const outer = this.#table;
     this.#table = { rows: [] };
     this.#blocks.push(this.#table);
-    this.#readBlocks(element, setting);
+    this.#readBlocks(element, inherited);
     this.#table = outer;
   }
 
-  #readRow(element: XmlElement, setting: Setting): void {
+  #readRow(element: XmlElement, inherited: Inherited): void {
     const outer = this.#rowMarks;
     this.#rowMarks = withRevisionsIn(outer, element.child("w:trPr"));
     this.#tableDepth++;
-    const marks = withRevisionsIn(setting.marks, element.child("w:trPr"));
+    const marks = withRevisionsIn(inherited.marks, element.child("w:trPr"));
     const skipped = columnsOf(element.child("w:trPr"), "w:gridBefore");
     const cells: OpenRow["cells"] = skipped > 0 ? [{ blocks: [], span: skipped, filler: "skipped" }] : [];
     const row = { marks: this.#rowMarks, cells };
     if (this.#table) this.#table.rows.push(row);
     else this.#blocks.push({ rows: [row] });
-    this.#readBlocks(element, { ...setting, marks }, { element, count: 0, cells });
+    this.#readBlocks(element, { ...inherited, marks }, { element, count: 0, cells });
     this.#tableDepth--;
     this.#rowMarks = outer;
   }
 
-  #readCell(element: XmlElement, setting: Setting, row: OpenRow): void {
+  #readCell(element: XmlElement, inherited: Inherited, row: OpenRow): void {
     const cell = { column: row.count++, row: row.element, rowMarks: this.#rowMarks };
     // A table that opens a cell goes on in the outer row's line.
     if (!this.#cell?.column) this.#cell = cell;
@@ -114,7 +114,7 @@ export class Story implements StoryInProgress {
     this.#blocks = left?.blocks ?? [];
     if (left) left.span = (left.span ?? 1) + span;
     else row.cells.push({ blocks: this.#blocks, span, ...(continues("w:vMerge") && { filler: "merged" }) });
-    this.#readBlocks(element, { ...setting, marks: withRevisionsIn(setting.marks, properties) });
+    this.#readBlocks(element, { ...inherited, marks: withRevisionsIn(inherited.marks, properties) });
     this.#blocks = outer;
     this.#cell = undefined;
   }
@@ -143,16 +143,16 @@ export class Story implements StoryInProgress {
     return paragraph;
   }
 
-  #readParagraph(element: XmlElement, parent: XmlElement, setting: Setting): void {
+  #readParagraph(element: XmlElement, parent: XmlElement, inherited: Inherited): void {
     const paragraph = this.#open(element, parent);
     const properties = element.child("w:pPr");
     const style = this.context.styles.ofParagraph(properties);
     const section = properties?.child("w:sectPr");
-    paragraph.endMarks = withRevisionsIn(setting.marks, properties?.child("w:rPr"));
+    paragraph.endMarks = withRevisionsIn(inherited.marks, properties?.child("w:rPr"));
     paragraph.outlineLevel = outlineLevel(properties, style);
     const onlyBreaksSection = section !== undefined && element.descendants("w:r").every(isEmptyRun);
     if (!onlyBreaksSection) paragraph.label = this.#number(properties, paragraph.endMarks);
-    new InlineReader(this, paragraph, style).readChildren(element, setting);
+    new InlineReader(this, paragraph, style).readChildren(element, inherited);
     paragraph.inContents ||= /^toc \d/i.test(style.name) || this.fields.some(({ code }) => fieldType(code) === "TOC");
     // Word steps its counters with hidden paragraphs, whose numbers no one sees.
     const isUnseen = (): boolean => paragraph.inlines.every(({ marks }) => hasMark(marks, "hidden"));
@@ -171,9 +171,9 @@ export class Story implements StoryInProgress {
   }
 
   /** Some programs put runs or equations straight into the body. */
-  #readLoose(element: XmlElement, parent: XmlElement, setting: Setting): void {
+  #readLoose(element: XmlElement, parent: XmlElement, inherited: Inherited): void {
     const style = this.context.styles.ofParagraph(undefined);
-    new InlineReader(this, this.#open(element, parent), style).readChildren(element, setting);
+    new InlineReader(this, this.#open(element, parent), style).readChildren(element, inherited);
   }
 
   #readEmbedded(element: XmlElement, parent: XmlElement, marks: readonly WordMark[]): void {

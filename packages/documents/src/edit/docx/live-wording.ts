@@ -2,7 +2,7 @@ import type { Inline, WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { hasMark, isInVersion, wordsOf } from "../../model/query.ts";
 import { foldLookAlikes } from "../../text/look-alikes.ts";
 
-/** Stands between the cells of a row, where the reader prints a bar. */
+/** Stands between the cells of a row, where the printed text has a bar. */
 export const CELL_BREAK = "\x1f";
 
 /** A paragraph's live wording: without deleted text, note references and the white space at its ends. */
@@ -57,7 +57,7 @@ function isBlank({ label, inlines }: WordParagraph): boolean {
   return !label && inlines.every(({ text }) => !text.trim());
 }
 
-/** The wordings in the order that the reader prints them. Of the empty ones, only table cells are kept. */
+/** The wordings in the order in which they are printed. Of the empty ones, only table cells are kept. */
 export function liveWordingsOf(paragraphs: WordParagraph[], showsHidden: boolean): LiveWording[] {
   return splitLines(paragraphs).flatMap((line) => {
     const row: LiveWording[] = [];

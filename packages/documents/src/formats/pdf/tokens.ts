@@ -9,7 +9,7 @@ import type { PageContent } from "./page-content.ts";
 import { hasRightToLeft, inPrintedOrder, inReadingOrder } from "./right-to-left.ts";
 
 /** A character, or a whole word that OCR found. Its rectangle is in displayed points. */
-export interface Sign extends Rect {
+export interface Token extends Rect {
   text: string;
   /** The white space before it: none, a space or a line end. */
   before: "" | " " | "\n";
@@ -24,65 +24,66 @@ export interface Sign extends Rect {
   isRecognised?: boolean;
 }
 
-/** `content` must still have its glyphs, and `page` is its layout. Signs that the layout left out come last. */
-export function signsOf(content: PageContent, page: Page): Sign[] {
+/** `content` must still have its glyphs, and `page` is its layout. Tokens that the layout left out come last. */
+export function tokensOfPage(content: PageContent, page: Page): Token[] {
   const recognitions = [content.recognition, ...content.pictures.map(({ recognition }) => recognition)];
   const drawn = [
-    ...inPrintedOrder(content.glyphs).map(signOf),
-    ...recognitions.flatMap((recognition) => (recognition ? recognisedSigns(recognition, content) : [])),
+    ...inPrintedOrder(content.glyphs).map(tokenOf),
+    ...recognitions.flatMap((recognition) => (recognition ? recognisedTokens(recognition, content) : [])),
   ];
   const left = new Set(drawn);
   const bands = groupBy(drawn, ({ top, bottom }) => Math.floor((top + bottom) / 2));
-  for (const [order, sign] of drawn.entries()) sign.order = order;
-  const signs: Sign[] = [];
+  for (const [order, token] of drawn.entries()) token.order = order;
+  const tokens: Token[] = [];
   for (const { runs } of paragraphsIn(page.blocks)) {
     for (const { source, role, marks, text } of runs) {
       if (!source || !("box" in source)) continue;
       const [x1, top, x2, bottom] = source.box;
-      const own: Sign[] = [];
+      const own: Token[] = [];
       for (let band = Math.floor(Math.max(top, -1e4)); band <= Math.min(bottom, 3e4); band++) {
-        for (const sign of bands.get(band) ?? []) {
-          const isInside = holdsCentre({ left: x1 - 0.1, top, right: x2 + 0.1, bottom }, sign);
-          const isAlike = (sign.mark?.kind === "hidden") === (marks?.[0]?.kind === "hidden");
+        for (const token of bands.get(band) ?? []) {
+          const isInside = holdsCentre({ left: x1 - 0.1, top, right: x2 + 0.1, bottom }, token);
+          const isAlike = (token.mark?.kind === "hidden") === (marks?.[0]?.kind === "hidden");
           // The box of a slanted watermark takes in words that belong to other runs, but those were read before it.
-          if (isInside && isAlike && left.delete(sign)) own.push(Object.assign(sign, { isLayout: role === "layout" }));
+          if (isInside && isAlike && left.delete(token))
+            own.push(Object.assign(token, { isLayout: role === "layout" }));
         }
       }
       own.sort((a, b) => a.order - b.order);
-      signs.push(...(hasRightToLeft(text) && !own[0]?.isRecognised ? turnedForReading(own) : own));
+      tokens.push(...(hasRightToLeft(text) && !own[0]?.isRecognised ? turnedForReading(own) : own));
     }
   }
-  const all = [...signs, ...left];
-  for (const [index, sign] of all.entries()) {
+  const all = [...tokens, ...left];
+  for (const [index, token] of all.entries()) {
     const before = all[index - 1];
-    const follows = before && sign.order === before.order + 1 && !hasRightToLeft(sign.text + before.text);
-    const seen = before ? spaceBetween(before, sign) : "\n";
+    const follows = before && token.order === before.order + 1 && !hasRightToLeft(token.text + before.text);
+    const seen = before ? spaceBetween(before, token) : "\n";
     // PDFium knows best whether neighbours have a space between them, but tells of no line end after a hyphen.
-    if (!follows || sign.before === "\n" || seen === "\n") sign.before = seen;
+    if (!follows || token.before === "\n" || seen === "\n") token.before = seen;
   }
   return all;
 }
 
-/** Signs with no white space between them, and all marked alike. */
-export function wordsOf(signs: Sign[]): Sign[][] {
-  const words: Sign[][] = [];
-  for (const sign of signs) {
+/** Tokens with no white space between them, and all marked alike. */
+export function groupIntoWords(tokens: Token[]): Token[][] {
+  const words: Token[][] = [];
+  for (const token of tokens) {
     const word = words.at(-1);
     // Chinese and Japanese have no spaces, so each character is a word.
-    const continues = !sign.before && word?.[0]?.mark === sign.mark && !/[\u3000-\u9fff]/.test(sign.text);
-    if (word && continues) word.push(sign);
-    else words.push([sign]);
+    const continues = !token.before && word?.[0]?.mark === token.mark && !/[\u3000-\u9fff]/.test(token.text);
+    if (word && continues) word.push(token);
+    else words.push([token]);
   }
   return words;
 }
 
-/** One rectangle for each stretch of signs that stand side by side. */
-export function stretchesOf(signs: Sign[]): Rect[] {
-  const stretches: Sign[][] = [];
-  for (const sign of signs) {
+/** One rectangle for each stretch of tokens that stand side by side. */
+export function stretchesOf(tokens: Token[]): Rect[] {
+  const stretches: Token[][] = [];
+  for (const token of tokens) {
     const last = stretches.at(-1)?.at(-1);
-    if (last && sign.before !== "\n" && distance(last, sign) < 2 * sign.size) stretches.at(-1)?.push(sign);
-    else stretches.push([sign]);
+    if (last && token.before !== "\n" && distance(last, token) < 2 * token.size) stretches.at(-1)?.push(token);
+    else stretches.push([token]);
   }
   return stretches.map(union);
 }
@@ -91,15 +92,15 @@ function distance(a: Rect, b: Rect): number {
   return Math.max(b.left - a.right, a.left - b.right, b.top - a.bottom, a.top - b.bottom);
 }
 
-function spaceBetween(before: Sign, sign: Sign): Sign["before"] {
+function spaceBetween(before: Token, token: Token): Token["before"] {
   const [x1, y1, x2, y2] = before.baseline;
   const aside =
-    ((x2 - x1) * (sign.baseline[1] - y1) - (y2 - y1) * (sign.baseline[0] - x1)) / Math.hypot(x2 - x1, y2 - y1);
+    ((x2 - x1) * (token.baseline[1] - y1) - (y2 - y1) * (token.baseline[0] - x1)) / Math.hypot(x2 - x1, y2 - y1);
   if (Math.abs(aside) > 0.6 * before.size) return "\n";
-  return distance(before, sign) > 0.15 * sign.size || sign.isRecognised ? " " : "";
+  return distance(before, token) > 0.15 * token.size || token.isRecognised ? " " : "";
 }
 
-function signOf({ left, top, right, bottom, text, x, y, style, after, mark }: Glyph): Sign {
+function tokenOf({ left, top, right, bottom, text, x, y, style, after, mark }: Glyph): Token {
   const ends = [
     [right, y],
     [x, bottom],
@@ -111,7 +112,7 @@ function signOf({ left, top, right, bottom, text, x, y, style, after, mark }: Gl
   return { left, top, right, bottom, text, before, baseline: [x, y, endX, endY], size: style.size, order: 0, mark };
 }
 
-function recognisedSigns({ words, turns }: Recognition, { size: [width, height] }: PageContent): Sign[] {
+function recognisedTokens({ words, turns }: Recognition, { size: [width, height] }: PageContent): Token[] {
   const toDisplay = invert(quarterTurns(turns, width, height));
   return words.map((word) => ({
     ...moveRect(toDisplay, word),
@@ -124,15 +125,15 @@ function recognisedSigns({ words, turns }: Recognition, { size: [width, height] 
   }));
 }
 
-function turnedForReading(signs: Sign[]): Sign[] {
-  const owners = signs.flatMap((sign) =>
-    Array<Sign | undefined>(sign.before ? 1 : 0)
+function turnedForReading(tokens: Token[]): Token[] {
+  const owners = tokens.flatMap((token) =>
+    Array<Token | undefined>(token.before ? 1 : 0)
       .fill(undefined)
-      .concat(sign),
+      .concat(token),
   );
-  const printed = owners.map((sign) => sign?.text[0] ?? " ").join("");
+  const printed = owners.map((token) => token?.text[0] ?? " ").join("");
   return inReadingOrder(printed).flatMap(({ at }) => {
-    const sign = owners[at];
-    return sign ? [Object.assign(sign, { text: [...sign.text].reverse().join("") })] : [];
+    const token = owners[at];
+    return token ? [Object.assign(token, { text: [...token.text].reverse().join("") })] : [];
   });
 }

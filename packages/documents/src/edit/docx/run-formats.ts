@@ -2,8 +2,8 @@ import { isSymbolFont } from "../../build/symbols.ts";
 import { childrenXml, wrap } from "../../containers/write-xml.ts";
 import type { Inline, WordParagraph } from "../../formats/docx/paragraphs.ts";
 import { stringOf } from "../../formats/docx/properties.ts";
+import { inlineAt } from "./live-wording.ts";
 import type { NewRun } from "./plan.ts";
-import { inlineAt } from "./wording.ts";
 
 const RUN_IN_HEADING = /^(?:[“"][^”"]{1,60}[”"]|[^.:]{1,60}[.:])(?=\s)/;
 
