@@ -3,7 +3,7 @@ import type { PrintedDocument } from "@junior-sealed/documents";
 import type { ErrorCode } from "@junior-sealed/protocol";
 
 /** Raise this when a reader's output, the sieve, the index or this layout changes, so that what an earlier release cached is dropped. */
-const EXTRACTOR_VERSION = 7;
+const EXTRACTOR_VERSION = 8;
 const LENGTH_BYTES = 4;
 
 /** What reading a file gave. */

@@ -5,6 +5,7 @@ import { type Glyph, MAX_INNER_GAP } from "./glyphs.ts";
 import { inPrintedOrder } from "./right-to-left.ts";
 
 const WORD_GAP = 0.17;
+const LONGEST_RAISED = 4;
 
 /** Characters side by side with one look. They are in printed order, from the left, and `y` grows down the page. */
 export interface Fragment extends Rect {
@@ -34,6 +35,21 @@ export type Line = Fragment[];
 
 /** `edges` are the upright lines of tables, which no fragment crosses. */
 export function toFragments(glyphs: Glyph[], edges: Rect[] = []): Fragment[] {
+  const fragments = joinGlyphs(glyphs, edges);
+  // Some programs draw raised text, such as the "st" of "1st", after the rest of its line and into a gap left for it.
+  const drawnIntoGaps = fragments.flatMap((small): Rect | [] => {
+    if (small.text.length > LONGEST_RAISED) return [];
+    const middle = (small.left + small.right) / 2;
+    const host = fragments.find(
+      (other) =>
+        other.left < middle && middle < other.right && small.size < 0.9 * other.size && onSameLine(other, small),
+    );
+    return host ? { left: middle, right: middle, top: host.y - 1, bottom: host.y + 1 } : [];
+  });
+  return drawnIntoGaps.length > 0 ? joinGlyphs(glyphs, [...edges, ...drawnIntoGaps]) : fragments;
+}
+
+function joinGlyphs(glyphs: Glyph[], edges: Rect[]): Fragment[] {
   const fragments: Fragment[] = [];
   let open: Fragment | undefined;
   let before: Glyph | undefined;

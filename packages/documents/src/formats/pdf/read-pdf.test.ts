@@ -85,6 +85,20 @@ test("ligatures and zero-width characters do not hide a word, and a note's numbe
   expect(await linesOf([at(72, 700, "Con\x01den\x02tial"), raised])).toEqual(["Confidential", "$100²"]);
 });
 
+test("raised text that is drawn after the rest of its line is read where it stands", async () => {
+  const draw = (size, x, y, text) => `BT /F ${size} Tf ${x} ${y} Td (${text}) Tj ET\n`;
+  const lines = [
+    "BT /F 10 Tf 72 700 Td [(Pay on the 1) -400 (, or for 50 m) -300 (, whichever is later.)] TJ ET\n",
+    draw(10, 72, 688, "Interest runs from that day."),
+    draw(5, 128.1, 703, "st"),
+    draw(5, 186.1, 703, "2"),
+  ];
+  expect(await linesOf(lines)).toEqual([
+    "Pay on the 1st, or for 50 m², whichever is later.",
+    "Interest runs from that day.",
+  ]);
+});
+
 test("pages are marked and cited, with their comments and form values", async () => {
   const annotations = [
     "<< /Subtype /Widget /FT /Tx /T (Buyer) /V (Acme Ltd) /Rect [130 696 220 710] >>",
