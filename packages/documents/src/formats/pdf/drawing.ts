@@ -1,5 +1,5 @@
 // What a page draws besides its text: rules, filled areas, small figures and pictures, in displayed points.
-import { apply, type Matrix, moveRect, multiply, type Rect, union } from "./geometry.ts";
+import { apply, type Matrix, moveRect, multiply, type Rect, touches, union } from "./geometry.ts";
 import type { PdfPage } from "./page.ts";
 
 const [TEXT, PATH, IMAGE, SHADING, FORM] = [1, 2, 3, 4, 5];
@@ -8,6 +8,8 @@ const [LINE_TO, MOVE_TO] = [0, 2];
 const MAX_RULE_THICKNESS = 2.6;
 /** A path with more points is artwork, or text turned into outlines, and only its bounds matter. */
 const MAX_PATH_POINTS = 4000;
+/** Enough for a frame with rounded corners. Every text under a clipping path has to read all of its points. */
+const MAX_CLIP_POINTS = 64;
 
 export interface Shape extends Rect {
   /** A `rule` is a straight line across or down, an `area` is filled, and a `figure` is any other stroke. */
@@ -29,21 +31,28 @@ export interface Drawing {
   shapes: Shape[];
   /** Each text object, with the bounds of its ink and its place in the order of drawing. */
   texts: Map<number, Rect & { depth: number }>;
+  /** The texts that lie wholly outside their clipping path. A line that only overflows its margin is still wording. */
+  clipped: Set<Rect>;
 }
 
 export function readDrawing(page: PdfPage): Drawing {
   const { api } = page;
-  const drawing: Drawing = { shapes: [], texts: new Map() };
+  const drawing: Drawing = { shapes: [], texts: new Map(), clipped: new Set() };
   let depth = 0;
 
-  function visit(object: number, outer: Matrix): void {
+  function visit(object: number, outer: Matrix, outerClips: Rect[]): void {
     const type = api.FPDFPageObj_GetType(object);
     depth++;
-    if (type === TEXT) drawing.texts.set(object, Object.assign(boundsOf(page, object, outer), { depth }));
-    else if (type === FORM) {
+    if (type === TEXT) {
+      const text = Object.assign(boundsOf(page, object, outer), { depth });
+      drawing.texts.set(object, text);
+      const clips = outerClips.concat(clipsOf(page, object, outer));
+      if (clips.some((clip) => !touches(clip, text))) drawing.clipped.add(text);
+    } else if (type === FORM) {
+      const clips = outerClips.concat(clipsOf(page, object, outer));
       const matrix = matrixOf(page, object, outer);
       const count = api.FPDFFormObj_CountObjects(object);
-      for (let index = 0; index < count; index++) visit(api.FPDFFormObj_GetObject(object, index), matrix);
+      for (let index = 0; index < count; index++) visit(api.FPDFFormObj_GetObject(object, index), matrix, clips);
     } else if (type === PATH && api.FPDFPath_CountSegments(object) <= MAX_PATH_POINTS) {
       addPath(page, { object, depth }, matrixOf(page, object, outer), drawing.shapes);
     } else if ([PATH, IMAGE, SHADING].includes(type)) {
@@ -54,7 +63,7 @@ export function readDrawing(page: PdfPage): Drawing {
   }
 
   const count = api.FPDFPage_CountObjects(page.handle);
-  for (let index = 0; index < count; index++) visit(api.FPDFPage_GetObject(page.handle, index), page.toDisplay);
+  for (let index = 0; index < count; index++) visit(api.FPDFPage_GetObject(page.handle, index), page.toDisplay, []);
   return drawing;
 }
 
@@ -91,6 +100,23 @@ function boundsOf({ engine, api }: PdfPage, object: number, outer: Matrix): Rect
     right: engine.float(2),
     bottom: engine.float(3),
   });
+}
+
+/** The bounds of each path that the object is clipped to. */
+function clipsOf({ engine, api }: PdfPage, object: number, outer: Matrix): Rect[] {
+  const clip = api.FPDFPageObj_GetClipPath(object);
+  const clips: Rect[] = [];
+  for (let path = api.FPDFClipPath_CountPaths(clip) - 1; path >= 0; path--) {
+    const count = api.FPDFClipPath_CountPathSegments(clip, path);
+    if (count < 1 || count > MAX_CLIP_POINTS) continue;
+    const points = Array.from({ length: count }, (_, index): Rect => {
+      api.FPDFPathSegment_GetPoint(api.FPDFClipPath_GetPathSegment(clip, path, index), engine.out, engine.out + 4);
+      const [x, y] = apply(outer, engine.float(0), engine.float(1));
+      return { left: x, top: y, right: x, bottom: y };
+    });
+    clips.push(union(points));
+  }
+  return clips;
 }
 
 function matrixOf({ engine, api }: PdfPage, object: number, outer: Matrix): Matrix {

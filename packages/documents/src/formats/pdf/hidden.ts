@@ -17,9 +17,9 @@ const MIN_LEGIBLE_SIZE = 1.2;
 const MAX_COVERS = 500;
 
 /**
- * Marks the glyphs that are covered, unpainted, minute, off the page or the colour of their background. Text in the
- * `suspect` places, such as under an annotation, is always tested. Returns the pictures that have a text layer, as a
- * searchable scan has.
+ * Marks the glyphs that are covered, clipped away, unpainted, minute, off the page or the colour of their background.
+ * Text in the `suspect` places, such as under an annotation, is always tested. Returns the pictures that have a text
+ * layer, as a searchable scan has.
  */
 export function markHidden(page: PdfPage, glyphs: Glyph[], drawing: Drawing, suspect: Rect[]): Set<Shape> {
   const paper = wholePage(page);
@@ -35,6 +35,7 @@ export function markHidden(page: PdfPage, glyphs: Glyph[], drawing: Drawing, sus
     const bounds = union(own);
     const shade = lightness(style.colour ?? 0);
     const near: Rect[] = covers.filter((cover) => touches(cover, bounds) && mayHide(cover, style));
+    if (drawing.clipped.has(drawing.texts.get(style.object) as Rect)) near.push(bounds);
     near.push(...suspect.filter((place) => touches(place, bounds)));
     if (isLegible(style) && near.length === 0 && holds(paper, bounds)) continue;
     for (const glyph of own) {

@@ -167,6 +167,7 @@ describe("words that cannot be seen", () => {
 
   test.for([
     ["a black box", `${words} 70 696 80 14 re f`],
+    ["a clipping path elsewhere", `q 0 0 9 9 re W n ${words} Q`],
     ["no paint", `3 Tr ${words} 0 Tr`],
     ["white paint", `1 g ${words} 0 g`],
     ["a place off the page", at(72, 900, "Fees are fixed.")],
@@ -177,11 +178,16 @@ describe("words that cannot be seen", () => {
   test.for([
     ["a see-through box", `${words} q /Half gs 1 1 0 rg 70 696 80 14 re f Q`],
     ["a box that is clipped away", `${words} q 0 0 9 9 re W n 1 g 70 696 80 14 re f Q`],
+    ["a clipping path that cuts off their feet", `q 0 703 300 50 re W n ${words} Q`],
     ["a dark ground", `70 696 80 14 re f 1 g ${words} 0 g`],
     ["a cover with the same words on it", `${words} 1 g 70 696 80 14 re f 0 g ${words}`],
     ["a frame with a hole", `${words} 50 680 200 50 re 60 690 180 30 re f*`],
   ])("are not hidden by %s", async ([, content]) => {
     expect(await linesOf(content, rest)).toEqual(["Fees are fixed.", "Tax is extra."]);
+  });
+
+  test("a line that is cut off at the margin is read whole", async () => {
+    expect(await linesOf(`q 70 690 43 30 re W n ${words} Q`, rest)).toEqual(["Fees are fixed.", "Tax is extra."]);
   });
 
   test("a covered figure is told from the one typed over it", async () => {

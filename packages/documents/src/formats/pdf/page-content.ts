@@ -176,7 +176,7 @@ export function recognisedText({ words, turns }: Recognition, [width, height]: P
 /** Returns a test for plain, upright text that no line, cover, annotation or other text comes near. */
 function joinableText(
   page: PdfPage,
-  { shapes, texts }: Drawing,
+  { shapes, texts, clipped }: Drawing,
   annotations: Annotation[],
 ): (style: TextStyle) => boolean {
   if (shapes.length > MAX_COMPARED_SHAPES) return () => false;
@@ -194,6 +194,7 @@ function joinableText(
     const bounds = texts.get(style.object);
     if (!bounds || style.turns !== 0 || !isLegible(style) || overlapping.has(bounds) || !holds(paper, bounds))
       return false;
+    if (clipped.has(bounds)) return false;
     const isNear = (other: Rect): boolean => touches(other, bounds, 0.3 * style.size);
     return (
       !annotations.some(isNear) &&
