@@ -58,6 +58,7 @@ test("tables nested without end are still read", async () => {
 });
 
 test("a list may start at zero, and a page inside the page is marked as not read", async () => {
+  expect(await page("<ol reversed start=2><li>A<li>B</ol><ol reversed><li>C</ol>")).toBe("2. A\n1. B\n• C\n");
   expect(await page("<ol start=0><li>A<li>B</ol><iframe src=x></iframe>")).toBe(
     "0. A\n1. B\n[linked document, not read]\n",
   );

@@ -38,7 +38,7 @@ interface Context {
   font?: string | undefined;
   unseen?: boolean;
   keepsSpace?: boolean;
-  list?: { id: string; format: string; level: number; next: number };
+  list?: { id: string; format: string; level: number; next: number; step: number };
   /** These two belong to the element alone. */
   cell?: CellShape | undefined;
   isBlock?: boolean;
@@ -145,9 +145,13 @@ class HtmlReader {
     }
     if (tag === "ul" || tag === "ol") {
       const named = LIST_FORMATS.get(style.get("list-style-type") ?? style.get("list-style") ?? attributes.type ?? "");
+      const step = attributes.reversed === undefined ? 1 : -1;
+      // With no start, a reversed list counts down from its length, which is not known yet. No number is better than a wrong one.
+      const isNumbered = step === 1 || attributes.start !== undefined;
       inner.list = {
+        step,
         id: outer.list?.id ?? String(this.#listCount++),
-        format: named ?? (tag === "ol" ? "decimal" : "bullet"),
+        format: isNumbered ? (named ?? (tag === "ol" ? "decimal" : "bullet")) : "bullet",
         level: (outer.list?.level ?? -1) + 1,
         next: listNumber(attributes.start),
       };
@@ -156,11 +160,13 @@ class HtmlReader {
   }
 
   #nextLabel(value: string | undefined): ListLabel | undefined {
-    const { list = { id: "", format: "bullet", level: 0, next: 1 } } = this.#context;
+    const { list = { id: "", format: "bullet", level: 0, next: 1, step: 1 } } = this.#context;
     const { id, format, level } = list;
     if (format === "none") return undefined;
     if (value) list.next = listNumber(value);
-    return { text: format === "bullet" ? "•" : `${formatNumber(list.next++, format)}.`, format, list: id, level };
+    const number = list.next;
+    list.next += list.step;
+    return { text: format === "bullet" ? "•" : `${formatNumber(number, format)}.`, format, list: id, level };
   }
 
   /** Pictures and frames of a pixel or two only space a page out, or report that it was opened. */
