@@ -2,7 +2,7 @@
 // Every byte of history passes through here, so it uses libsodium's native build, which is several times faster than
 // the WebAssembly one. That one stays for signing, and for X-Wing, which the native binding lacks.
 import { randomBytes, randomFillSync } from "node:crypto";
-import { hkdf } from "@noble/hashes/hkdf.js";
+import { expand, extract } from "@noble/hashes/hkdf.js";
 import { sha256 } from "@noble/hashes/sha2.js";
 import native from "sodium-native";
 import { encode, type Field, type Label } from "../verify/encoding.ts";
@@ -25,7 +25,13 @@ export function randomId(): string {
 }
 
 export function derive(secret: Uint8Array, label: Label, ...fields: Field[]): Uint8Array {
-  return hkdf(sha256, secret, undefined, encode(label, ...fields), 32);
+  return deriverFor(secret)(label, ...fields);
+}
+
+/** For deriving many keys from one secret, which then goes through HKDF's first step only once. */
+export function deriverFor(secret: Uint8Array): (label: Label, ...fields: Field[]) => Uint8Array {
+  const extracted = extract(sha256, secret);
+  return (label, ...fields) => expand(sha256, extracted, encode(label, ...fields), 32);
 }
 
 /** The nonce, then the ciphertext and its tag. */

@@ -1,7 +1,7 @@
 // What a device keeps on its own disk is sealed under the vault key, which a passphrase or the keychain unlocks.
 import { scrypt } from "node:crypto";
 import { encode, toHex } from "../verify/encoding.ts";
-import { derive, open, type SecretKey, seal } from "./symmetric.ts";
+import { deriverFor, open, type SecretKey, seal } from "./symmetric.ts";
 
 export type VaultKey = SecretKey<"vault">;
 export type UnlockKey = SecretKey<"unlock">;
@@ -35,9 +35,10 @@ export interface BlobSealer {
 }
 
 export function blobSealer(vaultKey: VaultKey, purpose: string): BlobSealer {
-  const key = derive(vaultKey, "vault-blob", purpose);
+  const derive = deriverFor(vaultKey);
+  const key = derive("vault-blob", purpose);
   return {
-    fileName: (name) => toHex(derive(vaultKey, "vault-blob-name", purpose, name)),
+    fileName: (name) => toHex(derive("vault-blob-name", purpose, name)),
     seal: (fileName, bytes) => seal(key, bytes, encode("vault-blob", fileName)),
     open: (fileName, sealed) => open(key, sealed, encode("vault-blob", fileName)),
   };

@@ -3,7 +3,7 @@ import type { PrintedDocument } from "@junior-sealed/documents";
 import type { ErrorCode } from "@junior-sealed/protocol";
 
 /** Raise this when a reader's output, the sieve, the index or this layout changes, so that what an earlier release cached is dropped. */
-const EXTRACTOR_VERSION = 8;
+const EXTRACTOR_VERSION = 9;
 const LENGTH_BYTES = 4;
 
 /** What reading a file gave. */
@@ -15,17 +15,49 @@ export interface Stamped<Value> {
   value: Value;
 }
 
-/** The text goes in the body: inside JSON it would decode much more slowly. */
+/** A list of objects as one list for each property, with `null` where an object lacks it. */
+type Columns = Record<string, unknown[]>;
+type StoredDocument = Omit<PrintedDocument, "text" | "anchors" | "spans"> & Record<"anchors" | "spans", Columns>;
+
+/** Laid out to decode fast, since a search decodes thousands: the text is outside the JSON, and the lists are columns. */
 export function encodeReading({ stamp, value }: Stamped<Reading>): Uint8Array {
   if ("failure" in value) return encode(stamp, value, new Uint8Array());
-  const { document } = value;
-  return encode(stamp, { document: { ...document, text: "" } }, Buffer.from(document.text));
+  const { text, anchors, spans, ...rest } = value.document;
+  const stored: StoredDocument = { ...rest, anchors: toColumns(anchors), spans: toColumns(spans) };
+  return encode(stamp, stored, Buffer.from(text));
 }
 
 export function decodeReading(record: Uint8Array): Stamped<Reading> {
-  const { stamp, head: value, body } = decode<Reading>(record);
-  if ("document" in value) value.document.text = decodeText(body);
-  return { stamp, value };
+  const { stamp, head, body } = decode<StoredDocument | Extract<Reading, { failure: unknown }>>(record);
+  if ("failure" in head) return { stamp, value: head };
+  const document: PrintedDocument = {
+    ...head,
+    text: decodeText(body),
+    anchors: fromColumns(head.anchors),
+    spans: fromColumns(head.spans),
+  };
+  return { stamp, value: { document } };
+}
+
+function toColumns(rows: object[]): Columns {
+  const columns: Columns = {};
+  for (const [index, row] of rows.entries()) {
+    for (const [key, value] of Object.entries(row)) {
+      columns[key] ??= new Array(rows.length);
+      columns[key][index] = value;
+    }
+  }
+  return columns;
+}
+
+function fromColumns<Row>(columns: Columns): Row[] {
+  const rows: Record<string, unknown>[] = Object.values(columns)[0]?.map(() => ({})) ?? [];
+  for (const [key, values] of Object.entries(columns)) {
+    rows.forEach((row, index) => {
+      if (values[index] !== null) row[key] = values[index];
+    });
+  }
+  return rows as Row[];
 }
 
 /** For what is made from a file's text: its sieve, or its index of passages. */

@@ -13,8 +13,8 @@ export type Needs = number[][];
 export function buildSieve(document: PrintedDocument): Uint8Array {
   // A search must see these documents anyway, to go on into their files or to say what it could not read.
   if (document.files || document.gaps) return new Uint8Array();
-  // Half a bit to one bit a character leaves most bits clear, since contracts repeat themselves.
-  const sieve = new Uint8Array(2 ** Math.ceil(Math.log2(Math.max(LEAST_BYTES, document.text.length / 16))));
+  // One or two bits a character leave most bits clear, since contracts repeat themselves.
+  const sieve = new Uint8Array(2 ** Math.ceil(Math.log2(Math.max(LEAST_BYTES, document.text.length / 8))));
   const mask = sieve.length * 8 - 1;
   for (const { text } of wordingsOf(document, { withoutAccents: true })) {
     forEachRun(text, (hash) => {
