@@ -4,7 +4,16 @@ import { HIDDEN } from "../../model/query.ts";
 import { type Drawing, lightness, type Shape } from "./drawing.ts";
 import { area, groupBy, holds, holdsCentre, intersection, moveRect, type Rect, touches, union } from "./geometry.ts";
 import type { Glyph, TextStyle } from "./glyphs.ts";
-import { drawPage, drawWithout, type PdfPage, type Pixels, scaleWithin, viewMatrix, wholePage } from "./page.ts";
+import {
+  drawPage,
+  drawWithout,
+  type PdfPage,
+  type Pixels,
+  scaleWithin,
+  type View,
+  viewMatrix,
+  wholePage,
+} from "./page.ts";
 
 const SCALE = 2;
 const MAX_PIXELS = 4_000_000;
@@ -15,6 +24,8 @@ const PALE = 235;
 const MIN_LEGIBLE_SIZE = 1.2;
 /** On a map or a drawing with more areas than this, only the largest are taken for covers. */
 const MAX_COVERS = 500;
+/** Bounds the drawing for texts that are piled on each other. */
+const MAX_TURNS = 8;
 
 /**
  * Marks the glyphs that are covered, clipped away, unpainted, minute, off the page or the colour of their background.
@@ -62,8 +73,9 @@ export function markHidden(page: PdfPage, glyphs: Glyph[], drawing: Drawing, sus
       const rect = { ...moveRect(matrix, glyph), ...sides(cores(glyph)) };
       return !somePixel(shown, rect, (at) => differ(shown.data, at, without.data, at));
     });
-    const alone = coveredAlone(page, unseen, painted, view);
-    for (const glyph of unseen.concat(alone)) glyph.mark = HIDDEN;
+    for (const glyph of unseen) glyph.mark = HIDDEN;
+    const undecided = painted.filter(({ mark }) => mark !== HIDDEN);
+    for (const glyph of unseenAlone(page, undecided, view)) glyph.mark = HIDDEN;
   }
   if (unpainted.length > 0) {
     // Invisible text over a picture of words, or over their outlines, is a transcript of them and is not hidden.
@@ -92,29 +104,41 @@ export function mayHide({ kind, depth, colour }: Shape, style: TextStyle): boole
 }
 
 /**
- * Text that was corrected twice, or replaced by text that is itself under suspicion, shares its pixels with another
- * suspect. The lower one is then tried by itself.
+ * Text that was corrected twice, or that lies on text in another layer, shares its pixels with another suspect. Such
+ * texts are drawn in turns, each without those that it overlaps, to see which of them paint anything.
  */
-function coveredAlone(
-  page: PdfPage,
-  unseen: Glyph[],
-  suspects: Glyph[],
-  view: Parameters<typeof drawPage>[1],
-): Glyph[] {
-  const settled = new Set(unseen);
-  const open = suspects.filter((glyph) => !settled.has(glyph));
-  const objects = [...groupBy(open, ({ style }) => style)].map(([style, own]) => ({ style, own, bounds: union(own) }));
-  if (objects.length > MAX_COVERS) return [];
-  const lower = objects.filter(({ style, own }) =>
-    objects.some((other) => other.style.depth > style.depth && own.some((glyph) => holdsCentre(other.bounds, glyph))),
-  );
-  if (lower.length === 0) return [];
-  const matrix = viewMatrix(page, view);
-  const shown = drawPage(page, view);
-  const without = drawWithout(page, new Set(lower.map(({ style }) => style.object)), view);
-  const isSeen = (glyph: Glyph): boolean =>
-    somePixel(shown, moveRect(matrix, glyph), (at) => differ(shown.data, at, without.data, at));
-  return lower.flatMap(({ own }) => own.filter((glyph) => !isSeen(glyph)));
+function unseenAlone(page: PdfPage, suspects: Glyph[], view: View): Glyph[] {
+  const texts = [...groupBy(suspects, ({ style }) => style.object)].map(([object, own]) => ({
+    object,
+    own,
+    bounds: union(own),
+  }));
+  if (texts.length > MAX_COVERS) return [];
+  type Text = (typeof texts)[number];
+  const liesOn = (one: Text, other: Text): boolean => one.own.some((glyph) => holdsCentre(other.bounds, glyph));
+  const overlap = (one: Text, other: Text): boolean => one !== other && (liesOn(one, other) || liesOn(other, one));
+  const sharing = texts.filter((text) => texts.some((other) => overlap(text, other)));
+  if (sharing.length === 0) return [];
+  const turns: Text[][] = [];
+  for (const text of sharing) {
+    const turn = turns.find((others) => !others.some((other) => overlap(text, other)));
+    if (turn) turn.push(text);
+    else turns.push([text]);
+  }
+
+  const drawOnly = (kept: Text[]): Pixels =>
+    drawWithout(
+      page,
+      sharing.flatMap((text) => (kept.includes(text) ? [] : text.object)),
+      view,
+    );
+  const [matrix, bare] = [viewMatrix(page, view), drawOnly([])];
+  return turns.slice(0, MAX_TURNS).flatMap((turn) => {
+    const shown = drawOnly(turn);
+    const isSeen = (glyph: Glyph): boolean =>
+      somePixel(shown, moveRect(matrix, glyph), (at) => differ(shown.data, at, bare.data, at));
+    return turn.flatMap(({ own }) => own.filter((glyph) => !isSeen(glyph)));
+  });
 }
 
 /** The text that a scanner put behind or in front of its pictures, and those pictures. */

@@ -326,15 +326,36 @@ test("the value of a form field that is not shown is hidden", async () => {
   ]);
 });
 
-test("words in a layer that is switched off are hidden", async () => {
-  const file = pdfWith(({ add }) => {
-    const [on, off] = ["Final", "Draft"].map((name) => add(`<< /Type /OCG /Name (${name}) >>`));
-    const font = add("<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>");
-    const content = `/OC /On BDC ${at(72, 700, "The fee is 500.")} EMC /OC /Off BDC ${at(72, 600, "We accept 300.")} EMC`;
-    return {
-      pages: [{ content, entries: `/Resources << /Font << /F ${font} >> /Properties << /On ${on} /Off ${off} >> >>` }],
-      catalog: `/OCProperties << /OCGs [${on} ${off}] /D << /OFF [${off}] >> >>`,
-    };
+describe("words in a layer that is switched off", () => {
+  const inLayer = (layer, y, words) => `/OC /${layer} BDC ${at(72, y, words)} EMC`;
+  const linesOfLayers = (...parts) =>
+    linesIn(
+      pdfWith(({ add }) => {
+        const [on, off] = ["Final", "Draft"].map((name) => add(`<< /Type /OCG /Name (${name}) >>`));
+        const font = add("<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>");
+        const entries = `/Resources << /Font << /F ${font} >> /Properties << /On ${on} /Off ${off} >> >>`;
+        return {
+          pages: [{ content: parts.join(" "), entries }],
+          catalog: `/OCProperties << /OCGs [${on} ${off}] /D << /OFF [${off}] >> >>`,
+        };
+      }),
+    );
+  const fee = inLayer("On", 700, "The fee is 500 pounds.");
+  const floor = inLayer("Off", 700, "Our floor is 250 euros.");
+
+  test("are hidden", async () => {
+    expect(await linesOfLayers(fee, inLayer("Off", 600, "We accept 300."))).toEqual([
+      "The fee is 500 pounds.",
+      "[hidden: We accept 300.]",
+    ]);
   });
-  expect(await linesIn(file)).toEqual(["The fee is 500.", "[hidden: We accept 300.]"]);
+
+  test.for([
+    ["over", [fee, floor]],
+    ["under", [floor, fee]],
+  ])("are told from the visible words that they lie %s", async ([, parts]) => {
+    const text = (await linesOfLayers(...parts)).join(" ");
+    expect(text).toContain("[hidden: Our floor is 250 euros.]");
+    expect(text.replace("[hidden: Our floor is 250 euros.]", "").trim()).toBe("The fee is 500 pounds.");
+  });
 });
