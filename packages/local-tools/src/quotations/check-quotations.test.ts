@@ -89,6 +89,39 @@ test("a changed number or word is never found", async () => {
   expect(await verdicts(changed)).toEqual(Object.fromEntries(changed.map((text) => [text, "not found"])));
 });
 
+/** Checks a quotation of `sentence` that has an ellipsis for the words in braces. */
+async function isFoundWithout(sentence) {
+  const quotation = sentence.replace(/\s*\{.*\}\s*/, " … ");
+  const [result] = await check(`It says "${quotation}"`, { "Terms.txt": sentence.replace(/[{}]/g, "") });
+  expect(result.text).toBe(quotation);
+  return result.found;
+}
+
+test.for([
+  "The Supplier shall {in no circumstances whatsoever} be liable for indirect loss",
+  "The Supplier {and its officers shall under no circumstances} be liable for indirect loss",
+  "The Supplier {and its Affiliates shall not at any time or in any way} be liable for indirect loss",
+  "The Supplier {and its Affiliates shall, subject to clause 5.2, not in any way} be liable for indirect loss",
+  "The Supplier shall{, for the whole of the Term, not directly or indirectly} compete with the Buyer",
+  "The Supplier agrees {that for the whole of the Term it will never} compete with the Buyer",
+  "The Supplier undertakes {for the whole of the Term not to} compete with the Buyer",
+  "The Supplier has {to the fullest extent permitted by law no} liability for indirect loss",
+  "The Supplier {is paid monthly. The Supplier may not without consent} assign this Agreement",
+])("an ellipsis may not reverse the sense: %s", async (sentence) => {
+  expect(await isFoundWithout(sentence)).toBe(false);
+});
+
+test.for([
+  "The Supplier shall{, whether or not it is insured,} indemnify the Buyer",
+  "The Supplier shall{, no later than the last day of each month,} send a report",
+  "The Supplier shall pay all costs {(including but not limited to legal fees)} of the claim",
+  "The Buyer may assign with consent{, which shall not be unreasonably withheld,} to any Affiliate",
+  "The Buyer may terminate{, if the Supplier does not remedy the breach,} by written notice",
+  "The fee is fixed. {The Supplier shall not raise it. In addition,} tax is payable by the Buyer",
+])("an ellipsis may leave out a negation that governs other words: %s", async (sentence) => {
+  expect(await isFoundWithout(sentence)).toBe(true);
+});
+
 test("struck, superseded, hidden and comment text is flagged", async () => {
   const expected = {
     "pay within thirty days": "deleted",

@@ -2,7 +2,7 @@
 // may leave out or change: not part of a word or number, not a capital that makes a defined term, not a negation.
 import type { Range } from "@junior-sealed/documents/text";
 import type { Segment } from "./segments.ts";
-import { isWeighty, negates } from "./weighty-words.ts";
+import { isWeighty, negates, reversesSense } from "./weighty-words.ts";
 
 /** How many characters of the document an ellipsis or a bracket may stand for. */
 const LONGEST_GAP = { ellipsis: 2000, bracket: 60 };
@@ -33,7 +33,7 @@ export function* findPassage(text: string, segments: Segment[]): Generator<Range
     const [again] = next.follows === "ellipsis" ? occurrences(text, segment, reach) : [];
     for (const found of occurrences(text, next, { ...reach, end: again?.start ?? reach.end })) {
       if (attempts-- < 0) break;
-      const passageEnd = mayBeLeftOut(text.slice(end, found.start), next.follows)
+      const passageEnd = mayBeLeftOut(segment.words, text.slice(end, found.start), next.follows)
         ? endFrom(index + 1, found.end)
         : undefined;
       if (passageEnd !== undefined) return passageEnd;
@@ -48,10 +48,11 @@ export function* findPassage(text: string, segments: Segment[]): Generator<Range
   }
 }
 
-function mayBeLeftOut(gap: string, sign: Segment["follows"]): boolean {
+function mayBeLeftOut(before: string, gap: string, sign: Segment["follows"]): boolean {
   if (gap.includes("\0")) return false;
   if (sign === "bracket") return !isWeighty(gap);
-  return !/^\s*not\b/i.test(gap) && !(gap.length <= SHORT_GAP && negates(gap));
+  if (gap.length <= SHORT_GAP) return !negates(gap);
+  return !/^\s*not\b/i.test(gap) && !reversesSense(before, gap);
 }
 
 /** Where a segment stands as whole words, in the case in which it is quoted. */
