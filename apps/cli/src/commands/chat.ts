@@ -77,9 +77,10 @@ async function* messages(): AsyncIterable<string> {
 
 async function introduce(output: Output, conversation: Conversation, audience: string): Promise<void> {
   const { folder, turn } = await conversation.overview();
-  const spoken = conversation.transcript().filter((item) => item.kind === "user" || item.kind === "assistant");
+  // Notices are recalled too, because only a notice says that a reply was cut short.
+  const spoken = conversation.transcript().filter((item) => item.kind !== "tool");
   for (const item of spoken.slice(-RECALLED_ITEMS)) {
-    output.line(["dim", item.kind === "user" ? `> ${item.text}` : item.text]);
+    output.line([item.kind === "notice" ? "yellow" : "dim", item.kind === "user" ? `> ${item.text}` : item.text]);
     if (item.kind === "assistant") showQuotations(output, item.quotations);
     output.line();
   }
