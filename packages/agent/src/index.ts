@@ -14,7 +14,7 @@ export type { FolderEntry, Library, QuestionSet, Skill, UndoChoice, UndoPlan } f
 export type { CallResult, HistoryEvent, Rule, StandingRule, TranscriptItem } from "@junior-sealed/replay";
 export type { Agent } from "./agent.ts";
 export type { Conversation, ConversationOverview, ConversationSettings } from "./conversation/conversation.ts";
-export type { ListedConversation } from "./conversation/listing.ts";
+export type { ListedConversation, SearchResult } from "./conversation/listing.ts";
 export { type Preferences, savedModelSchema } from "./device/preferences.ts";
 export type { ModelDescription, SandboxStatus, Status } from "./device/status.ts";
 export { runTrial, type Trial, type TrialStep } from "./device/trial.ts";
@@ -27,6 +27,7 @@ export { writeSamples } from "./samples.ts";
 export {
   createAccount,
   type DeviceOptions,
+  type JoinOptions,
   openAgent,
   openOrCreateAgent,
   pairWithCode,
