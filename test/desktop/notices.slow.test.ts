@@ -57,3 +57,43 @@ test("a partly read file, a refused message, an unsaved setting and a shortened 
   await app.page.getByText("audit log has lost").waitFor({ state: "detached" });
   expect(app.errors).toEqual([]);
 });
+
+test("a test of the connection vouches only for the model that it asked", async (context) => {
+  const answering = Promise.withResolvers<string>();
+  const model = await mockModel(() => answering.promise);
+  const server = await teamServer({ DATABASE_URL: await postgres().createDatabase() });
+  const app = await openApp(context, await server.enrol());
+  await app.click("Settings");
+  await app.page.getByRole("tab", { name: "Model" }).click();
+  await app.field("Model provider").selectOption("openai-compatible");
+  await app.field("Address").fill(model.url);
+  await app.field("Model name").fill("mock-model");
+  const isTesting = (): Promise<string | null> => app.button("Test connection").getAttribute("aria-disabled");
+
+  await app.click("Test connection");
+  await expect.poll(isTesting).toBe("true");
+  await app.field("Model name").fill("another-model");
+  answering.resolve("OK");
+  await expect.poll(isTesting, { timeout: 90_000 }).toBeNull();
+  expect(await app.page.getByText("The model answered").count()).toBe(0);
+
+  await app.click("Test connection");
+  await app.sees("The model answered");
+});
+
+test("a change of keys that cannot be finished names the Conversation that is in the way", async (context) => {
+  const server = await teamServer({ DATABASE_URL: await postgres().createDatabase() });
+  const computer = await server.enrol((await mockModel(() => "Noted.")).env);
+  const { conversationId } = await computer.json(["chat", "-p", "The Harbour lease"]);
+  const app = await openApp(context, computer);
+  await app.sees("The Harbour lease");
+  const answer = (procedure: string, result: unknown): Promise<unknown> =>
+    app.page.route(`**/api/${procedure}`, (route) => route.fulfill({ body: `${JSON.stringify({ result })}\n` }));
+  await answer("rotating", true);
+  await answer("finishRotation", { generation: 2, complete: false, unreadable: [], damaged: [conversationId] });
+
+  await app.click("Settings");
+  await app.page.getByRole("tab", { name: "Devices" }).click();
+  await app.click("Finish now");
+  await app.sees("“The Harbour lease”. Update the app or delete them");
+});

@@ -84,7 +84,8 @@ export function ModelForm({ settings, saveLabel, onSaved, otherwise }: ModelForm
   const [draft, setDraft] = useState(() =>
     draftFor(savedModel?.name.split("/")[0] ?? (serverUrl || modelIsFixed ? "" : "anthropic"), settings),
   );
-  const [outcome, setOutcome] = useState("");
+  // The fields can change while a test runs, so an outcome is shown only beside the draft that it is about.
+  const [outcome, setOutcome] = useState<{ of: Draft; text: string }>();
   const [testing, saving] = [useAction(), useAction()];
   const route = useQuery("describeModel", choiceOf({ ...draft, model: draft.model || "model", key: "" }));
   const isOwnServer = draft.provider === "openai-compatible";
@@ -94,7 +95,6 @@ export function ModelForm({ settings, saveLabel, onSaved, otherwise }: ModelForm
 
   function change(next: Draft): void {
     setDraft(next);
-    setOutcome("");
     for (const action of [testing, saving]) action.clear();
   }
   const field = (name: keyof Draft): { value: string; onChange(value: string): void } => ({
@@ -102,13 +102,13 @@ export function ModelForm({ settings, saveLabel, onSaved, otherwise }: ModelForm
     onChange: (value) => change({ ...draft, [name]: value }),
   });
   async function test(signal: AbortSignal): Promise<void> {
-    setOutcome("");
+    setOutcome(undefined);
     await call("testModel", choiceOf(draft), { signal });
-    setOutcome("The model answered. The test sent none of your text.");
+    setOutcome({ of: draft, text: "The model answered. The test sent none of your text." });
   }
   async function save(): Promise<void> {
     if (!modelIsFixed) await call("saveModel", choiceOf(draft));
-    setOutcome("Saved.");
+    setOutcome({ of: draft, text: "Saved." });
     onSaved();
   }
 
@@ -157,7 +157,7 @@ export function ModelForm({ settings, saveLabel, onSaved, otherwise }: ModelForm
       ) : (
         <Notice>{route.data?.audience ?? "Working out who would see your text…"}</Notice>
       )}
-      {outcome && <Notice tone="good">{outcome}</Notice>}
+      {outcome?.of === draft && <Notice tone="good">{outcome.text}</Notice>}
       <ProblemNotice problem={saving.problem ?? testing.problem} />
       <div className="buttons end">
         {otherwise}

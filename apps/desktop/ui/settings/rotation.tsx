@@ -5,6 +5,7 @@ import { useAction } from "../calls/use-action.ts";
 import { Button } from "../parts/button.tsx";
 import { Notice, ProblemNotice } from "../parts/notice.tsx";
 import { counted } from "../plain-words.ts";
+import { type Listed, useWindow } from "../window/window-context.ts";
 import { RecoveryKeySheet } from "./recovery-key.tsx";
 
 type Reply = (answer: boolean) => void;
@@ -17,11 +18,20 @@ export interface Rotation {
   view: ReactNode;
 }
 
+/** Finishing again does not help while a damaged Conversation remains, so those are named. */
+function describeUnfinished({ damaged }: RotationResult, conversations: Listed[]): string {
+  const state = "New keys are in use, but some history is still under the old ones.";
+  if (damaged.length === 0) return `${state} Finish this from Devices.`;
+  const titles = damaged.map((id) => `“${conversations.find((row) => row.id === id)?.title ?? id}”`).join(", ");
+  return `${state} These Conversations are altered, have lost their keys or need a newer version: ${titles}. Update the app or delete them, and then finish this from Devices.`;
+}
+
 /** Resealing history under new keys: its progress, its questions and its end. */
 export function useRotation(finished: string, onClose: () => void): Rotation {
   const [step, setStep] = useState<RotationUpdate & { reply: Reply }>();
   const [result, setResult] = useState<RotationResult>();
   const action = useAction();
+  const { conversations } = useWindow();
   const onUpdate: Watching["onUpdate"] = (update, reply) =>
     setStep({
       ...update,
@@ -36,9 +46,7 @@ export function useRotation(finished: string, onClose: () => void): Rotation {
       return (
         <>
           <Notice tone={result.complete ? "good" : "warning"}>
-            {result.complete
-              ? finished
-              : "New keys are in use, but some history is still under the old ones. Finish this from Devices."}
+            {result.complete ? finished : describeUnfinished(result, conversations)}
           </Notice>
           <div className="buttons end">
             <Button look="primary" autoFocus onClick={onClose}>
