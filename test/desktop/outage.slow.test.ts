@@ -73,6 +73,7 @@ test("through an outage, a lock and a restart, nothing typed is lost and nothing
 
   // Hung: the message leaves the box at once and is shown as sending, and no screen guesses.
   await app.button("Export").click({ trial: true });
+  await app.button(/^The first question/).waitFor();
   network("hung");
   await app.ask(WHILE_HUNG);
   await app.hasTyped("");
