@@ -5,6 +5,8 @@ import { extractDocument } from "@junior-sealed/documents";
 import { strToU8, zipSync } from "fflate";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { needTestData } from "../../../../test/support/environment.ts";
+import { workbookParts } from "../../../documents/src/test-support/office-samples.ts";
+import { zipOf } from "../../../documents/src/test-support/samples.ts";
 import { type ScanProgress, scanForLeaks } from "./index.ts";
 import { Matcher } from "./match/matcher.ts";
 import { CONTRACT, folderWith, NAME, noise, PASSAGE } from "./test-support/samples.ts";
@@ -118,4 +120,11 @@ test("a scan with nothing to look for, or nowhere to look, does not pass", async
     });
   }
   await expect(scanForLeaks({ documents: contracts() })).rejects.toMatchObject({ code: "invalid_arguments" });
+});
+
+test("a document that could be read only in part is pointed out", async () => {
+  const workbook = zipOf(workbookParts('<sheetData/><oleObjects><oleObject shapeId="1025"/></oleObjects>'));
+  const documents = folderWith({ [NAME]: CONTRACT, "Fees.xlsx": workbook });
+  const { notes } = await scanForLeaks({ documents, paths: [folderWith({ log: "started" })] });
+  expect(notes).toContain("Part of Fees.xlsx could not be read, so that part was not looked for.");
 });

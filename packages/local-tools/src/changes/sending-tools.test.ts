@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { extractDocument } from "@junior-sealed/documents";
-import { strFromU8, unzipSync } from "fflate";
+import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { expect, test } from "vitest";
 import { edit } from "../../../documents/src/edit/docx/test-support/editing.ts";
 import { pictureOf } from "../../../documents/src/test-support/pdf-sample.ts";
@@ -96,4 +96,11 @@ test.for([
     text: expect.stringMatching(message),
   });
   expect(treeOf(root)).toEqual(before);
+});
+
+test("the approval of a redacted copy says that the signature is lost", async () => {
+  const signed = zipSync({ ...unzipSync(OURS), "_xmlsignatures/sig1.xml": strToU8("<Signature/>") });
+  const args = { path: "Signed.docx", output: "Out.docx", texts: ["Acme"] };
+  const { warnings } = await changing({ "Signed.docx": signed }).propose("redactFile", args);
+  expect(warnings).toContain("The copy is no longer digitally signed.");
 });
