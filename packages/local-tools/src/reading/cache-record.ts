@@ -36,7 +36,9 @@ export function decodeReading(record: Uint8Array): Stamped<Reading> {
     anchors: fromColumns(head.anchors),
     spans: fromColumns(head.spans),
   };
-  return { stamp, value: { document } };
+  // Not the literal `{ document }`: once memory has filled with those, V8 takes them all for long-lived, and the texts
+  // that a search only passes through pile up until the next full garbage collection.
+  return { stamp, value: Object.assign({}, { document }) };
 }
 
 function toColumns(rows: object[]): Columns {

@@ -7,7 +7,7 @@ const MAIN_THREAD_MS = 50;
 const WORKER_MS = 5000;
 
 const pool = new WorkerPool<PatternJobs>(workerUrl("pattern-worker", import.meta.url), { workMs: WORKER_MS });
-const callWork = new Script("work()");
+const callWork = new Script("work(input)");
 let scope: Context | undefined;
 
 /**
@@ -21,12 +21,14 @@ export async function runPattern<Name extends keyof PatternJobs>(
 ): Promise<ReturnType<PatternJobs[Name]>> {
   scope ??= createContext();
   try {
-    scope.work = () => patternJobs[job](input as never);
+    // Passed as data. V8 puts a function that is assigned to a property among its long-lived objects, so one that
+    // held the input would keep every text of a search in memory until the next full garbage collection.
+    Object.assign(scope, { work: patternJobs[job], input });
     return callWork.runInContext(scope, { timeout: MAIN_THREAD_MS });
   } catch {
     // Too slow for this thread. Any other failure recurs below, and is reported there.
   } finally {
-    scope.work = undefined;
+    scope.input = undefined;
   }
   try {
     return await pool.run(job, input, { subject: "The pattern", signal });

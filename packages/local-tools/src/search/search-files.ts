@@ -43,7 +43,7 @@ export async function searchFiles(entries: Entry[], options: SearchOptions): Pro
   const search: Search = { searched: 0, matched: [], unread: [], partlyRead: [] };
   const needs = needsOf(pattern.source);
   const coverage = new Coverage();
-  let batch: { path: string; document: PrintedDocument }[] = [];
+  const batch: { path: string; document: PrintedDocument }[] = [];
   let batchCharacters = 0;
   let nextProgress = performance.now() + PROGRESS_MS;
 
@@ -76,11 +76,13 @@ export async function searchFiles(entries: Entry[], options: SearchOptions): Pro
       else search.unread.push({ path: only.path, code: "tool_timeout", message: (error as JuniorError).message });
     }
   };
-  const searchBatch = async (): Promise<void> => {
-    const files = batch;
-    batch = [];
+  const takeBatch = (): Promise<void> => {
     batchCharacters = 0;
-    await searchSome(files);
+    return searchSome(batch.splice(0));
+  };
+  // This must not refer to the batch: a waiting function keeps its values, and every reader waits here in turn.
+  const searchBatch = async (): Promise<void> => {
+    await takeBatch();
     keepFirstHits(search.matched, limit);
     await nextTurn();
     throwIfCancelled(signal);
