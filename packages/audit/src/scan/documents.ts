@@ -79,7 +79,11 @@ async function addFile(targets: SearchTargets, file: string, relativePath: strin
       document = await extractDocument(bytes, { name: path });
     } catch (error) {
       const reason = error instanceof DocumentError ? error.message.replace(/\.$/, "") : reasonOf(error);
-      targets.findings.push(notRead(path, reason));
+      // Such as the logo in an email's signature. The agent cannot read it either.
+      const isForeign = depth > 0 && error instanceof DocumentError && error.code === "unsupported_format";
+      if (isForeign)
+        targets.notes.push(`${path} is not a kind of file that can be read, so only its name was looked for.`);
+      else targets.findings.push(notRead(path, reason));
       targets.add(path);
       return;
     }

@@ -83,6 +83,14 @@ test("the files inside an email or a zip are looked for too, and one that cannot
   ]);
 });
 
+test("an attachment of a kind that is never read, such as a logo, is a note and does not fail the scan", async () => {
+  const logo = Buffer.from("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==", "base64");
+  const documents = folderWith({ [NAME]: CONTRACT, "Drafts.zip": zipSync({ "Signature logo.gif": logo }) });
+  const { findings, notes } = await scanForLeaks({ documents, paths: [folderWith({ log: "started" })] });
+  expect(findings).toEqual([]);
+  expect(notes).toContainEqual(expect.stringContaining("Drafts.zip/Signature logo.gif is not a kind of file"));
+});
+
 test("a passage of a real PDF is found", async (context) => {
   const documents = folderWith({});
   copyFileSync(needTestData(context, "corpus/contracts/bonterms-mutual-nda.pdf"), join(documents, "NDA.pdf"));
