@@ -25,7 +25,7 @@ export function RetentionPage(): ReactNode {
   const list = useQuery("list", {});
   const receipts = useQuery("receipts", {});
   const [rotating, setRotating] = useState(false);
-  const retention = useQuery("retention", {}, rotating).data;
+  const { data: retention, problem, reload } = useQuery("retention", {}, rotating);
   const [shown, setShown] = useState(RECEIPTS_AT_A_TIME);
   const held = list.data?.filter(({ held }) => held) ?? [];
   return (
@@ -35,6 +35,7 @@ export function RetentionPage(): ReactNode {
         sooner if you choose that in its details. Your files are never deleted.
       </p>
       {retention && <p className="muted">{describeErasure(retention.erasure, retention.alone)}</p>}
+      {!list.problem && <ProblemNotice problem={problem} retry={reload} />}
       {retention?.erasure?.rotationOwed && (
         <Notice tone="warning" actions={<Button onClick={() => setRotating(true)}>Change keys now</Button>}>
           For your older Conversations, that is true only once your keys have been changed.

@@ -23,8 +23,12 @@ export function problemIn({ error, partlyRead }: ReviewRow): string {
   return [error, partlyRead && `Read only in part: ${partlyRead}`].filter(Boolean).join(" ");
 }
 
+/** A spreadsheet's cell holds little more than this. */
+const fitted = (text: string): string =>
+  text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)} [cut short: the rest is in the Conversation]` : text;
+
 const lines = ({ quotations }: ReviewCell, part: (quotation: Quotation) => string): string =>
-  quotations.map(part).join("\n").slice(0, LONGEST_TEXT);
+  fitted(quotations.map(part).join("\n"));
 
 function sheetOf({ questions, rows }: ReviewTable): Sheet {
   const hasProblems = rows.some(problemIn);
@@ -35,7 +39,7 @@ function sheetOf({ questions, rows }: ReviewTable): Sheet {
     const numbered = (part: (quotation: Quotation) => string): string =>
       lines(cell, (one) => (cell.quotations.length > 1 ? `(${cell.quotations.indexOf(one) + 1}) ` : "") + part(one));
     return [
-      { text: cell.answer.slice(0, LONGEST_TEXT), warning },
+      { text: fitted(cell.answer), warning },
       { text: numbered(({ text }) => text), warning },
       numbered(({ source }) => source?.place ?? ""),
       { text: numbered(checkOf) || "No quotation", warning },
