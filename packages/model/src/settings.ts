@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { JuniorError, type Provider, providerSchema } from "@junior-sealed/protocol";
+import { isLoopback } from "@junior-sealed/system/network";
 import { type GoogleCredentials, parseGoogleCredentials } from "./google-sign-in.ts";
 
 /** Which model to call, where, and with which key. */
@@ -46,7 +47,6 @@ const URL_EXAMPLES: Partial<Record<Provider, string>> = {
 };
 
 const PRINTABLE_WORD = /^[\x21-\x7e]+$/;
-const LOOPBACK_HOST = /^(localhost|\[::1\]|127(\.\d+){3})$/;
 const VERTEX_PATH = /\/projects\/[^/]+\/locations\/[^/]+\/*$/;
 const SMALLEST_CONTEXT_WINDOW = 1024;
 
@@ -218,7 +218,7 @@ function readUrl(provider: Provider, { url: { label, value }, allowHttp }: Given
 
 /** Whether what is sent there is hidden from the network. */
 function isPrivate({ protocol, hostname }: URL): boolean {
-  return protocol === "https:" || (protocol === "http:" && LOOPBACK_HOST.test(hostname));
+  return protocol === "https:" || (protocol === "http:" && isLoopback(hostname));
 }
 
 function readGoogle({ label, value = "" }: Setting): GoogleCredentials {

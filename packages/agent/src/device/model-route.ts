@@ -17,6 +17,7 @@ import {
   JuniorError,
   type Provider,
 } from "@junior-sealed/protocol";
+import { isLoopback } from "@junior-sealed/system/network";
 import { systemPrompt } from "../turn/prompts.ts";
 import { type Preferences, readPreferences } from "./preferences.ts";
 import type { ThisDevice } from "./this-device.ts";
@@ -53,7 +54,7 @@ const PROVIDER_NAMES: Record<Provider, string> = {
 
 function directAudience({ provider, url }: ModelSettings): string {
   const host = url && new URL(url).hostname;
-  const local = host && /^(localhost|\[::1\]|127(\.\d+){3})$/.test(host);
+  const local = host && isLoopback(host);
   const reader = local
     ? "the model server on this computer"
     : host
