@@ -5,7 +5,7 @@
 // The purge deletes 10,000 Conversations of 3 sealed events each, and vacuums. The log of 100,000 records holds 45,000
 // deleted Conversations, with two records each, and 10,000 stored ones of 3 events each.
 import { execFile } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -14,6 +14,7 @@ import { type Database, exportAudit, loadAuditKey, openDatabase, purge } from "@
 import { seed } from "../test/retention/test-support/seed.ts";
 import { type Postgres, startPostgres } from "../test/support/postgres.ts";
 import { type Figure, timed } from "./measure.ts";
+import { peakMib } from "./support/peak-memory.js";
 
 interface Job {
   name: "purge" | "export" | "verify";
@@ -32,12 +33,6 @@ async function withDatabase<Result>(url: string, work: (db: Database) => Promise
   return work(db).finally(close);
 }
 
-/** On Linux, `maxRSS` starts from the parent's size at the fork. */
-function peakKib(): number {
-  if (!existsSync("/proc/self/status")) return process.resourceUsage().maxRSS;
-  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync("/proc/self/status", "utf8"))?.[1]);
-}
-
 async function perform({ name, url, home, conversations }: Job): Promise<Cost> {
   const dir = join(home, "bundle");
   const ms = await withDatabase(url, async (db) => {
@@ -51,7 +46,7 @@ async function perform({ name, url, home, conversations }: Job): Promise<Cost> {
       if (!(await jobs[name]())) throw new Error(`The ${name} gave a wrong result.`);
     });
   });
-  return { ms, mib: peakKib() / 1024 };
+  return { ms, mib: peakMib() };
 }
 
 async function inChild(job: Job): Promise<Cost> {

@@ -34,6 +34,7 @@ import { blobSealer, type VaultKey } from "@junior-sealed/crypto-envelope/seal";
 import { createToolbox, type Toolbox } from "@junior-sealed/local-tools";
 import type { ToolDetails } from "@junior-sealed/protocol";
 import { type Figure, median, paired, timed } from "./measure.ts";
+import { peakMib } from "./support/peak-memory.js";
 
 const PHRASE = "force majeure";
 /** The same phrase, written so that no shortcut applies. */
@@ -260,6 +261,5 @@ if (process.argv[1] === import.meta.filename) {
   const answeredAt = Date.now();
   const cached: number[] = [];
   while (cached.length < 3) cached.push(await timed(once));
-  const peakMib = process.resourceUsage().maxRSS / 1024;
-  console.log(JSON.stringify({ files, answeredAt, cachedMs: median(cached), peakMib }));
+  console.log(JSON.stringify({ files, answeredAt, cachedMs: median(cached), peakMib: peakMib() }));
 }

@@ -13,7 +13,8 @@ import { buildRelease, missingCommit, RELEASES, type Release } from "../test/rel
 import { type Figure, median } from "./measure.ts";
 
 const REPORT_USAGE = `data:text/javascript,import { writeSync } from "node:fs";
-  process.on("exit", () => writeSync(3, JSON.stringify(process.resourceUsage())));`;
+  import { peakMib } from ${JSON.stringify(new URL("support/peak-memory.js", import.meta.url))};
+  process.on("exit", () => writeSync(3, JSON.stringify({ ...process.cpuUsage(), mib: peakMib() })));`;
 
 interface Cost {
   seconds: number;
@@ -37,8 +38,8 @@ async function costOf(
     use?.(child).finally(() => child.kill("SIGINT")),
   ]);
   if (code !== 0) throw new Error(`${script} ${args.join(" ")} ended with ${code}.`);
-  const usage: NodeJS.ResourceUsage = JSON.parse(report);
-  return { seconds: (usage.userCPUTime + usage.systemCPUTime) / 1e6, mib: usage.maxRSS / 1024 };
+  const { user, system, mib } = JSON.parse(report);
+  return { seconds: (user + system) / 1e6, mib };
 }
 
 /** Asks the app's host for its page and then for the list of Conversations, as the window does. */
