@@ -5,7 +5,8 @@
 // same number of files.
 //
 // Cold: a new process with an empty sealed cache, timed from outside, against pandoc or pdftotext piped to rg for each
-// file, as many at a time as there are cores. Each runs once, since the baseline takes minutes.
+// file, as many at a time as there are cores. Each runs once, since the baseline takes minutes. Our process is built as
+// the product is, since from the source each of its threads would first strip the types from its modules.
 // From the sealed cache: a new toolbox for each search, so every blob is read and opened. From memory: one toolbox.
 // Both still check every file for changes, and run in alternating pairs against rg (its start-up included) over the
 // very same text in plain files.
@@ -13,7 +14,7 @@
 // expression costs.
 // Growth and memory: a cold search and then three from the cache, in one new process, at 5,000 files against 500.
 // Real PDFs: a cold search of the CUAD contracts against pdftotext, which reads no pictures. So the files with a page
-// that needs OCR are left out, and those that only have a picture among their text are kept.
+// that needs OCR are left out, and those that only have a picture among their text are kept. The two sides take five turns.
 import { execFile } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import {
@@ -29,37 +30,27 @@ import {
 import { availableParallelism, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { openSealedStore } from "@junior-sealed/client-vault";
-import { blobSealer, type VaultKey } from "@junior-sealed/crypto-envelope/seal";
-import { createToolbox, type Toolbox } from "@junior-sealed/local-tools";
-import type { ToolDetails } from "@junior-sealed/protocol";
+import { readDocument } from "@junior-sealed/documents";
+import { build } from "../scripts/build.js";
 import { type Figure, median, paired, timed } from "./measure.ts";
-import { peakMib } from "./support/peak-memory.js";
+import { type Matter, open, PHRASE, rankedSearch, search } from "./support/open-matter.ts";
 
-const PHRASE = "force majeure";
-/** The same phrase, written so that no shortcut applies. */
+/** The phrase, written so that no shortcut applies. */
 const GROUPED_PHRASE = `(${PHRASE})`;
 const FILES = 500;
 const MANY_FILES = 5000;
 const PAIRS = 21;
+const COLD_PAIRS = 5;
+/** Inside the checkout, so that the build finds its dependencies. */
+const BUILT = join(import.meta.dirname, "..", ".builds", "search-bench");
 
 const run = promisify(execFile);
-
-/** A folder of contracts, with its cache's folder and key. */
-interface Matter {
-  root: string;
-  cache: string;
-  key: string;
-  paths: string[];
-}
 
 function contractsIn(corpus: string): string[] {
   return readdirSync(corpus).filter((name) => /\.(docx|pdf)$/.test(name));
 }
 
 async function withoutScans(corpus: string): Promise<string[]> {
-  // Loaded here, so that the timed process does not pay for it.
-  const { readDocument } = await import("@junior-sealed/documents");
   const names: string[] = [];
   for (const name of contractsIn(corpus)) {
     const { body } = await readDocument(readFileSync(join(corpus, name)), { name });
@@ -71,21 +62,29 @@ async function withoutScans(corpus: string): Promise<string[]> {
 async function* realPdfs(folder: string, corpus: string): AsyncIterable<Figure> {
   const names = await withoutScans(corpus);
   const matter = buildMatter(folder, corpus, names.length, names);
-  const ours = await coldSearch(matter);
-  let theirs = 0;
-  const usualMs = await timed(async () => {
-    theirs = await usualTools(matter);
-  });
-  // A search by lines misses a phrase that a line end cuts, so it may find fewer files, but never more.
-  if (ours.files < theirs) agree(ours.files, theirs);
+  const pairs: { files: number; coldMs: number; peakMib: number; usualMs: number }[] = [];
+  while (pairs.length < COLD_PAIRS) {
+    rmSync(matter.cache, { recursive: true, force: true });
+    const ours = await coldSearch(matter);
+    // A search by lines misses a phrase that a line end cuts, so it may find fewer files, but never more.
+    const usualMs = await timed(async () => agree(ours.files, Math.max(ours.files, await usualTools(matter))));
+    pairs.push({ ...ours, usualMs });
+  }
+  const ratios = pairs.map(({ coldMs, usualMs }) => coldMs / usualMs);
+  const middle = (side: "coldMs" | "usualMs"): string => seconds(median(pairs.map((pair) => pair[side])));
   yield {
     name: `${names.length} real PDFs cold, against pdftotext piped to rg`,
-    value: ours.coldMs / usualMs,
+    value: median(ratios),
     atMost: 0.5,
-    detail: `${seconds(ours.coldMs)} against ${seconds(usualMs)}`,
+    detail: `${middle("coldMs")} against ${middle("usualMs")}; the pairs gave ${ratios.map((ratio) => ratio.toFixed(2)).join(", ")}`,
   };
-  const detail = `the phrase is in ${ours.files} of them`;
-  yield { name: "peak memory for those PDFs", value: ours.peakMib, unit: "MiB", atMost: 1024, detail };
+  yield {
+    name: "peak memory for those PDFs",
+    value: Math.max(...pairs.map(({ peakMib }) => peakMib)),
+    unit: "MiB",
+    atMost: 1024,
+    detail: `the phrase is in ${pairs[0]?.files} of them`,
+  };
 }
 
 function buildMatter(folder: string, corpus: string, count: number, contracts = contractsIn(corpus)): Matter {
@@ -100,31 +99,18 @@ function buildMatter(folder: string, corpus: string, count: number, contracts = 
   return { root, cache: join(folder, "cache"), key: randomBytes(32).toString("hex"), paths };
 }
 
-function open({ root, cache, key }: Omit<Matter, "paths">): Toolbox {
-  const sealer = blobSealer(Buffer.from(key, "hex") as Uint8Array as VaultKey, "cache");
-  const store = openSealedStore(cache, sealer, { maxBytes: 2 ** 30 });
-  return createToolbox({ root, mode: "read-only", author: "", cache: store, undo: store });
-}
-
-/** The number of files that hold the phrase. */
-async function search(toolbox: Toolbox, pattern = PHRASE): Promise<number> {
-  const { details } = await toolbox.run("grep", { pattern, ignoreCase: true });
-  const { files, unread } = details as ToolDetails<"grep">;
-  if (unread.length > 0) throw new Error(`The search did not read every file: ${unread[0]?.reason}`);
-  return files.length;
-}
-
-async function rankedSearch(toolbox: Toolbox): Promise<void> {
-  const { details, text } = await toolbox.run("searchPassages", { query: "change of control" });
-  if (!(details as ToolDetails<"searchPassages">)?.passages.length) throw new Error(`Nothing was ranked: ${text}`);
-}
-
 async function coldSearch(
   { root, cache, key }: Matter,
   ranked = false,
 ): Promise<Record<"files" | "coldMs" | "cachedMs" | "peakMib", number>> {
   const startedAt = Date.now();
-  const { stdout } = await run(process.execPath, [import.meta.filename, root, cache, key, ranked ? "ranked" : ""]);
+  const { stdout } = await run(process.execPath, [
+    join(BUILT, "lib", "search-once.js"),
+    root,
+    cache,
+    key,
+    ranked ? "ranked" : "",
+  ]);
   const { answeredAt, ...figures } = JSON.parse(stdout);
   return { ...figures, coldMs: answeredAt - startedAt };
 }
@@ -169,6 +155,7 @@ export default async function* searchBenchmark(): AsyncIterable<Figure> {
   const corpus = join(process.env.JUNIOR_TEST_DATA, "corpus/contracts");
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "junior-bench-")));
   try {
+    await build(BUILT, { "search-once": "bench/support/search-once.ts" });
     yield* realPdfs(join(scratch, "real"), join(process.env.JUNIOR_TEST_DATA, "cuad/contracts"));
 
     const matter = buildMatter(join(scratch, "some"), corpus, FILES);
@@ -248,18 +235,6 @@ export default async function* searchBenchmark(): AsyncIterable<Figure> {
     const detail = `${some.peakMib.toFixed(0)} MiB at ${FILES} files`;
     yield { name: `peak memory at ${MANY_FILES} files`, value: many.peakMib, unit: "MiB", atMost: 1024, detail };
   } finally {
-    rmSync(scratch, { recursive: true, force: true });
+    for (const path of [scratch, BUILT]) rmSync(path, { recursive: true, force: true });
   }
-}
-
-// The new process of `coldSearch`.
-if (process.argv[1] === import.meta.filename) {
-  const [root = "", cache = "", key = "", ranked] = process.argv.slice(2);
-  const matter = { root, cache, key };
-  const once = (): Promise<unknown> => (ranked ? rankedSearch : search)(open(matter));
-  const files = await once();
-  const answeredAt = Date.now();
-  const cached: number[] = [];
-  while (cached.length < 3) cached.push(await timed(once));
-  console.log(JSON.stringify({ files, answeredAt, cachedMs: median(cached), peakMib: peakMib() }));
 }

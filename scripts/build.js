@@ -56,9 +56,10 @@ const withoutZodLocales = {
 
 /**
  * Our own packages are bundled, flat, into lib/, and most `dependencies` stay in node_modules. Drizzle is a devDependency so
- * that it is bundled too: loading its hundreds of files takes most of a second.
+ * that it is bundled too: loading its hundreds of files takes most of a second. A benchmark adds its own program, by
+ * name, in `entryPoints`.
  */
-export async function build(outDir) {
+export async function build(outDir, entryPoints = {}) {
   const esbuild = await import("esbuild");
   const stamp = fingerprint();
   const { dependencies } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
@@ -70,6 +71,7 @@ export async function build(outDir) {
       "junior-sealed": "apps/cli/src/junior-sealed.ts",
       "electron-main": "apps/desktop/electron/main.ts",
       ...Object.fromEntries(workers.map((path) => [basename(path, ".ts"), path])),
+      ...entryPoints,
     },
     outdir: join(outDir, "lib"),
     bundle: true,
