@@ -62,6 +62,9 @@ async function llamaServer(context, window) {
     "1",
     "-np",
     "1",
+    // Without this the model samples at random, and some of its replies end before their first letter.
+    "--top-k",
+    "1",
     "--host",
     "127.0.0.1",
     "--port",
